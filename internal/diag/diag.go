@@ -1,0 +1,85 @@
+// Package diag collects diagnostics and suggests what a misspelt word meant.
+package diag
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/berth-planner/berth/model"
+)
+
+// suggestionBudget caps the comparisons spent on one List, so that thousands of
+// misspelt names among thousands of valid ones stay cheap.
+const suggestionBudget = 300_000
+
+// List gathers diagnostics, each once. The zero value is ready.
+type List struct {
+	Items    []model.Diagnostic
+	seen     map[model.Diagnostic]bool
+	compared int
+}
+
+// Add records diagnostics that are not yet in the list.
+func (l *List) Add(items ...model.Diagnostic) {
+	for _, item := range items {
+		if l.seen == nil {
+			l.seen = map[model.Diagnostic]bool{}
+		}
+		if !l.seen[item] {
+			l.seen[item] = true
+			l.Items = append(l.Items, item)
+		}
+	}
+}
+
+// Errorf records a mistake that stops the work.
+func (l *List) Errorf(at model.Position, code, format string, args ...any) {
+	l.Add(model.Diagnostic{Severity: model.Error, Code: code, At: at, Text: fmt.Sprintf(format, args...)})
+}
+
+// Warnf records a surprise that does not.
+func (l *List) Warnf(at model.Position, code, format string, args ...any) {
+	l.Add(model.Diagnostic{Severity: model.Warning, Code: code, At: at, Text: fmt.Sprintf(format, args...)})
+}
+
+// HasErrors reports whether any diagnostic is an error.
+func (l *List) HasErrors() bool {
+	return slices.ContainsFunc(l.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error })
+}
+
+// Hint gives `; did you mean "x"?` for the valid word nearest to word, or "".
+func (l *List) Hint(word string, valid []string) string {
+	if nearest := l.Nearest(word, valid); nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return ""
+}
+
+// Nearest gives the valid word that word probably meant, or "".
+func (l *List) Nearest(word string, valid []string) string {
+	const longestWord, shortList = 100, 64
+	if len(valid) > shortList {
+		l.compared += len(valid)
+		if l.compared > suggestionBudget {
+			return ""
+		}
+	}
+	if len(word) > longestWord {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best, distance := "", max(2, len(word)/3)+1
+	for _, candidate := range valid {
+		if max(len(candidate)-len(word), len(word)-len(candidate)) > distance {
+			continue
+		}
+		d := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		if d < len(word) && (d < distance || d == distance && best != "" && candidate < best) {
+			best, distance = candidate, d
+		}
+	}
+	return best
+}

@@ -1,0 +1,36 @@
+package ground
+
+import "math"
+
+// Unlimited is the capacity of a resource whose constraint was dropped.
+const Unlimited = math.MaxInt64 / 4
+
+// Keep gives the problem with no soft rule and only the hard constraints that
+// keep accepts. Hosts, groups, sets and constraints keep their numbers.
+func (p *Problem) Keep(keep func(constraint int32) bool) *Problem {
+	kept := *p
+	kept.Rules = nil
+	for _, rule := range p.Rules {
+		if rule.Hard() && keep(rule.Constraint) {
+			kept.Rules = append(kept.Rules, rule)
+		}
+	}
+	if p.MaxMovesBy != None && !keep(p.MaxMovesBy) {
+		kept.MaxMovesBy = None
+	}
+	kept.Hosts = make([]Host, len(p.Hosts))
+	capacities := make([]int64, 0, len(p.Hosts)*len(p.Resources))
+	for h, host := range p.Hosts {
+		capacities = append(capacities, host.Capacity...)
+		host.Capacity = capacities[len(capacities)-len(p.Resources):]
+		kept.Hosts[h] = host
+	}
+	for r, resource := range p.Resources {
+		if !keep(resource.Constraint) {
+			for h := range kept.Hosts {
+				kept.Hosts[h].Capacity[r] = Unlimited
+			}
+		}
+	}
+	return &kept
+}

@@ -1,0 +1,19 @@
+// Package limit states how large an input may be. Each figure is far above real
+// use; past it the input is refused with the diagnostic code Code.
+package limit
+
+// Code is the diagnostic code of every refusal.
+const Code = "limit"
+
+// The limits that all formats share.
+const (
+	FileBytes     = 256 << 20
+	Nesting       = 200       // levels of maps and lists
+	AliasedValues = 2_000_000 // values that aliases and merges may add to a file
+	Hosts         = 200_000
+	Units         = 1_000_000
+	Weight        = 1_000_000 // of a soft rule
+	HostCost      = 1_000_000_000
+	// Quantity is in model.Quantity's thousandths: about 90P of memory or disk.
+	Quantity = 100_000_000_000_000_000
+)

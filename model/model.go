@@ -1,0 +1,116 @@
+// Package model holds placement problems and their answers as plain data.
+// Every input format is read into a [Problem]; the solver knows nothing else.
+package model
+
+// Problem is a deployment, its rules and the hosts that it may use.
+type Problem struct {
+	Hosts        []Host
+	Applications []Application
+	Rules        []Rule
+
+	// Machines are declared by name and placed like units. Each takes a host
+	// that no other machine has, as does each [Placement] with NewMachine.
+	Machines []Machine
+	// MachinesAt is the line to blame when there are too few hosts for that.
+	MachinesAt Position
+	// NumberMachines labels machines 0, 1, 2… and not by host, and breaks ties
+	// in favour of hosts that are already taken, as suits Juju.
+	NumberMachines bool
+
+	// Overcommit multiplies each host's resource; 1 where absent.
+	Overcommit Resources
+
+	// Previous says where units are now. Nil plans from nothing.
+	Previous *Plan
+	// Retired names units to drop for good and replace.
+	Retired []string
+	// MaxMoves caps the moves from Previous. Nil is no cap.
+	MaxMoves *int
+}
+
+// HostState says whether a host may hold units.
+type HostState string
+
+// The states of a host. The zero value means Ready.
+const (
+	Ready    HostState = "ready"
+	Cordoned HostState = "cordoned" // keeps the units it has, takes no other
+	Down     HostState = "down"     // holds nothing
+)
+
+// Host is a physical machine.
+type Host struct {
+	Name      string
+	Zone      string
+	Labels    map[string]string
+	Tags      []string
+	Arch      string
+	Spaces    []string
+	Resources Resources // physical totals, before overcommit
+	Used      Resources // taken by work that berth does not plan
+	Cost      int64     // for the objective Hosts; readers default it to 1
+	State     HostState
+	At        Position
+}
+
+// IsReady reports whether the host takes new units.
+func (h *Host) IsReady() bool { return h.State == Ready || h.State == "" }
+
+// Domain is the host's value for a rule's scope; empty is the unnamed domain.
+func (h *Host) Domain(scope string) string {
+	switch scope {
+	case "host":
+		return h.Name
+	case "zone":
+		return h.Zone
+	}
+	return h.Labels[scope]
+}
+
+// Application is a set of units. The first of Members, Staged, Global, ForEach
+// and Units that is set says which units there are.
+type Application struct {
+	Name string
+	// Members are units whose keys the platform decides.
+	Members []Member
+	// Staged units are those of Problem.Previous, and stay where they are.
+	Staged bool
+	// Global puts one unit on each ready host that its hard host rules allow.
+	Global bool
+	// ForEach names the application whose keys this one copies.
+	ForEach string
+	Units   int
+
+	Stack  string
+	Labels map[string]string
+	Needs  Resources // per unit
+	Ports  []Port
+	To     []Placement
+
+	At      Position
+	NeedsAt Position
+	ToAt    Position
+}
+
+// Member is a unit with a given key.
+type Member struct {
+	Key   string
+	Needs Resources // nil means the application's
+}
+
+// Port is exclusive on a machine; a container has ports of its own.
+type Port struct {
+	Number   int
+	Protocol string // "tcp", "udp" or "sctp"
+	// Address is the one bound; empty binds them all and so clashes with any.
+	Address string
+	At      Position
+}
+
+// Machine is a named machine that units are placed on or in.
+type Machine struct {
+	ID string
+	// Filters are hard rules with Hosts. Their subject is the machine.
+	Filters []Rule
+	At      Position
+}

@@ -1,0 +1,86 @@
+package model
+
+// Status is the short answer to a command.
+type Status string
+
+// The statuses.
+const (
+	Optimal    Status = "optimal"    // a plan, proven best
+	Feasible   Status = "feasible"   // a plan
+	Valid      Status = "valid"      // nothing is wrong
+	Infeasible Status = "infeasible" // proven impossible
+	Broken     Status = "broken"     // the plan under check or drill fails
+	Invalid    Status = "invalid"    // bad usage or bad files
+	Unknown    Status = "unknown"    // no plan and no proof in the time given
+)
+
+// Outcome is the full answer. Fields that do not apply are zero.
+type Outcome struct {
+	Status Status
+	Plan   *Plan
+	Cost   *Cost
+	// Bound is a proven lower bound for each objective that was minimised,
+	// among plans that are no worse on the objectives before it.
+	Bound       map[Objective]int64
+	Changes     []Change
+	Violations  []Violation
+	Conflict    *Conflict
+	Losses      []Loss
+	Diagnostics []Diagnostic
+}
+
+// Change is a difference from the previous plan.
+type Change struct {
+	Action   string // "add", "move" or "remove"
+	Unit     string
+	From, To string
+	// Reason says why, where one rule or host forces the change.
+	Reason string
+}
+
+// Violation is a rule that a plan breaks, and how often.
+type Violation struct {
+	ID    string
+	At    Position
+	Text  string
+	Count int
+	Soft  bool
+	// Units names those at fault, or some of them when they are many.
+	Units []string
+}
+
+// Conflict is a set of rules that cannot hold as a whole.
+type Conflict struct {
+	Members []Culprit
+	// Minimal says that dropping any one member was shown to leave a plan.
+	Minimal bool
+	// Summary does the arithmetic that spans the members, where there is any.
+	Summary string
+	// Remedies were each tried, and each gave a plan.
+	Remedies []Remedy
+}
+
+// Culprit is a member of a [Conflict].
+type Culprit struct {
+	ID     string
+	At     Position
+	Text   string // the rule: "no two db units may share a host"
+	Detail string // its arithmetic: "db has 3 units"
+}
+
+// Remedy is one change to the input that gives a plan.
+type Remedy struct {
+	Text string
+	At   Position // the line to change, if there is one
+}
+
+// Loss is what happens when one domain of hosts fails.
+type Loss struct {
+	Lost     string
+	Units    []string // those that die with it
+	Outage   []string // applications with no unit left
+	NoQuorum []string // applications of three or more units with some left, but at most half
+	Restart  Status
+	Moves    int
+	Conflict *Conflict
+}

@@ -1,0 +1,56 @@
+package model
+
+// Plan says where units are or go.
+type Plan struct {
+	Units []Unit
+	// Next is each application's lowest key that was never used.
+	Next map[string]int
+	// Live marks a running Juju model, whose Machine values are the model's own ids.
+	Live bool
+	// LiveMachines maps each host of a live model to its machine id.
+	LiveMachines map[string]string
+}
+
+// NoSlot is the slot of a unit read from a file that records none.
+const NoSlot = -1
+
+// Unit is one placed copy of an application.
+type Unit struct {
+	Application string
+	Key         string
+	Slot        int
+	Host        string // empty when there is no inventory
+	// Machine is equal for units that share an operating system. A container's
+	// is its parent's plus /TYPE/N.
+	Machine string
+	At      Position // in the file that the plan was read from, if any
+}
+
+// Name is APPLICATION/KEY.
+func (u *Unit) Name() string { return u.Application + "/" + u.Key }
+
+// Objective is something to minimise.
+type Objective string
+
+// The objectives.
+const (
+	Moves   Objective = "moves"   // units of the previous plan that remain and change host
+	Penalty Objective = "penalty" // weight × violations, over the soft rules
+	Hosts   Objective = "hosts"   // the cost of the hosts that hold a unit, global ones aside
+)
+
+// Cost is a plan's value for each objective.
+type Cost struct {
+	Moves, Penalty, Hosts int64
+}
+
+// Of is the value for one objective.
+func (c Cost) Of(objective Objective) int64 {
+	switch objective {
+	case Moves:
+		return c.Moves
+	case Penalty:
+		return c.Penalty
+	}
+	return c.Hosts
+}
