@@ -1,0 +1,91 @@
+// Package native reads berth's own format: hosts, applications and rules.
+package native
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
+)
+
+const version = 1
+
+var fileKeys = []string{"berth", "hosts", "applications", "rules", "$schema"}
+
+// Recognise reports whether a file is native, or was meant to be and lacks `berth: 1`.
+func Recognise(source *format.Source) bool {
+	root := source.Root()
+	if hasAny(root, "berth", "hosts", "rules") {
+		return true
+	}
+	applications := root.Get("applications").Pairs()
+	uses := func(keys ...string) bool {
+		return slices.ContainsFunc(applications, func(pair yamlnode.Pair) bool { return hasAny(pair.Value, keys...) })
+	}
+	return uses("units", "needs", "for-each", "ports", "stack", "labels") && !uses("charm", "num_units")
+}
+
+func hasAny(node yamlnode.Node, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return node.Get(key).Exists() })
+}
+
+// IsDeployment reports whether a native file declares applications.
+func IsDeployment(source *format.Source) bool {
+	return slices.ContainsFunc(source.Docs, func(doc yamlnode.Node) bool { return !doc.Get("applications").IsNull() })
+}
+
+type reader struct {
+	diags *diag.List
+}
+
+// Read merges native files into one problem, their hosts laid over those of
+// other inventories. Later files override the applications of earlier ones;
+// nothing else depends on their order.
+func Read(sources []*format.Source, hosts *format.HostSet, diags *diag.List) model.Problem {
+	r := &reader{diags}
+	applications := newApplicationSet(r)
+	for _, source := range sources {
+		for _, doc := range source.Docs {
+			if r.checkFile(doc) {
+				applications.read(doc.Get("applications"))
+			}
+		}
+	}
+	inventory, rules := newInventory(r, hosts), newRuleSet(r)
+	for _, source := range format.ByName(sources) {
+		for _, doc := range source.Docs {
+			if !isLaterVersion(doc) {
+				inventory.read(doc.Get("hosts"))
+				rules.read(doc.Get("rules"))
+			}
+		}
+	}
+	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules}
+	slices.SortStableFunc(problem.Applications, func(a, b model.Application) int { return cmp.Compare(a.At.File, b.At.File) })
+	return problem
+}
+
+func isLaterVersion(doc yamlnode.Node) bool {
+	stated, _ := doc.Get("berth").Int()
+	return stated > version
+}
+
+// checkFile reports the mistakes of a document's top level, and whether to read on.
+func (r *reader) checkFile(doc yamlnode.Node) bool {
+	stated := doc.Get("berth")
+	if isLaterVersion(doc) {
+		r.diags.Errorf(stated.Pos(), "version", "this file is in version %s of the format and this berth reads version %d; upgrade berth", stated.Text(), version)
+		return false
+	}
+	r.fields(doc, "a native file", fileKeys)
+	if applications := doc.Entry("applications").Key; !stated.Exists() && applications.Exists() {
+		r.diags.Errorf(applications.Pos(), "version", "a native file with applications needs the line `berth: %d`", version)
+	} else if text := strings.TrimSpace(stated.Text()); stated.Exists() && text != "1" && text != "1.0" {
+		r.diags.Errorf(stated.Pos(), "version", "berth must be the format's version, %d, not %s", version, stated.Describe())
+	}
+	return true
+}
