@@ -1,0 +1,98 @@
+// Package bound proves things by counting: that a problem has no plan, or that
+// no plan costs less than some figure. Every argument is a necessary condition,
+// so leaving one out, as happens when it would take too long, is always safe.
+package bound
+
+import (
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// Counter holds what the arguments share: which units travel together, and
+// where they can go. It is not safe for concurrent use.
+type Counter struct {
+	g *ground.Problem
+	regions
+	stock   []stock // by resource
+	blocks  []block
+	blockOf []int32   // by group
+	shares  [][]share // by set, filled on demand
+	// dead is the first fault met while working out the above.
+	dead *Refutation
+	// credit is the work that the current argument may still do.
+	credit int
+	labels []int32 // scratch for classify, zero between calls
+}
+
+// New prepares the arguments about a problem.
+func New(g *ground.Problem) *Counter {
+	c := &Counter{g: g, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
+	c.renew()
+	c.formBlocks()
+	c.dead = c.first(c.obeyHostRules, c.takeStock, c.fitBlocks, c.followPartners)
+	c.noteLimits()
+	return c
+}
+
+// Refute gives a proof that the hard rules cannot hold, or nil if it finds none.
+// The arguments that are easiest to follow come first.
+func (c *Counter) Refute() *Refutation {
+	if c.dead != nil {
+		return c.dead
+	}
+	return c.first(c.refuteRules, c.refuteVolume, c.refuteRoom, c.refuteIsolation,
+		c.refuteCliques, c.refuteSizes, c.refuteMoves)
+}
+
+// Lower gives a cost that no plan can beat on one objective.
+func (c *Counter) Lower(objective model.Objective) int64 {
+	if c.dead != nil {
+		return 0
+	}
+	c.renew()
+	switch objective {
+	case model.Moves:
+		return c.forcedMoves().moves
+	case model.Penalty:
+		return c.leastPenalty()
+	}
+	return c.leastHostCost()
+}
+
+func (c *Counter) first(arguments ...func() *Refutation) *Refutation {
+	for _, argue := range arguments {
+		c.renew()
+		if refutation := argue(); refutation != nil {
+			return refutation
+		}
+	}
+	return nil
+}
+
+// renew gives the next argument an allowance in proportion to the problem.
+func (c *Counter) renew() {
+	const floor, perItem = 1 << 21, 64
+	c.credit = floor + perItem*(len(c.g.Hosts)+len(c.g.Groups)+len(c.g.Rules))
+}
+
+// afford takes work out of the allowance, if that much is left.
+func (c *Counter) afford(work int) bool {
+	if work > c.credit {
+		return false
+	}
+	c.credit -= work
+	return true
+}
+
+// plus adds capacities, whose true sum may not fit an int64.
+func plus(a, b int64) int64 { return min(a+b, ground.Unlimited) }
+
+// times multiplies a capacity by a positive count, likewise.
+func times(capacity, count int64) int64 {
+	if capacity > ground.Unlimited/count {
+		return ground.Unlimited
+	}
+	return capacity * count
+}
+
+func divideUp(a, b int64) int64 { return (a + b - 1) / b }

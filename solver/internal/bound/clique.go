@@ -1,0 +1,132 @@
+package bound
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// A feud is a block that a hard rule keeps out of another's domains.
+type feud struct{ block, rule int32 }
+
+// feuds lists each block's enemies in a scope, once each. Rules about very many
+// pairs are left to the arguments that take a rule whole.
+func (c *Counter) feuds(scope int32) [][]feud {
+	const mostPairs, pairWork = 1 << 14, 16
+	var feuds [][]feud
+	for i := range c.g.Rules {
+		rule := &c.g.Rules[i]
+		others := rule.B
+		switch {
+		case !rule.Hard() || rule.Scope != scope && scope != ground.HostScope:
+			continue
+		case rule.Kind == model.Apart && rule.Limit == 1 && len(c.g.Sets[rule.A]) > 1:
+			others = rule.A
+		case rule.Kind != model.Isolate && (rule.Kind != model.AwayFrom || rule.Limit > 0):
+			continue
+		}
+		if pairs := len(c.g.Sets[rule.A]) * len(c.g.Sets[others]); pairs > mostPairs || !c.afford(pairs*pairWork) {
+			continue
+		}
+		if feuds == nil {
+			feuds = make([][]feud, len(c.blocks))
+		}
+		for _, b := range c.sharesOf(others) {
+			if rule.Kind == model.Isolate && c.unitsIn(rule.Both, b.block) == b.units {
+				continue
+			}
+			for _, a := range c.sharesOf(rule.A) {
+				if a.block != b.block {
+					feuds[a.block] = append(feuds[a.block], feud{b.block, int32(i)})
+					feuds[b.block] = append(feuds[b.block], feud{a.block, int32(i)})
+				}
+			}
+		}
+	}
+	for b, list := range feuds {
+		slices.SortStableFunc(list, func(x, y feud) int { return cmp.Compare(x.block, y.block) })
+		feuds[b] = slices.CompactFunc(list, func(x, y feud) bool { return x.block == y.block })
+	}
+	return feuds
+}
+
+// width is the fewest domains that a block occupies.
+func (b *block) width(scope int32) int64 { return divideUp(b.pieces, b.perDomain(scope)) }
+
+// cliques yields blocks that all exclude each other, grown greedily around each
+// block whose enemies could bring the sum of widths above its mark.
+func (c *Counter) cliques(feuds [][]feud, scope int32, mark func(*block) int64) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		enemies := make([]int, len(feuds)) // in the clique so far
+		for seed, list := range feuds {
+			promise := c.blocks[seed].width(scope)
+			for _, f := range list {
+				promise += c.blocks[f.block].width(scope)
+			}
+			if len(list) == 0 || promise <= mark(&c.blocks[seed]) || !c.afford(16*len(list)) {
+				continue
+			}
+			if !yield(c.growClique(int32(seed), feuds, scope, enemies)) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Counter) growClique(seed int32, feuds [][]feud, scope int32, enemies []int) []int32 {
+	candidates := slices.Clone(feuds[seed])
+	slices.SortStableFunc(candidates, func(x, y feud) int {
+		a, b := &c.blocks[x.block], &c.blocks[y.block]
+		return cmp.Or(cmp.Compare(c.sizes[a.region], c.sizes[b.region]),
+			cmp.Compare(b.width(scope), a.width(scope)), cmp.Compare(len(feuds[y.block]), len(feuds[x.block])))
+	})
+	clique := []int32{seed}
+	for _, next := range candidates {
+		if enemies[next.block] == len(clique)-1 && c.afford(2*len(feuds[next.block])) {
+			clique = append(clique, next.block)
+			for _, f := range feuds[next.block] {
+				enemies[f.block]++
+			}
+		}
+	}
+	for _, member := range clique[1:] {
+		for _, f := range feuds[member] {
+			enemies[f.block] = 0
+		}
+	}
+	return clique
+}
+
+// refuteCliques looks for blocks that exclude each other and outnumber their domains.
+func (c *Counter) refuteCliques() *Refutation {
+	for scope := range int32(len(c.g.Scopes)) {
+		feuds := c.feuds(scope)
+		for clique := range c.cliques(feuds, scope, func(b *block) int64 { return c.view(b.region, scope).count }) {
+			demands := make([]demand, len(clique))
+			for i, b := range clique {
+				demands[i] = demand{c.blocks[b].region, c.blocks[b].width(scope)}
+			}
+			if short := c.shortage(demands, supply{scope: scope, each: 1}); short != nil {
+				clique = slices.DeleteFunc(clique, func(b int32) bool { return !short.regions[c.blocks[b].region] })
+				return c.concludeClique(sorted(clique), feuds, c.exclusive(short, scope))
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Counter) concludeClique(clique []int32, feuds [][]feud, figures Refutation) *Refutation {
+	figures.Size = int64(len(clique))
+	on := grounds{blocks: clique, limited: figures.Demand > figures.Size}
+	for _, b := range clique {
+		for _, f := range feuds[b] {
+			if _, inside := slices.BinarySearch(clique, f.block); inside {
+				on.rules = append(on.rules, f.rule)
+			}
+		}
+	}
+	return c.conclude(figures, on)
+}

@@ -1,0 +1,127 @@
+package bound
+
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// leastHostCost bounds how many hosts are used, and prices the cheapest hosts
+// that are so many and hold every resource.
+func (c *Counter) leastHostCost() int64 {
+	var paid []share
+	for i := range c.blocks {
+		if c.blocks[i].paid {
+			paid = append(paid, share{block: int32(i)})
+		}
+	}
+	if paid == nil {
+		return 0
+	}
+	reach := c.reach(paid)
+	count := max(c.footprint(paid, ground.HostScope).amount, c.hostsBySize(blocksIn(paid), reach))
+	c.renew()
+	count = max(count, c.hostsByRules(), c.hostsByIsolation())
+	count = c.hostsByCliques(count)
+
+	taken := c.takenHosts()
+	shop := market{wants: []float64{float64(count)}}
+	var scarce []int
+	for r := range c.stock {
+		if volume := c.volume(paid, r); c.stock[r].scarce && volume > 0 {
+			scarce, shop.wants = append(scarce, r), append(shop.wants, float64(volume))
+		}
+	}
+	var sunk int64
+	for host := range c.sets[c.join([]region{reach, taken})].All() {
+		cost, gives := c.g.Hosts[host].Cost, []float64{1}
+		if c.sets[taken].Has(host) {
+			sunk, cost = sunk+cost, 0
+		}
+		for _, r := range scarce {
+			gives = append(gives, float64(c.stock[r].left[host]))
+		}
+		shop.add(cost, gives)
+	}
+	return sunk + shop.leastCost()
+}
+
+// takenHosts are those that every plan pays for.
+func (c *Counter) takenHosts() region {
+	var hosts []int32
+	for i := range c.g.Groups {
+		if group := &c.g.Groups[i]; !group.Free {
+			hosts = append(hosts, group.Fixed...)
+		}
+	}
+	for i := range c.blocks {
+		if b := &c.blocks[i]; b.paid && c.sizes[b.region] <= b.width(ground.HostScope) {
+			hosts = slices.AppendSeq(hosts, c.sets[b.region].All())
+		}
+	}
+	return c.regionOf(hosts)
+}
+
+func (c *Counter) hostsBySize(blocks []int32, reach region) (count int64) {
+	largest := slices.Repeat([]int64{ground.Unlimited}, len(c.stock))
+	for r := range c.stock {
+		if c.stock[r].scarce {
+			largest[r] = c.largestIn(reach, r)
+			count = max(count, fewestBins(c.needHeaps(blocks, r), largest[r]))
+		}
+	}
+	return max(count, c.bulkyPieces(blocks, largest))
+}
+
+func (c *Counter) paidShares(shares []share) []share {
+	return slices.DeleteFunc(slices.Clone(shares), func(s share) bool { return !c.blocks[s.block].paid })
+}
+
+// hostsByRules is the most domains that one hard Apart or Spread fills.
+func (c *Counter) hostsByRules() (count int64) {
+	for i := range c.g.Rules {
+		rule := &c.g.Rules[i]
+		if !rule.Hard() || rule.Kind != model.Apart && rule.Kind != model.Spread || !c.afford(len(c.g.Sets[rule.A])) {
+			continue
+		}
+		var units int64
+		for _, part := range c.paidShares(c.sharesOf(rule.A)) {
+			units += part.units
+		}
+		if rule.Kind == model.Apart {
+			count = max(count, divideUp(units, max(1, int64(rule.Limit))))
+		} else if _, confined := c.evenShare(rule); confined {
+			// Either every domain is used, or none holds more than the skew.
+			count = max(count, min(int64(len(rule.Domains)), divideUp(units, max(1, int64(rule.Limit)))))
+		}
+	}
+	return count
+}
+
+func (c *Counter) hostsByIsolation() (count int64) {
+	for _, s := range c.standoffs() {
+		var sum int64
+		for _, p := range s.parties {
+			if paid := c.paidShares(p.shares); len(paid) > 0 {
+				sum += c.footprint(paid, ground.HostScope).amount
+			}
+		}
+		count = max(count, sum)
+	}
+	return count
+}
+
+// hostsByCliques raises a count of hosts where blocks that exclude each other need more.
+func (c *Counter) hostsByCliques(count int64) int64 {
+	for clique := range c.cliques(c.feuds(ground.HostScope), ground.HostScope, func(*block) int64 { return count }) {
+		var sum int64
+		for _, b := range clique {
+			if c.blocks[b].paid {
+				sum += c.blocks[b].width(ground.HostScope)
+			}
+		}
+		count = max(count, sum)
+	}
+	return count
+}

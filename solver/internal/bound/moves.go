@@ -1,0 +1,236 @@
+package bound
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// upheaval is the moves that no plan avoids, and why.
+type upheaval struct {
+	moves   int64
+	grounds grounds
+}
+
+// A stay is how many units of a pool could remain on a host.
+type stay struct {
+	pool, host int32
+	units      int64
+}
+
+func (c *Counter) refuteMoves() *Refutation {
+	if c.g.MaxMovesBy == ground.None {
+		return nil
+	}
+	forced := c.forcedMoves()
+	if forced.moves <= c.g.MaxMoves {
+		return nil
+	}
+	forced.grounds.extra = append(forced.grounds.extra, c.g.MaxMovesBy)
+	return c.conclude(Refutation{Argument: Moves, Demand: forced.moves, Supply: c.g.MaxMoves}, forced.grounds)
+}
+
+// forcedMoves first counts each pool by itself. Pools for which every further
+// unit that leaves is one more move are then counted together, host by host.
+func (c *Counter) forcedMoves() upheaval {
+	if len(c.g.Pools) == 0 {
+		return upheaval{}
+	}
+	forced := upheaval{grounds: grounds{limited: true}}
+	spreads := c.hardSpreads()
+	staysOf := make([][]stay, len(c.g.Pools))
+	for p := range c.g.Pools {
+		pool := &c.g.Pools[p]
+		stays := c.staysOf(int32(p))
+		var apiece, housed int64
+		for i, s := range stays {
+			apiece, housed = apiece+s.units, housed+int64(pool.Homes[i].Count)
+		}
+		staying := apiece
+		if len(pool.Groups) == 1 {
+			staying = c.staysWithin(stays, pool.Groups[0], spreads[pool.Groups[0]], &forced.grounds)
+		}
+		forced.moves += max(0, int64(pool.Remain)-staying)
+		if staying < housed {
+			forced.grounds.blocks = append(forced.grounds.blocks, blocksIn(c.divide(pool.Groups))...)
+		}
+		if staying == apiece && apiece <= int64(pool.Remain) {
+			staysOf[p] = stays
+		}
+	}
+	evicted := make([]int64, len(c.g.Hosts))
+	c.evictByCapacity(staysOf, evicted, &forced.grounds)
+	c.evictByRules(staysOf, evicted, &forced.grounds)
+	for _, units := range evicted {
+		forced.moves += units
+	}
+	return forced
+}
+
+// staysOf gives one stay for each home of the pool.
+func (c *Counter) staysOf(p int32) []stay {
+	pool := &c.g.Pools[p]
+	stays := make([]stay, len(pool.Homes))
+	exact := c.afford(len(pool.Homes) * len(pool.Groups))
+	for i, home := range pool.Homes {
+		room := int64(home.Count)
+		if exact {
+			room = 0
+			for _, group := range pool.Groups {
+				if b := &c.blocks[c.blockOf[group]]; c.sets[b.region].Has(home.Host) {
+					room += c.roomOn(b, home.Host) * (int64(c.g.Groups[group].Count) / b.pieces)
+				}
+			}
+		}
+		stays[i] = stay{p, home.Host, min(room, int64(home.Count))}
+	}
+	return stays
+}
+
+// hardSpreads lists the hard Spread rules by the first group that each is about.
+func (c *Counter) hardSpreads() map[int32][]int32 {
+	spreads := map[int32][]int32{}
+	for i := range c.g.Rules {
+		if rule := &c.g.Rules[i]; rule.Kind == model.Spread && rule.Hard() {
+			group := c.g.Sets[rule.A][0]
+			spreads[group] = append(spreads[group], int32(i))
+		}
+	}
+	return spreads
+}
+
+// staysWithin is how many units of a group can stay under its limits per domain.
+func (c *Counter) staysWithin(stays []stay, group int32, spreads []int32, on *grounds) int64 {
+	b := &c.blocks[c.blockOf[group]]
+	var sum, most int64
+	for _, s := range stays {
+		sum, most = sum+s.units, max(most, s.units)
+	}
+	if b.pieces == 1 {
+		return most
+	}
+	staying := sum
+	for _, limit := range b.limits {
+		if limit.scope != ground.HostScope {
+			staying = min(staying, c.staysUnder(stays, limit.scope, limit.pieces))
+		}
+	}
+	for _, i := range spreads {
+		rule := &c.g.Rules[i]
+		if even, ok := c.evenShare(rule); ok {
+			// Units must also come from somewhere to fill the domains that are short.
+			incoming := even.least*int64(len(rule.Domains)) - c.staysUnder(stays, rule.Scope, even.least)
+			if left := min(c.staysUnder(stays, rule.Scope, even.most), b.pieces-incoming); left < staying {
+				staying, on.rules = left, append(on.rules, i)
+			}
+		}
+	}
+	return staying
+}
+
+func (c *Counter) staysUnder(stays []stay, scope int32, most int64) (staying int64) {
+	inDomain := map[int32]int64{}
+	for _, s := range stays {
+		domain := c.g.Scopes[scope].DomainOf[s.host]
+		more := min(s.units, most-inDomain[domain])
+		inDomain[domain] += more
+		staying += more
+	}
+	return staying
+}
+
+// evictByCapacity finds how few units can leave each overfull host: the largest go first.
+func (c *Counter) evictByCapacity(staysOf [][]stay, evicted []int64, on *grounds) {
+	for r := range c.stock {
+		over, tenants := make([]int64, len(evicted)), map[int32][]heap{}
+		needs := c.leastNeeds(r)
+		for p, stays := range staysOf {
+			for _, s := range stays {
+				over[s.host] += s.units * needs[p]
+			}
+		}
+		for p, stays := range staysOf {
+			for _, s := range stays {
+				if over[s.host] > c.stock[r].left[s.host] && needs[p] > 0 {
+					tenants[s.host] = append(tenants[s.host], heap{needs[p], s.units})
+				}
+			}
+		}
+		for host, heaps := range tenants {
+			slices.SortFunc(heaps, func(a, b heap) int { return cmp.Compare(b.size, a.size) })
+			excess, units := over[host]-c.stock[r].left[host], int64(0)
+			for _, h := range heaps {
+				leaving := min(h.count, divideUp(max(0, excess), h.size))
+				excess, units = excess-leaving*h.size, units+leaving
+			}
+			evicted[host] = max(evicted[host], units)
+		}
+		if len(tenants) > 0 {
+			on.extra = append(on.extra, c.g.Resources[r].Constraint)
+		}
+	}
+}
+
+// leastNeeds is, by pool, the least that one of its units takes from a host's stock.
+func (c *Counter) leastNeeds(r int) []int64 {
+	needs := slices.Repeat([]int64{ground.Unlimited}, len(c.g.Pools))
+	for i := range c.g.Groups {
+		if group := &c.g.Groups[i]; group.Pool != ground.None {
+			if needs[group.Pool] = min(needs[group.Pool], group.Needs[r]); group.Fixed != nil {
+				needs[group.Pool] = 0
+			}
+		}
+	}
+	return needs
+}
+
+// evictByRules finds how few units can leave each host where those at home break a hard rule.
+func (c *Counter) evictByRules(staysOf [][]stay, evicted []int64, on *grounds) {
+	mine, theirs := make([]int64, len(evicted)), make([]int64, len(evicted))
+	for i := range c.g.Rules {
+		rule := &c.g.Rules[i]
+		away := rule.Kind == model.AwayFrom && len(c.g.Sets[rule.Both]) == 0
+		if !rule.Hard() || !away && (rule.Kind != model.Apart || len(c.g.Sets[rule.A]) == 1) {
+			continue
+		}
+		hosts := c.tallyStays(rule.A, staysOf, mine)
+		if away {
+			hosts = append(hosts, c.tallyStays(rule.B, staysOf, theirs)...)
+		}
+		for _, host := range hosts {
+			leaving := mine[host] - int64(rule.Limit)
+			if away {
+				leaving = min(mine[host], theirs[host]-int64(rule.Limit))
+			}
+			if leaving > evicted[host] {
+				evicted[host], on.rules = leaving, append(on.rules, int32(i))
+			}
+			mine[host], theirs[host] = 0, 0
+		}
+	}
+}
+
+// tallyStays adds up by host the stays of pools that lie whole in a set, and gives those hosts.
+func (c *Counter) tallyStays(set int32, staysOf [][]stay, tally []int64) (hosts []int32) {
+	groups := c.g.Sets[set]
+	if !c.afford(len(groups)) {
+		return nil
+	}
+	missing := func(group int32) bool {
+		_, found := slices.BinarySearch(groups, group)
+		return !found
+	}
+	for _, group := range groups {
+		p := c.g.Groups[group].Pool
+		if p == ground.None || c.g.Pools[p].Groups[0] != group || slices.ContainsFunc(c.g.Pools[p].Groups, missing) || !c.afford(len(staysOf[p])) {
+			continue
+		}
+		for _, s := range staysOf[p] {
+			tally[s.host] += s.units
+			hosts = append(hosts, s.host)
+		}
+	}
+	return hosts
+}
