@@ -1,0 +1,32 @@
+package report
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strings"
+
+	"github.com/berth-planner/berth/model"
+)
+
+func writeCSV(out *bufio.Writer, problem *model.Problem, plan *model.Plan) {
+	table := csv.NewWriter(out)
+	defer table.Flush()
+	_ = table.Write([]string{"unit", "application", "host", "zone", "machine"})
+	if plan == nil {
+		return
+	}
+	zones := zonesOf(problem)
+	for i := range plan.Units {
+		unit := &plan.Units[i]
+		_ = table.Write([]string{cell(unit.Name()), cell(unit.Application), cell(unit.Host), cell(zones[unit.Host]), cell(unit.Machine)})
+	}
+}
+
+// cell puts an apostrophe before what a spreadsheet would run as a formula.
+func cell(text string) string {
+	text = Printable(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}
