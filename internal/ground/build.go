@@ -1,0 +1,200 @@
+package ground
+
+import (
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/selection"
+	"github.com/berth-planner/berth/model"
+)
+
+// Build grounds a problem that passed roster.Check.
+func Build(problem *model.Problem) (*Problem, *roster.Roster) {
+	r := roster.New(problem, nil)
+	return FromRoster(r), r
+}
+
+// FromRoster grounds the problem whose roster that is.
+func FromRoster(r *roster.Roster) *Problem {
+	b := &builder{
+		Problem: &Problem{MaxMovesBy: None, PreferTaken: r.Problem.NumberMachines},
+		source:  r.Problem, roster: r,
+		constraints: make(map[string]int32, len(r.Problem.Rules)), scopes: map[string]int32{},
+		sets: map[string]int32{}, picked: map[string][]selection.Pick{}, selected: map[string]int32{},
+		hostSets: map[string]int32{}, termSets: map[model.Term]HostSet{}, cuts: map[cut]map[string]int32{},
+	}
+	b.addHosts()
+	b.addResources()
+	b.addGroups()
+	b.addPools()
+	b.addPlacements()
+	b.addMachines()
+	b.addPorts()
+	for i := range b.source.Rules {
+		b.addRule(&b.source.Rules[i])
+	}
+	b.fixSpreadDomains()
+	if b.source.MaxMoves != nil && b.source.Previous != nil {
+		b.MaxMoves = int64(*b.source.MaxMoves)
+		b.MaxMovesBy = b.constraint(Constraint{ID: "max-moves", Origin: FromMaxMoves})
+	}
+	return b.Problem
+}
+
+type builder struct {
+	*Problem
+	source *model.Problem
+	roster *roster.Roster
+
+	hostIndex    map[string]int32
+	groupOf      []int32   // by seat
+	appGroups    [][]int32 // by application
+	appSets      []int32   // by application; None until needed
+	firstMachine int32     // the group of the first declared machine
+
+	constraints, scopes, sets, selected, hostSets map[string]int32
+	picked                                        map[string][]selection.Pick
+	termSets                                      map[model.Term]HostSet
+	cuts                                          map[cut]map[string]int32
+}
+
+func (b *builder) constraint(c Constraint) int32 {
+	id, ok := b.constraints[c.ID]
+	if !ok {
+		id = int32(len(b.Constraints))
+		b.constraints[c.ID] = id
+		b.Constraints = append(b.Constraints, c)
+	}
+	return id
+}
+
+func (b *builder) addHosts() {
+	b.hostIndex = make(map[string]int32, len(b.source.Hosts))
+	for i := range b.source.Hosts {
+		if host := &b.source.Hosts[i]; host.State != model.Down {
+			b.hostIndex[host.Name] = int32(len(b.Hosts))
+			b.Hosts = append(b.Hosts, Host{Source: host, Cost: host.Cost, Cordoned: host.State == model.Cordoned})
+		}
+	}
+	b.scope("host")
+}
+
+func (b *builder) scope(name string) int32 {
+	if id, ok := b.scopes[name]; ok {
+		return id
+	}
+	scope, known := Scope{Name: name, DomainOf: make([]int32, len(b.Hosts))}, map[string]int32{}
+	for h, host := range b.Hosts {
+		value := host.Source.Domain(name)
+		domain, ok := known[value]
+		if !ok {
+			domain = int32(len(scope.Domains))
+			known[value] = domain
+			scope.Domains = append(scope.Domains, value)
+		}
+		scope.DomainOf[h] = domain
+	}
+	b.scopes[name] = int32(len(b.Scopes))
+	b.Scopes = append(b.Scopes, scope)
+	return b.scopes[name]
+}
+
+func (b *builder) addResources() {
+	steps, neededAt := model.Resources{}, map[string]model.Position{}
+	for _, run := range b.roster.Runs() {
+		seat := &b.roster.Seats[run[0]]
+		for resource, need := range seat.Needs {
+			if app := &b.source.Applications[seat.App]; steps[resource] == 0 {
+				if neededAt[resource] = app.NeedsAt; app.NeedsAt.File == "" {
+					neededAt[resource] = app.At
+				}
+			}
+			steps[resource] = gcd(steps[resource], need)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(steps)) {
+		lists := func(host model.Host) bool { _, ok := host.Resources[name]; return ok }
+		if steps[name] > 0 && slices.ContainsFunc(b.source.Hosts, lists) {
+			id := b.constraint(Constraint{ID: "capacity:" + name, Origin: FromCapacity, At: neededAt[name]})
+			b.Resources = append(b.Resources, Resource{name, steps[name], id})
+		}
+	}
+	count := len(b.Resources)
+	capacities := make([]int64, len(b.Hosts)*count)
+	for h := range b.Hosts {
+		host := &b.Hosts[h]
+		host.Capacity = capacities[h*count : (h+1)*count : (h+1)*count]
+		for r, resource := range b.Resources {
+			host.Capacity[r] = int64(Offer(b.source, host.Source, resource.Name) / resource.Step)
+		}
+	}
+}
+
+// Offer is how much of a resource a host has for units: its total, overcommitted,
+// less what is in use.
+func Offer(problem *model.Problem, host *model.Host, resource string) model.Quantity {
+	total := host.Resources[resource]
+	if factor, ok := problem.Overcommit[resource]; ok {
+		high, low := bits.Mul64(uint64(total), uint64(factor))
+		total = Unlimited
+		if high < uint64(model.One) {
+			quotient, _ := bits.Div64(high, low, uint64(model.One))
+			total = model.Quantity(min(quotient, Unlimited))
+		}
+	}
+	return max(0, total-host.Used[resource])
+}
+
+func gcd(a, b model.Quantity) model.Quantity {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// Layout gives an assignment in the roster's terms. Hosts within a group come in
+// the inventory's order, so that low keys go to early hosts.
+func (p *Problem) Layout(r *roster.Roster, a Assignment) roster.Layout {
+	layout := roster.Layout{Seats: make([]string, len(r.Seats)), Groups: make([][]int32, 0, len(p.Groups))}
+	var hosts []int32
+	for i := range p.Groups {
+		group := &p.Groups[i]
+		hosts = append(hosts[:0], a.Hosts(group)...)
+		if group.IsMachine() {
+			layout.Machines = append(layout.Machines, p.Hosts[hosts[0]].Source.Name)
+			continue
+		}
+		seats := p.Seats[group.First : group.First+group.Count]
+		if group.Fixed == nil {
+			slices.Sort(hosts)
+			layout.Groups = append(layout.Groups, seats)
+		}
+		for j, seat := range seats {
+			layout.Seats[seat] = p.Hosts[hosts[j]].Source.Name
+		}
+	}
+	return layout
+}
+
+// Locate gives each unit the host that a plan has under its name, or None.
+func (p *Problem) Locate(r *roster.Roster, plan *model.Plan) Assignment {
+	hostIndex := make(map[string]int32, len(p.Hosts))
+	for h, host := range p.Hosts {
+		hostIndex[host.Source.Name] = int32(h)
+	}
+	hostOf := make(map[[2]string]int32, len(plan.Units))
+	for _, unit := range plan.Units {
+		if host, ok := hostIndex[unit.Host]; ok {
+			hostOf[[2]string{unit.Application, unit.Key}] = host
+		}
+	}
+	a := slices.Repeat(Assignment{None}, int(p.Units))
+	for unit, seat := range p.Seats {
+		if host, ok := hostOf[[2]string{r.Problem.Applications[r.Seats[seat].App].Name, r.Seats[seat].Key}]; ok {
+			a[unit] = host
+		}
+	}
+	return a
+}

@@ -1,0 +1,187 @@
+package ground
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/model"
+)
+
+// classify gives each seat a class, equal only for seats that nothing tells apart.
+func (b *builder) classify() []int32 {
+	type kind struct {
+		app, role, pool, singular int32
+		needs                     string
+	}
+	seats := b.roster.Seats
+	class, known := make([]int32, len(seats)), make(map[kind]int32, len(b.source.Applications))
+	for _, run := range b.roster.Runs() {
+		var needs string
+		if b.source.Applications[seats[run[0]].App].Members != nil {
+			needs = fmt.Sprint(seats[run[0]].Needs)
+		}
+		var last kind
+		for i := run[0]; i < run[1]; i++ {
+			k := kind{seats[i].App, seats[i].Role, seats[i].Pool, None, needs}
+			if seats[i].Singular {
+				k.singular = i
+			}
+			if i > run[0] && k == last {
+				class[i] = class[i-1]
+				continue
+			}
+			if _, ok := known[k]; !ok {
+				known[k] = int32(len(known))
+			}
+			class[i], last = known[k], k
+		}
+	}
+	next := int32(len(known))
+	for i := range b.source.Rules {
+		next = b.split(class, next, b.source.Rules[i].Units)
+		next = b.split(class, next, b.source.Rules[i].Others)
+	}
+	return class
+}
+
+// split moves the seats that a selector picks out of part of an application into
+// classes of their own, numbered from next.
+func (b *builder) split(class []int32, next int32, selector model.Selector) int32 {
+	if _, whole := b.wholeApplication(selector); whole || selector == nil {
+		return next
+	}
+	first, moved := next, map[int32]int32{}
+	for _, pick := range b.picks(selector) {
+		if pick.Only == nil {
+			continue
+		}
+		for _, seat := range b.roster.Picked(pick) {
+			if class[seat] >= first {
+				continue
+			}
+			if _, ok := moved[class[seat]]; !ok {
+				moved[class[seat]] = next
+				next++
+			}
+			class[seat] = moved[class[seat]]
+		}
+	}
+	return next
+}
+
+func (b *builder) addGroups() {
+	seats := b.roster.Seats
+	b.groupOf, b.appGroups = make([]int32, len(seats)), make([][]int32, len(b.source.Applications))
+	b.appSets = slices.Repeat([]int32{None}, len(b.source.Applications))
+	b.Groups = make([]Group, 0, len(b.source.Applications))
+	classes, known := b.classify(), make(map[int32]int32, len(b.source.Applications))
+	for i, class := range classes {
+		if i > 0 && class == classes[i-1] {
+			b.groupOf[i] = b.groupOf[i-1]
+		} else if group, ok := known[class]; ok {
+			b.groupOf[i] = group
+		} else {
+			known[class], b.groupOf[i] = int32(len(b.Groups)), int32(len(b.Groups))
+			b.appGroups[seats[i].App] = append(b.appGroups[seats[i].App], b.groupOf[i])
+			b.Groups = append(b.Groups, b.newGroup(&seats[i]))
+		}
+		b.Groups[b.groupOf[i]].Count++
+	}
+	for i := range b.Groups {
+		group := &b.Groups[i]
+		group.First, b.Units, group.Count = b.Units, b.Units+group.Count, 0
+	}
+	b.Seats = make([]int32, len(seats))
+	for i := range seats {
+		group := &b.Groups[b.groupOf[i]]
+		b.Seats[group.First+group.Count] = int32(i)
+		group.Count++
+		if seats[i].Pinned != "" {
+			group.Fixed = append(group.Fixed, b.hostIndex[seats[i].Pinned])
+		}
+	}
+	b.nameGroups()
+}
+
+func (b *builder) newGroup(seat *roster.Seat) Group {
+	app := &b.source.Applications[seat.App]
+	group := Group{Application: app, Name: app.Name, Needs: make([]int64, len(b.Resources)), Free: app.Global, Pool: None}
+	for r, resource := range b.Resources {
+		group.Needs[r] = int64(seat.Needs[resource.Name] / resource.Step)
+	}
+	return group
+}
+
+func (b *builder) nameGroups() {
+	const longest = 3
+	for _, groups := range b.appGroups {
+		if len(groups) == 1 {
+			continue
+		}
+		for _, i := range groups {
+			group := &b.Groups[i]
+			var names []string
+			for _, seat := range b.Seats[group.First : group.First+min(group.Count, longest)] {
+				names = append(names, b.roster.Name(seat))
+			}
+			if group.Name = strings.Join(names, ", "); group.Count > longest {
+				group.Name += fmt.Sprintf(" and %d more", group.Count-longest)
+			}
+		}
+	}
+}
+
+// addPools gives each group with previous units a pool, shared where the roster's is.
+func (b *builder) addPools() {
+	if b.source.Previous == nil {
+		return
+	}
+	shared := make([][]int32, len(b.roster.Pools))
+	for i := range b.Groups {
+		if pool := b.roster.Seats[b.Seats[b.Groups[i].First]].Pool; pool != None {
+			shared[pool] = append(shared[pool], int32(i))
+		} else if b.Groups[i].Fixed == nil {
+			b.addPool([]int32{int32(i)}, nil)
+		}
+	}
+	for pool, groups := range shared {
+		b.addPool(groups, b.roster.Pools[pool].Spare)
+	}
+}
+
+func (b *builder) addPool(groups []int32, spare []roster.Identity) {
+	var old, seats int32
+	homes := map[int32]int32{}
+	count := func(identity roster.Identity) {
+		if identity.Old != nil {
+			old++
+			if host, ok := b.hostIndex[identity.Old.Host]; ok {
+				homes[host]++
+			}
+		}
+	}
+	for _, i := range groups {
+		group := &b.Groups[i]
+		seats += group.Count
+		for _, seat := range b.Seats[group.First : group.First+group.Count] {
+			count(b.roster.Seats[seat].Identity)
+		}
+	}
+	for _, identity := range spare {
+		count(identity)
+	}
+	if min(old, seats) == 0 {
+		return
+	}
+	pool := Pool{Groups: groups, Remain: min(old, seats)}
+	for _, host := range slices.Sorted(maps.Keys(homes)) {
+		pool.Homes = append(pool.Homes, Home{host, homes[host]})
+	}
+	for _, i := range groups {
+		b.Groups[i].Pool = int32(len(b.Pools))
+	}
+	b.Pools = append(b.Pools, pool)
+}

@@ -1,0 +1,164 @@
+package roster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/berth-planner/berth/model"
+)
+
+// counted gives the keys and slots of an application that only says how many
+// units it has.
+func (r *Roster) counted(app int32) []Identity {
+	application, crew := &r.Problem.Applications[app], &r.Crews[app]
+	crew.Next = r.firstUnused(application)
+	holders := r.holders(app)
+	if len(r.previous[application.Name]) == 0 && len(crew.wants.retired) == 0 {
+		return holders
+	}
+	var chosen []Identity
+	for _, slot := range r.chooseSlots(app, holders) {
+		chosen = append(chosen, Identity{Slot: slot})
+	}
+	for _, holder := range holders {
+		i, kept := slices.BinarySearchFunc(chosen, holder.Slot, func(id Identity, slot int) int { return id.Slot - slot })
+		switch {
+		case crew.wants.retired[holder.Key]:
+		case kept:
+			chosen[i] = holder
+		default:
+			crew.spare = append(crew.spare, holder)
+		}
+	}
+	for i := range chosen {
+		switch {
+		case chosen[i].Key != "":
+		case len(crew.spare) > 0:
+			// The files now ask for a slot that a shrink left empty. A running unit
+			// changes slot, which beats removing one to add another.
+			chosen[i].Key, chosen[i].Old = crew.spare[0].Key, crew.spare[0].Old
+			crew.spare = crew.spare[1:]
+		default:
+			chosen[i].Key = strconv.Itoa(crew.Next)
+			crew.Next++
+		}
+	}
+	return chosen
+}
+
+// holders are the previous units with their slots, or else a first set of units.
+func (r *Roster) holders(app int32) []Identity {
+	application, crew := &r.Problem.Applications[app], &r.Crews[app]
+	old := r.previous[application.Name]
+	if len(old) == 0 {
+		fresh := make([]Identity, application.Units)
+		for slot := range fresh {
+			fresh[slot] = Identity{Key: strconv.Itoa(crew.Next), Slot: slot}
+			crew.Next++
+		}
+		return fresh
+	}
+	keys := make([]string, len(old))
+	for i, unit := range old {
+		keys[i] = unit.Key
+		crew.loose = crew.loose || unit.Slot < 0
+	}
+	return r.withKeys(app, keys)
+}
+
+// chooseSlots picks the slots to fill, in order. Each role gets as many as a
+// first plan would give it.
+func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
+	application, crew := &r.Problem.Applications[app], &r.Crews[app]
+	roles := rolesOf(application)
+	role := func(slot int) int32 { return roles[max(0, application.Item(slot))] }
+	quota := map[int32]int{}
+	for slot := range application.Units {
+		quota[role(slot)]++
+	}
+	chosen := map[int]bool{}
+	choose := func(slot int) {
+		if !chosen[slot] && quota[role(slot)] > 0 {
+			chosen[slot] = true
+			quota[role(slot)]--
+		}
+	}
+	for _, slot := range slices.Sorted(maps.Keys(crew.wants.slots)) {
+		if slot < application.Units {
+			choose(slot)
+		}
+	}
+	rank := func(holder Identity) int {
+		switch {
+		case crew.wants.slots[holder.Slot]:
+			return 0
+		case crew.wants.retired[holder.Key]:
+			return 3
+		case crew.wants.keys[holder.Key]:
+			return 0
+		case holder.Old != nil && r.usable(holder.Old.Host) || crew.loose && len(holders) <= application.Units:
+			return 1
+		}
+		return 2
+	}
+	ranked := slices.SortedFunc(slices.Values(holders), func(a, b Identity) int { return cmp.Or(rank(a)-rank(b), a.Slot-b.Slot) })
+	for _, holder := range ranked {
+		choose(holder.Slot)
+	}
+	for slot := range application.Units {
+		choose(slot)
+	}
+	return slices.Sorted(maps.Keys(chosen))
+}
+
+// pool opens to the solver the choices that counted made by default.
+func (r *Roster) pool() {
+	for app := range r.Crews {
+		crew, application := &r.Crews[app], &r.Problem.Applications[app]
+		if !crew.loose && len(crew.spare) == 0 {
+			continue
+		}
+		// A copy follows its parent into any slot, so it is as free as a loose unit.
+		loose := crew.loose || application.ForEach != ""
+		byRole, roles := map[int32]int32{}, rolesOf(application)
+		poolOf := func(slot int) int32 {
+			role := int32(0)
+			if !loose {
+				role = roles[max(0, application.Item(slot))]
+			}
+			if _, ok := byRole[role]; !ok {
+				byRole[role] = int32(len(r.Pools))
+				r.Pools = append(r.Pools, Pool{Loose: loose})
+			}
+			return byRole[role]
+		}
+		seats := r.SeatsOf(int32(app))
+		for i := range seats {
+			if seat := &seats[i]; !crew.wants.keys[seat.Key] && (loose || !crew.wants.slots[seat.Slot]) {
+				seat.Pool = poolOf(seat.Slot)
+			}
+		}
+		for _, spare := range crew.spare {
+			if spare.Old != nil {
+				pool := poolOf(spare.Slot)
+				r.Pools[pool].Spare = append(r.Pools[pool].Spare, spare)
+			}
+		}
+	}
+}
+
+// Entangled reports whether choosing among pooled units can change what other
+// units are or follow. A plan is then a proposal, to be solved again as settled.
+func (r *Roster) Entangled() bool {
+	shrinks := slices.ContainsFunc(r.Pools, func(pool Pool) bool { return len(pool.Spare) > 0 && !pool.Loose })
+	inTurn := func(to model.Placement) bool { return to.Kind == model.InTurn }
+	for app := range r.Crews {
+		application, crew := &r.Problem.Applications[app], &r.Crews[app]
+		if application.ForEach != "" && (crew.loose || len(crew.spare) > 0) || shrinks && slices.ContainsFunc(application.To, inTurn) {
+			return len(r.Pools) > 0
+		}
+	}
+	return false
+}

@@ -1,0 +1,153 @@
+package roster
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// labeller names the machines and containers of a layout.
+type labeller struct {
+	*Roster
+	layout     Layout
+	identities []Identity
+	numbers    map[string]string // by site
+	nextNumber int
+}
+
+// label gives each seat's machine. order lists the seats of each crew by slot.
+func (r *Roster) label(identities []Identity, layout Layout, order []int32) []string {
+	l := labeller{Roster: r, layout: layout, identities: identities}
+	if r.Problem.NumberMachines || layout.Seats == nil {
+		order = slices.Clone(order)
+		// Juju adds applications in name order.
+		slices.SortStableFunc(order, func(a, b int32) int {
+			return strings.Compare(r.Problem.Applications[r.Seats[a].App].Name, r.Problem.Applications[r.Seats[b].App].Name)
+		})
+		l.number(order)
+	}
+	containers := l.nameContainers(order)
+	machines := make([]string, len(r.Seats))
+	for i := range r.Seats {
+		if container := r.Seats[i].Container; container != None {
+			machines[i] = containers[container]
+		} else {
+			machines[i] = l.metal(int32(i))
+		}
+	}
+	return machines
+}
+
+// site is a seat's host, or without an inventory a stand-in for one.
+func (l *labeller) site(seat int32) string {
+	if l.layout.Seats != nil {
+		return l.layout.Seats[seat]
+	}
+	root := l.Seats[seat].Root
+	if machine := l.Seats[root].Declared; machine != None {
+		return l.declaredSite(int(machine))
+	}
+	if pinned := l.Seats[root].Pinned; pinned != "" {
+		return pinned
+	}
+	return "\x00seat " + strconv.Itoa(int(root))
+}
+
+func (l *labeller) declaredSite(machine int) string {
+	if l.layout.Seats != nil {
+		return l.layout.Machines[machine]
+	}
+	return "\x00machine " + strconv.Itoa(machine)
+}
+
+func (l *labeller) metal(seat int32) string {
+	if l.numbers == nil {
+		return l.site(seat)
+	}
+	return l.numbers[l.site(seat)]
+}
+
+// number counts machines as Juju makes them: those that a live model has, the
+// declared ones in numeric order, then each that a unit needs.
+func (l *labeller) number(order []int32) {
+	l.numbers = map[string]string{}
+	if previous := l.Problem.Previous; previous != nil && previous.Live {
+		for host, id := range previous.LiveMachines {
+			l.numbers[host] = id
+			if number, err := strconv.Atoi(id); err == nil {
+				l.nextNumber = max(l.nextNumber, number+1)
+			}
+		}
+	}
+	declared := make([]int, len(l.Problem.Machines))
+	for i := range declared {
+		declared[i] = i
+	}
+	slices.SortFunc(declared, func(a, b int) int { return CompareKeys(l.Problem.Machines[a].ID, l.Problem.Machines[b].ID) })
+	for _, machine := range declared {
+		l.claim(l.declaredSite(machine))
+	}
+	for _, seat := range order {
+		if l.Placement(&l.Seats[seat]).NewMachine {
+			l.claim(l.site(seat))
+		}
+	}
+	for _, seat := range order {
+		l.claim(l.site(seat))
+	}
+}
+
+func (l *labeller) claim(site string) {
+	if _, ok := l.numbers[site]; !ok {
+		l.numbers[site] = strconv.Itoa(l.nextNumber)
+		l.nextNumber++
+	}
+}
+
+// nameContainers labels each container under the seat that made it.
+func (l *labeller) nameContainers(order []int32) map[int32]string {
+	names, next := l.liveContainers(order)
+	for _, seat := range order {
+		if l.Seats[seat].Container == seat && names[seat] == "" {
+			prefix := l.containerPrefix(seat)
+			names[seat] = prefix + strconv.Itoa(next[prefix])
+			next[prefix]++
+		}
+	}
+	return names
+}
+
+func (l *labeller) containerPrefix(owner int32) string {
+	kind := l.Placement(&l.Seats[owner]).Container
+	if kind == "" {
+		kind = containerType(l.Seats[owner].Old.Machine)
+	}
+	return l.metal(owner) + "/" + kind + "/"
+}
+
+// liveContainers keeps the ids of a live model's containers that stay, and gives
+// the next free number for each parent and type.
+func (l *labeller) liveContainers(order []int32) (names map[int32]string, next map[string]int) {
+	names, next = map[int32]string{}, map[string]int{}
+	previous := l.Problem.Previous
+	if previous == nil || !previous.Live {
+		return names, next
+	}
+	for _, unit := range previous.Units {
+		end := strings.LastIndexByte(unit.Machine, '/') + 1
+		if number, err := strconv.Atoi(unit.Machine[end:]); err == nil && end > 0 {
+			next[unit.Machine[:end]] = max(next[unit.Machine[:end]], number+1)
+		}
+	}
+	used := map[string]bool{}
+	for _, ownersFirst := range []bool{true, false} {
+		for _, seat := range order {
+			owner, old := l.Seats[seat].Container, l.identities[seat].Old
+			if owner != None && (owner == seat) == ownersFirst && names[owner] == "" && old != nil &&
+				!used[old.Machine] && strings.HasPrefix(old.Machine, l.containerPrefix(owner)) {
+				names[owner], used[old.Machine] = old.Machine, true
+			}
+		}
+	}
+	return names, next
+}

@@ -1,0 +1,80 @@
+package roster
+
+import (
+	"strings"
+
+	"github.com/berth-planner/berth/internal/selection"
+	"github.com/berth-planner/berth/model"
+)
+
+// wants is what the rest of the problem asks of one application's units. Those
+// that something points at are the last to go when it shrinks.
+type wants struct {
+	keys, retired map[string]bool
+	slots         map[int]bool
+	filters       []filter // of a global application
+}
+
+// filter is a hard host rule and the units of one application that it holds for.
+type filter struct {
+	rule *model.Rule
+	pick selection.Pick
+}
+
+func mark[K comparable](set *map[K]bool, key K) {
+	if *set == nil {
+		*set = map[K]bool{}
+	}
+	(*set)[key] = true
+}
+
+func (r *Roster) gatherWants() {
+	globals := false
+	for i := range r.Problem.Applications {
+		globals = globals || r.Problem.Applications[i].Global
+		for _, to := range r.Problem.Applications[i].To {
+			target, ok := r.Index.Find(to.Target)
+			if ok && to.Kind == model.OnSlot {
+				mark(&r.Crews[target].wants.slots, to.Slot)
+			} else if ok && to.Kind == model.OnUnit {
+				mark(&r.Crews[target].wants.keys, to.Key)
+			}
+		}
+	}
+	for i := range r.Problem.Rules {
+		rule := &r.Problem.Rules[i]
+		r.wantNamed(rule.Units)
+		r.wantNamed(rule.Others)
+		if globals && rule.Weight == 0 && (rule.Kind == model.OnHosts || rule.Kind == model.OffHosts) {
+			r.addFilter(rule)
+		}
+	}
+	for _, name := range r.Problem.Retired {
+		if app, key, ok := r.Index.FindUnit(name); ok {
+			mark(&r.Crews[app].wants.retired, key)
+		}
+	}
+}
+
+func (r *Roster) wantNamed(selector model.Selector) {
+	for _, terms := range selector {
+		for _, term := range terms {
+			if term.Kind != model.Named || strings.Contains(term.Value, "*") {
+				continue
+			}
+			if app, key, ok := r.Index.FindUnit(term.Value); ok {
+				mark(&r.Crews[app].wants.keys, key)
+			}
+		}
+	}
+}
+
+func (r *Roster) addFilter(rule *model.Rule) {
+	for _, pick := range r.Index.Select(rule.Units) {
+		app := &r.Problem.Applications[pick.App]
+		if _, keyed := selection.Value(app, rule.Each); app.Global && (keyed || rule.Each == "") {
+			wants := &r.Crews[pick.App].wants
+			wants.filters = append(wants.filters, filter{rule, pick})
+		}
+	}
+}
