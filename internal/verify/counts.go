@@ -1,0 +1,179 @@
+package verify
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+)
+
+// checkCounts checks that the plan has the units that the deployment asks for.
+func (c *checker) checkCounts() {
+	staged := c.stagedKeys()
+	c.findGlobalsRules()
+	for a := range c.apps {
+		switch app := &c.apps[a]; {
+		case len(app.Members) > 0:
+			keys := make([]string, len(app.Members))
+			for i, member := range app.Members {
+				keys[i] = member.Key
+			}
+			c.checkKeys(app, keys)
+		case app.Staged:
+			c.checkKeys(app, staged[app.Name])
+			c.checkFixed(app, c.hasMoved)
+		case app.Global:
+			c.checkKeys(app, c.globalKeys(app))
+			c.checkFixed(app, func(u *unit) bool { return u.Key != c.hosts[u.host].Name })
+		case app.ForEach != "":
+			c.checkKeys(app, c.keysOf(app.ForEach))
+		case len(app.units) != app.Units:
+			c.miscount(app).add(max(app.Units-len(app.units), len(app.units)-app.Units), func() string {
+				return "the plan has " + strconv.Itoa(len(app.units))
+			})
+		}
+	}
+	c.checkRetired()
+}
+
+func (c *checker) miscount(app *application) *fault {
+	demand := " must have " + phrase.Count(app.Units, "unit")
+	switch {
+	case len(app.Members) > 0:
+		demand = " must have its " + phrase.Count(len(app.Members), "member")
+	case app.Staged:
+		demand = " must stay as it is"
+	case app.Global:
+		demand = " must have one unit on each ready host that its rules allow"
+	case app.ForEach != "":
+		demand = " must have one unit for each unit of " + app.ForEach
+	}
+	return c.faults.hard("units:"+app.Name, app.At, app.Name+demand)
+}
+
+func (c *checker) checkKeys(app *application, keys []string) {
+	var missing []string
+	for _, key := range keys {
+		if c.unit(app.Name, key) == nil {
+			missing = append(missing, app.Name+"/"+key)
+		}
+	}
+	if len(missing) > 0 {
+		c.miscount(app).add(len(missing), func() string { return "the plan lacks " + phrase.List(missing, mostUnitsSaid) })
+	}
+	if len(app.units) == len(keys)-len(missing) {
+		return
+	}
+	slices.Sort(keys)
+	extra := slices.DeleteFunc(c.pointers(app.units), func(u *unit) bool {
+		_, wanted := slices.BinarySearch(keys, u.Key)
+		return wanted
+	})
+	c.miscount(app).add(len(extra), func() string { return "the plan also has " + nameUnits(extra) }, extra...)
+}
+
+func (c *checker) checkFixed(app *application, strayed func(*unit) bool) {
+	for _, index := range app.units {
+		if u := &c.units[index]; strayed(u) {
+			c.miscount(app).add(1, func() string { return u.Name() + " is on " + c.hosts[u.host].Name }, u)
+		}
+	}
+}
+
+func (c *checker) checkRetired() {
+	if len(c.problem.Retired) == 0 {
+		return
+	}
+	for _, index := range c.selectUnits(model.Names(c.problem.Retired...)).units {
+		if u := &c.units[index]; !u.app.Global && u.app.ForEach == "" && len(u.app.Members) == 0 {
+			c.miscount(u.app).add(1, func() string { return "one of them is the retired " + u.Name() }, u)
+		}
+	}
+}
+
+func (c *checker) keysOf(name string) []string {
+	var keys []string
+	if a, known := c.appNamed[name]; known {
+		for _, u := range c.apps[a].units {
+			keys = append(keys, c.units[u].Key)
+		}
+	}
+	return keys
+}
+
+// stagedKeys gives each staged application's units, less those lost with their host.
+func (c *checker) stagedKeys() map[string][]string {
+	keys := map[string][]string{}
+	if c.problem.Previous == nil {
+		return keys
+	}
+	for i := range c.problem.Previous.Units {
+		before := &c.problem.Previous.Units[i]
+		if a, known := c.appNamed[before.Application]; !known || !c.apps[a].Staged {
+			continue
+		}
+		if h, known := c.hostNamed[before.Host]; known && c.hosts[h].State != model.Down && !slices.Contains(c.problem.Retired, before.Name()) {
+			keys[before.Application] = append(keys[before.Application], before.Key)
+		}
+	}
+	return keys
+}
+
+func (c *checker) findGlobalsRules() {
+	if !slices.ContainsFunc(c.apps, func(app application) bool { return app.Global }) {
+		return
+	}
+	for i := range c.problem.Rules {
+		rule := &c.problem.Rules[i]
+		if !isHostRule(rule) || rule.Weight > 0 {
+			continue
+		}
+		for _, terms := range rule.Units {
+			for _, a := range c.appIndex.candidates(terms) {
+				app := &c.apps[a]
+				if _, has := unitValue(app.Application, rule.Each); app.Global && (has || rule.Each == "") {
+					app.hostRules = append(app.hostRules, hostRule{terms, c.filterOfRule(rule)})
+				}
+			}
+		}
+	}
+}
+
+// hostRule is one alternative of a hard host rule's subject, with what the rule allows.
+type hostRule struct {
+	subject []model.Term
+	filter  *filter
+}
+
+// globalKeys gives the hosts on which a global application must have a unit.
+func (c *checker) globalKeys(app *application) []string {
+	var keys []string
+	imagined := unit{Unit: &model.Unit{Application: app.Name}, app: app, item: app.itemOf(0)}
+	rules := app.hostRules
+	if f := c.filterOfItem(imagined.placement()); f != nil {
+		rules = append(rules, hostRule{filter: f})
+	}
+	for i := range c.problem.Hosts {
+		h := &c.problem.Hosts[i]
+		imagined.Key = h.Name
+		if (h.IsReady() || h.State == model.Cordoned && c.wasPlaced(app, h.Name)) &&
+			!slices.ContainsFunc(rules, func(r hostRule) bool { return unitMatches(&imagined, r.subject) && !r.filter.allows(h) }) {
+			keys = append(keys, h.Name)
+		}
+	}
+	return keys
+}
+
+// wasPlaced reports whether the previous plan has a global application on a host.
+func (c *checker) wasPlaced(app *application, host string) bool {
+	if c.placedBefore == nil && c.problem.Previous != nil {
+		c.placedBefore = map[unitName]bool{}
+		for _, before := range c.problem.Previous.Units {
+			if before.Key == before.Host {
+				c.placedBefore[unitName{before.Application, before.Key}] = true
+			}
+		}
+	}
+	return c.placedBefore[unitName{app.Name, host}]
+}
