@@ -1,0 +1,152 @@
+package juju
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/model"
+)
+
+// lower gives the model's applications, machines and rules for a bundle.
+func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
+	f := newFilters(hosts, diags)
+	problem := model.Problem{
+		NumberMachines: !b.kubernetes,
+		MachinesAt:     cmp.Or(b.tree.get("machines").at(), b.tree.get("applications").at()),
+	}
+	for _, m := range b.machines {
+		if m.used {
+			problem.Machines = append(problem.Machines, lowerMachine(m, f))
+		}
+	}
+	for _, app := range b.apps {
+		problem.Applications = append(problem.Applications, lowerApplication(app, f))
+		switch {
+		case app.staged || app.units == 0:
+		case b.kubernetes:
+			problem.Rules = append(problem.Rules, podRules(app)...)
+		default:
+			problem.Rules = append(append(problem.Rules, hostRules(app, f)...), preferences(app)...)
+		}
+	}
+	if b.kubernetes && len(hosts) > 0 {
+		diags.Warnf(b.tree.get("bundle").at(), "kubernetes", "Kubernetes places these pods itself; berth's plan follows their node selectors and not their constraints")
+	}
+	return problem
+}
+
+func lowerMachine(m *machine, f *filters) model.Machine {
+	lowered := model.Machine{ID: m.id, At: m.body.key.Pos()}
+	add := func(id string, c constraint, at model.Position) {
+		if rule, ok := f.rule("machine "+m.id, c, at); ok {
+			rule.ID = "machine:" + m.id + ":" + id
+			lowered.Filters = append(lowered.Filters, rule)
+		}
+	}
+	for _, c := range m.constraints {
+		add(c.key, c, m.body.get("constraints").at())
+	}
+	zone := m.body.get("zone")
+	add("zone", listConstraint("zones", zone.text()), zone.at())
+	return lowered
+}
+
+func lowerApplication(app *application, f *filters) model.Application {
+	lowered := model.Application{
+		Name: app.name, Staged: app.staged, To: slices.Clone(app.to),
+		At: app.at(), NeedsAt: app.body.get("constraints").at(), ToAt: cmp.Or(app.body.get("to").at(), app.at()),
+	}
+	if !app.staged {
+		lowered.Units = app.units
+	}
+	needs := app.constraints.needs()
+	for i := range lowered.To {
+		item := &lowered.To[i]
+		if item.Container != "" && len(needs) > 0 {
+			item.Needs = needs
+		}
+		if item.Kind == model.OnHost {
+			item.Target = f.hostName(item.Target)
+		}
+	}
+	return lowered
+}
+
+// all selects an application's units, even if its name looks like a pattern.
+func (a *application) all() model.Selector {
+	if validName.MatchString(a.name) {
+		return model.Names(a.name)
+	}
+	return model.Selector{{{Kind: model.Equal, Key: "application", Value: a.name}}}
+}
+
+// placedBy selects the units of some items of the `to` list; nil if there are none.
+func (a *application) placedBy(chosen func(item int) bool) model.Selector {
+	var selector model.Selector
+	for i := range a.to {
+		if chosen(i) {
+			selector = append(selector, []model.Term{{Kind: model.PlacedBy, Value: a.name, Item: i}})
+		}
+	}
+	if len(selector) == len(a.to) {
+		return a.all()
+	}
+	return selector
+}
+
+// hostRules bind an application's hosts. Amounts bind only where a unit is not in a container.
+func hostRules(app *application, f *filters) []model.Rule {
+	var rules []model.Rule
+	direct := app.placedBy(func(i int) bool { return app.sites[i].creator == nil })
+	for _, c := range app.constraints {
+		units := app.all()
+		if resourceOf[c.key] != "" {
+			units = direct
+		}
+		if units == nil {
+			continue
+		}
+		if rule, ok := f.rule(app.name, c, app.body.get("constraints").at()); ok {
+			rule.ID, rule.Units = "constraint:"+app.name+":"+c.key, units
+			rules = append(rules, rule)
+		}
+	}
+	if rule, ok := f.rule(app.name, app.bound, app.body.get("bindings").at()); ok {
+		rule.ID, rule.Units = "bindings:"+app.name, app.all()
+		rule.Text = fmt.Sprintf("%s's bindings need a host in the spaces %s", app.name, strings.Join(app.bound.list(), ", "))
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// preferences spread an application over zones, and its free containers over hosts.
+func preferences(app *application) []model.Rule {
+	if app.units < 2 {
+		return nil
+	}
+	rules := []model.Rule{{
+		ID: "spread:" + app.name, Kind: model.Spread, Units: app.all(), Scope: "zone", Limit: 1, Weight: 1,
+		Text: app.name + " should be spread evenly over zones", At: app.at(),
+	}}
+	free := app.placedBy(func(i int) bool { return app.to[i].Kind == model.Anywhere && !app.to[i].NewMachine })
+	if free != nil {
+		rules = append(rules, model.Rule{
+			ID: "apart:" + app.name, Kind: model.Apart, Units: free, Scope: "host", Limit: 1, Weight: 1,
+			Text: app.name + "'s containers should be on different hosts", At: app.body.get("to").at(),
+		})
+	}
+	return rules
+}
+
+func podRules(app *application) []model.Rule {
+	if app.selector == nil {
+		return nil
+	}
+	return []model.Rule{{
+		ID: "placement:" + app.name, Kind: model.OnHosts, Units: app.all(), Hosts: model.Selector{app.selector}, Scope: "host",
+		At: cmp.Or(app.body.get("placement").at(), app.body.get("to").at()),
+	}}
+}
