@@ -10,6 +10,9 @@ import (
 // List joins names as "a, b and c". Past most names it ends "and 4 more".
 func List(names []string, most int) string { return join(names, most, "and") }
 
+// Either is [List] with "or".
+func Either(names []string, most int) string { return join(names, most, "or") }
+
 func join(names []string, most int, conjunction string) string {
 	switch most = max(most, 1); {
 	case len(names) == 0:

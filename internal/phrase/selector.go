@@ -13,7 +13,7 @@ const mostAlternatives = 6
 
 // Selector spells a selector as a native file does, with "or" between alternatives.
 func Selector(selector model.Selector) string {
-	return join(Alternatives(selector), len(selector), "or")
+	return Either(Alternatives(selector), len(selector))
 }
 
 // Alternatives spells each of a selector's alternatives: "web,tier=front".
@@ -88,14 +88,14 @@ func subject(selector model.Selector) string {
 	case isEverything(selector):
 		return "every unit"
 	case len(selector) > 0 && byName(selector):
-		return join(Alternatives(selector), mostAlternatives, "and")
+		return List(Alternatives(selector), mostAlternatives)
 	}
 	return units(selector, "units")
 }
 
 // units qualifies a noun with a selector: "db units", "unit with tier=front".
 func units(selector model.Selector, noun string) string {
-	names := join(Alternatives(selector), mostAlternatives, "or")
+	names := Either(Alternatives(selector), mostAlternatives)
 	switch {
 	case len(selector) == 0 || isEverything(selector):
 		return noun
@@ -113,13 +113,13 @@ func partner(selector model.Selector) string {
 	case len(selector) == 0 || isEverything(selector):
 		return "another unit"
 	case byName(selector):
-		return join(Alternatives(selector), mostAlternatives, "or")
+		return Either(Alternatives(selector), mostAlternatives)
 	}
 	return "a " + units(selector, "unit")
 }
 
 func hosts(selector model.Selector) string {
-	names := join(Alternatives(selector), mostAlternatives, "or")
+	names := Either(Alternatives(selector), mostAlternatives)
 	switch {
 	case len(selector) == 0:
 		return "a host from an empty list"

@@ -18,12 +18,12 @@ func writeCSV(out *bufio.Writer, problem *model.Problem, plan *model.Plan) {
 	zones := zonesOf(problem)
 	for i := range plan.Units {
 		unit := &plan.Units[i]
-		_ = table.Write([]string{cell(unit.Name()), cell(unit.Application), cell(unit.Host), cell(zones[unit.Host]), cell(unit.Machine)})
+		_ = table.Write([]string{inert(unit.Name()), inert(unit.Application), inert(unit.Host), inert(zones[unit.Host]), inert(unit.Machine)})
 	}
 }
 
-// cell puts an apostrophe before what a spreadsheet would run as a formula.
-func cell(text string) string {
+// inert puts an apostrophe before what a spreadsheet would run as a formula.
+func inert(text string) string {
 	text = Printable(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
 		return "'" + text

@@ -70,7 +70,6 @@ func conflictFindings(headline string, conflict *model.Conflict) []finding {
 }
 
 func lossFindings(loss *model.Loss) []finding {
-	const mostNames = 10
 	var list []finding
 	losing := "Losing " + Printable(domainName(loss.Lost))
 	add := func(code, text string) {

@@ -2,8 +2,6 @@ package report
 
 import (
 	"bufio"
-	"maps"
-	"slices"
 
 	"github.com/berth-planner/berth/internal/format/planfile"
 	"github.com/berth-planner/berth/model"
@@ -13,19 +11,6 @@ type costJSON struct {
 	Moves   *int64 `json:"moves,omitempty"`
 	Penalty int64  `json:"penalty"`
 	Hosts   int64  `json:"hosts"`
-}
-
-type unitJSON struct {
-	Host    string `json:"host,omitempty"`
-	Zone    string `json:"zone,omitempty"`
-	Machine string `json:"machine,omitempty"`
-	Slot    *int   `json:"slot,omitempty"`
-}
-
-type applicationJSON struct {
-	Global bool              `json:"global,omitempty"`
-	Hosts  map[string]string `json:"hosts"`
-	Next   *int              `json:"next,omitempty"`
 }
 
 type changeJSON struct {
@@ -118,55 +103,6 @@ func (w *jsonWriter) costs(problem *model.Problem, outcome *model.Outcome) {
 	if len(outcome.Bound) > 0 {
 		w.field("bound", outcome.Bound)
 	}
-}
-
-func (w *jsonWriter) units(problem *model.Problem, plan *model.Plan) {
-	zones := zonesOf(problem)
-	w.key("units")
-	w.nest("{}", func() {
-		var value unitJSON
-		for i := range plan.Units {
-			unit := &plan.Units[i]
-			value = unitJSON{Host: unit.Host, Zone: zones[unit.Host], Machine: unit.Machine}
-			if unit.Slot != model.NoSlot {
-				value.Slot = &unit.Slot
-			}
-			w.field(unit.Name(), &value)
-		}
-	})
-}
-
-// applications also lists those that only the plan remembers, so that their keys
-// are not used again should they come back.
-func (w *jsonWriter) applications(problem *model.Problem, plan *model.Plan) {
-	values := make(map[string]*applicationJSON, len(problem.Applications))
-	var names []string
-	valueOf := func(name string) *applicationJSON {
-		if values[name] == nil {
-			values[name] = &applicationJSON{Hosts: map[string]string{}}
-			names = append(names, name)
-		}
-		return values[name]
-	}
-	for i := range problem.Applications {
-		valueOf(problem.Applications[i].Name).Global = problem.Applications[i].Global
-	}
-	for i := range plan.Units {
-		if unit := &plan.Units[i]; unit.Host != "" {
-			valueOf(unit.Application).Hosts[unit.Key] = unit.Host
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(plan.Next)) {
-		if value := valueOf(name); !value.Global {
-			value.Next = new(plan.Next[name])
-		}
-	}
-	w.key("applications")
-	w.nest("{}", func() {
-		for _, name := range names {
-			w.field(name, values[name])
-		}
-	})
 }
 
 func (w *jsonWriter) conflict(conflict *model.Conflict) {

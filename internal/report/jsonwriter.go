@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"strconv"
 	"strings"
 )
 
@@ -33,10 +34,32 @@ func (w *jsonWriter) value(value any) {
 	w.write(printableJSON(string(bytes.TrimSuffix(w.scratch.Bytes(), []byte("\n")))))
 }
 
+// text writes the string that its parts make. Most names need no escape, and a
+// large plan has too many to send each through the encoder.
+func (w *jsonWriter) text(parts ...string) {
+	for _, part := range parts {
+		for i := range len(part) {
+			if char := part[i]; char < ' ' || char > '~' || char == '"' || char == '\\' {
+				w.value(strings.Join(parts, ""))
+				return
+			}
+		}
+	}
+	w.write(`"`)
+	for _, part := range parts {
+		w.write(part)
+	}
+	w.write(`"`)
+}
+
+func (w *jsonWriter) number(n int) {
+	_, _ = w.out.Write(strconv.AppendInt(w.out.AvailableBuffer(), int64(n), 10))
+}
+
 func (w *jsonWriter) newline() {
 	if !w.oneLine {
 		w.write("\n")
-		w.write(strings.Repeat("  ", w.depth))
+		w.write(strings.Repeat(" ", 2*w.depth))
 	}
 }
 
@@ -49,10 +72,28 @@ func (w *jsonWriter) next() {
 	w.newline()
 }
 
-func (w *jsonWriter) key(name string) {
+func (w *jsonWriter) key(name ...string) {
 	w.next()
-	w.value(name)
-	w.write(": ")
+	w.text(name...)
+	if w.write(":"); !w.oneLine {
+		w.write(" ")
+	}
+}
+
+// textField writes a field unless it is empty.
+func (w *jsonWriter) textField(name, value string) {
+	if value != "" {
+		w.key(name)
+		w.text(value)
+	}
+}
+
+// record writes a map on one line.
+func (w *jsonWriter) record(entries func()) {
+	outer := w.oneLine
+	w.oneLine = true
+	w.nest("{}", entries)
+	w.oneLine = outer
 }
 
 func (w *jsonWriter) field(name string, value any) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,8 +10,11 @@ import (
 	"golang.org/x/text/width"
 )
 
-// pageWidth is that of a common terminal.
-const pageWidth = 80
+const (
+	// pageWidth is that of a common terminal.
+	pageWidth = 80
+	indent    = "  "
+)
 
 // style is the parameter of a terminal's escape sequence for colours.
 type style string
@@ -30,12 +34,6 @@ func (s style) paint(text string, colour bool) string {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-// span is text in one style.
-type span struct {
-	text  string
-	style style
 }
 
 // page lays text out. Everything passes through Printable on its way in.
@@ -69,45 +67,20 @@ func (p *page) paragraph(s style, text string) {
 	}
 }
 
-// table writes indented rows in columns. The last column takes the room that is
-// left, and wraps in it.
-func (p *page) table(rows [][]span) {
-	const indent, narrowestLast = "  ", 24
-	widths := columnWidths(rows)
-	for _, row := range rows {
-		last := len(row) - 1
-		lead, used := indent, len(indent)
-		for i, cell := range row[:last] {
-			if widths[i] > 0 {
-				text := Printable(cell.text)
-				lead += cell.style.paint(text, p.colour) + strings.Repeat(" ", widths[i]-columns(text)+2)
-				used += widths[i] + 2
-			}
-		}
-		text := Printable(row[last].text)
-		if pageWidth-used < min(narrowestLast, columns(text)) {
-			p.line(lead)
-			used = 3 * len(indent)
-			lead = strings.Repeat(" ", used)
-		}
-		for _, line := range wrap(text, pageWidth-used) {
-			p.line(lead + row[last].style.paint(line, p.colour))
-			lead = strings.Repeat(" ", used)
-		}
+// bullet writes one item of a list.
+func (p *page) bullet(text string) {
+	lead := indent + "- "
+	for _, line := range wrap(Printable(text), pageWidth-len(lead)) {
+		p.line(lead + line)
+		lead = indent + "  "
 	}
 }
 
-func columnWidths(rows [][]span) []int {
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], columns(Printable(cell.text)))
-		}
+// omitted says that a list was cut short, and where the rest is.
+func (p *page) omitted(shown, all int) {
+	if all > shown {
+		p.line(indent + faint.paint(fmt.Sprintf("... and %d more, which -o json lists", all-shown), p.colour))
 	}
-	return widths
 }
 
 // wrap breaks text at spaces. A word that is too long stays whole, for copying.

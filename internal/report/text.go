@@ -2,24 +2,158 @@ package report
 
 import (
 	"bufio"
+	"fmt"
+	"strings"
 
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
 )
 
+// How much the text lists before it summarises. JSON always has everything.
+const (
+	mostRows  = 60
+	mostUnits = 400
+	mostNames = 8
+	// The least room in which a table's last column may wrap.
+	roomForNames     = 24
+	roomForSentences = 40
+)
+
+// text words an outcome for a person.
+type text struct {
+	page
+	*model.Outcome
+	problem *model.Problem
+}
+
 func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome, options Options) {
-	p := page{out: out, colour: options.Colour}
-	p.heading(bold, string(outcome.Status))
-	zones := zonesOf(problem)
-	var rows [][]span
-	if outcome.Plan != nil {
-		for _, unit := range outcome.Plan.Units {
-			rows = append(rows, []span{{unit.Name(), plain}, {zones[unit.Host], cyan}, {unit.Host, green}})
+	t := text{page{out: out, colour: options.Colour}, outcome, problem}
+	switch {
+	case outcome.Status == model.Invalid: // the diagnostics say it all
+	case len(outcome.Losses) > 0:
+		t.drill(options.Scope)
+	case outcome.Status == model.Unknown:
+		t.heading(yellow, unknownText+" A longer --timeout may settle it.")
+	case outcome.Status == model.Infeasible && len(problem.Hosts) == 0:
+		t.conflict("No plan exists on any hosts.", outcome.Conflict)
+	case outcome.Status == model.Infeasible:
+		t.conflict("No plan exists.", outcome.Conflict)
+	case options.Command == "check" || options.Command == "drill" || outcome.Status == model.Broken:
+		t.check()
+	case outcome.Status == model.Valid:
+		t.validation()
+	case outcome.Plan != nil:
+		t.solution()
+	}
+}
+
+func (t *text) solution() {
+	estate := survey(t.problem, t.Plan)
+	if t.problem.Previous == nil {
+		t.heading(bold, "Planned "+estate.extent()+".")
+		t.layout(estate)
+	} else if t.changes(); len(t.Changes) > 0 {
+		t.heading(bold, "That leaves "+estate.extent()+":")
+		t.layout(estate)
+	}
+	t.preferences()
+	t.verdict()
+}
+
+// verdict gives the cost, and how far from the best it may be.
+func (t *text) verdict() {
+	if t.Cost == nil {
+		return
+	}
+	var costs []string
+	for _, objective := range []model.Objective{model.Moves, model.Penalty, model.Hosts} {
+		bound, minimised := t.Bound[objective]
+		if objective == model.Moves && t.problem.Previous == nil || objective == model.Hosts && !minimised {
+			continue
+		}
+		cost := t.Cost.Of(objective)
+		words := costWords(objective, cost)
+		if minimised && bound < cost && t.Status != model.Optimal {
+			words += fmt.Sprintf(" (the best is at least %d, a gap of %s)", bound, percent(float64(cost-bound)/float64(cost)))
+		}
+		costs = append(costs, words)
+	}
+	if t.Status == model.Optimal {
+		t.heading(green, "Proven optimal: "+strings.Join(costs, ", ")+".")
+	} else {
+		t.heading(yellow, "Feasible, not proven optimal: "+strings.Join(costs, ", ")+". A longer --timeout may improve it.")
+	}
+}
+
+func costWords(objective model.Objective, cost int64) string {
+	switch objective {
+	case model.Moves:
+		return phrase.Count(int(cost), "move")
+	case model.Hosts:
+		return fmt.Sprintf("host cost %d", cost)
+	default:
+		return fmt.Sprintf("penalty %d", cost)
+	}
+}
+
+func (t *text) check() {
+	if t.brokenRules() == 0 {
+		t.heading(green, "The plan breaks no rule.")
+	}
+	t.preferences()
+}
+
+// brokenRules lists the hard rules that the plan breaks, and gives their number.
+func (t *text) brokenRules() int {
+	broken := t.violations(false)
+	if len(broken) > 0 {
+		t.heading(red, "The plan breaks "+phrase.Count(len(broken), "rule")+":")
+		t.violationTable(broken, mostRows)
+	}
+	return len(broken)
+}
+
+func (t *text) preferences() {
+	const mostPreferences = 15
+	unmet := t.violations(true)
+	if len(unmet) == 0 {
+		return
+	}
+	headline := phrase.Count(len(unmet), "preference") + agree(len(unmet), " is", " are") + " not met"
+	if t.Cost != nil {
+		headline += fmt.Sprintf(", for a penalty of %d", t.Cost.Penalty)
+	}
+	t.heading(yellow, headline+":")
+	t.violationTable(unmet, mostPreferences)
+}
+
+func (t *text) violations(soft bool) []model.Violation {
+	var picked []model.Violation
+	for _, violation := range t.Violations {
+		if violation.Soft == soft {
+			picked = append(picked, violation)
 		}
 	}
-	if outcome.Conflict != nil {
-		for i, member := range outcome.Conflict.Members {
-			rows = append(rows, []span{{place(member.At, member.ID), cyan}, {culpritText(outcome.Conflict, i), plain}})
+	return picked
+}
+
+func (t *text) violationTable(violations []model.Violation, most int) {
+	var rows []row
+	for _, violation := range first(violations, most) {
+		words := violation.Text
+		if violation.Count > 1 {
+			words += " (" + phrase.Count(violation.Count, "violation") + ")"
 		}
+		rows = append(rows, row{word(cyan, place(violation.At, violation.ID)), word(plain, words)})
 	}
-	p.table(rows)
+	t.gap()
+	t.table(rows, roomForSentences)
+	t.omitted(most, len(violations))
+}
+
+func agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
 }

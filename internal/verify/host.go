@@ -65,11 +65,16 @@ func (w wide) quantity() model.Quantity {
 	return model.Quantity(quotient)
 }
 
-func (c *checker) checkCapacity(h *host, resource string) {
+func (c *checker) load(h *host, resource string) wide {
 	var load wide
 	for _, u := range h.residents {
 		load = load.plus(c.units[u].needs[resource], model.One)
 	}
+	return load
+}
+
+func (c *checker) checkCapacity(h *host, resource string) {
+	load := c.load(h, resource)
 	factor, stated := c.problem.Overcommit[resource]
 	if !stated {
 		factor = model.One
@@ -81,7 +86,7 @@ func (c *checker) checkCapacity(h *host, resource string) {
 	users := slices.DeleteFunc(c.pointers(h.residents), func(u *unit) bool { return u.needs[resource] == 0 })
 	c.faults.hard("capacity:"+resource, h.At, "units must fit their host's "+resource).add(1, func() string {
 		offered := max(0, total.quantity()-h.Used[resource])
-		return fmt.Sprintf("%s has %s and needs %s for %s", h.Name, offered.Format(resource), load.quantity().Format(resource), nameUnits(users))
+		return fmt.Sprintf("%s has %s, against %s for %s", h.Name, offered.Format(resource), load.quantity().Format(resource), nameUnits(users))
 	}, users...)
 }
 

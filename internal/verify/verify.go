@@ -98,3 +98,22 @@ func (c *checker) checkMoves(moves int64) {
 			add(int(moves)-*most, func() string { return "the plan moves " + strconv.FormatInt(moves, 10) })
 	}
 }
+
+// Loads gives what a plan's units need of each host, in the problem's order. It
+// leaves out the resources that no host lists, as they are not checked.
+func Loads(problem *model.Problem, plan *model.Plan) []model.Resources {
+	c := &checker{problem: problem}
+	c.listHosts()
+	c.listApplications()
+	c.listUnits(plan)
+	loads := make([]model.Resources, len(problem.Hosts))
+	for h := range loads {
+		loads[h] = model.Resources{}
+		for _, resource := range c.resources {
+			if load := c.load(&c.hosts[h], resource).quantity(); load > 0 {
+				loads[h][resource] = load
+			}
+		}
+	}
+	return loads
+}

@@ -1,0 +1,193 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+)
+
+// layout lists the units by zone and host, or sums them up where they are many.
+func (t *text) layout(e *estate) {
+	if len(e.used) > mostRows || e.units > mostUnits {
+		t.zoneTotals(e)
+		t.applicationTotals()
+		t.heading(faint, "-o csv and -o json list every unit.")
+	} else if len(e.used) > 0 {
+		t.hostTable(e)
+	}
+	t.idleHosts(e)
+}
+
+func (t *text) hostTable(e *estate) {
+	var rows []row
+	for i, s := range e.used {
+		var zone, machine string
+		if i == 0 || s.Zone != e.used[i-1].Zone {
+			zone = zoneName(e, s)
+		}
+		if t.problem.NumberMachines {
+			machine = metalOf(s.units[0].Machine)
+		}
+		lead := append(row{word(cyan, zone), word(bold, s.Name), figure(plain, machine)}, t.gauges(e, e.used[i:i+1])...)
+		rows = append(rows, stacked(lead, tenants(s.units))...)
+	}
+	t.gap()
+	t.table(titled(slices.Concat([]string{"zone", "host", "machine"}, e.resources, []string{"units"}), rows), roomForNames)
+}
+
+// zoneName is empty where no host has a zone, which drops the column.
+func zoneName(e *estate, s *site) string {
+	if s.Zone == "" && e.sites[len(e.sites)-1].Zone != "" {
+		return "(none)"
+	}
+	return s.Zone
+}
+
+// gauges say how full some hosts are.
+func (t *text) gauges(e *estate, sites []*site) row {
+	const nearlyFull = 0.9
+	cells := make(row, len(e.resources))
+	for i, resource := range e.resources {
+		switch share := fullness(sites, resource, t.problem.Overcommit); {
+		case share < 0:
+			cells[i] = figure(faint, "-")
+		case share >= nearlyFull:
+			cells[i] = figure(yellow, percent(share))
+		default:
+			cells[i] = figure(plain, percent(share))
+		}
+	}
+	return cells
+}
+
+// tenants gives a line for the units on the metal and one for each kind of
+// container, in which + joins those that share one.
+func tenants(units []*model.Unit) []string {
+	byKind := map[string][]string{}
+	for _, group := range groupBy(units, func(unit *model.Unit) string { return unit.Machine }) {
+		names := make([]string, len(group))
+		for i, unit := range group {
+			if names[i] = unit.Name(); unit.Key == unit.Host {
+				names[i] = unit.Application
+			}
+		}
+		if parts := strings.Split(group[0].Machine, "/"); len(parts) > 2 && group[0].Machine != group[0].Host {
+			kind := parts[len(parts)-2] + ": "
+			byKind[kind] = append(byKind[kind], strings.Join(names, " + "))
+		} else {
+			byKind[""] = append(byKind[""], names...)
+		}
+	}
+	var lines []string
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		lines = append(lines, kind+strings.Join(byKind[kind], ", "))
+	}
+	return lines
+}
+
+// stacked gives rows in which several lines follow one lead.
+func stacked(lead row, lines []string) []row {
+	rows := make([]row, len(lines))
+	for i, line := range lines {
+		rows[i] = append(slices.Clone(lead), word(plain, line))
+		lead = make(row, len(lead))
+	}
+	return rows
+}
+
+func (t *text) zoneTotals(e *estate) {
+	const mostZones = 20
+	zones := groupBy(e.sites, func(s *site) string { return s.Zone })
+	total := func(name string, sites []*site) row {
+		used, units := 0, 0
+		for _, s := range sites {
+			used, units = used+min(len(s.units), 1), units+len(s.units)
+		}
+		return slices.Concat(row{word(cyan, name), count(len(sites)), count(used), count(units)}, t.gauges(e, sites), row{{}})
+	}
+	var rows []row
+	for _, sites := range first(zones, mostZones) {
+		rows = append(rows, total(zoneName(e, sites[0]), sites))
+	}
+	if len(zones) > mostZones {
+		rows = append(rows, total(strconv.Itoa(len(zones)-mostZones)+" more", slices.Concat(zones[mostZones:]...)))
+	}
+	if len(zones) > 1 {
+		rows = append(rows, total("all", e.sites))
+	}
+	t.gap()
+	t.table(titled(slices.Concat([]string{"zone", "hosts", "in use", "units"}, e.resources, []string{""}), rows), 0)
+	t.fullestHosts(e)
+}
+
+func (t *text) fullestHosts(e *estate) {
+	var parts []string
+	for _, resource := range e.resources {
+		most, name := -1.0, ""
+		for i, s := range e.used {
+			if share := fullness(e.used[i:i+1], resource, t.problem.Overcommit); share > most {
+				most, name = share, s.Name
+			}
+		}
+		parts = append(parts, percent(most)+" of "+resource+" on "+name)
+	}
+	if len(parts) > 0 {
+		t.heading(plain, "Fullest: "+strings.Join(parts, ", ")+".")
+	}
+}
+
+func (t *text) applicationTotals() {
+	const mostApplications = 10
+	zones := zonesOf(t.problem)
+	crews := groupBy(unitsOf(t.Plan), func(unit *model.Unit) string { return unit.Application })
+	slices.SortStableFunc(crews, func(a, b []*model.Unit) int { return cmp.Compare(len(b), len(a)) })
+	var rows []row
+	for _, crew := range first(crews, mostApplications) {
+		hosts := groupBy(crew, func(unit *model.Unit) string { return unit.Host })
+		inZones := groupBy(crew, func(unit *model.Unit) string { return zones[unit.Host] })
+		rows = append(rows, row{word(bold, crew[0].Application), count(len(crew)), count(len(hosts)), count(len(inZones)), {}})
+	}
+	t.gap()
+	t.table(titled([]string{"application", "units", "hosts", "zones", ""}, rows), 0)
+	t.omitted(mostApplications, len(crews))
+}
+
+func (t *text) idleHosts(e *estate) {
+	names := map[string][]string{}
+	for _, s := range e.sites {
+		switch {
+		case s.State == model.Down:
+			names["Down"] = append(names["Down"], s.Name)
+		case s.State == model.Cordoned:
+			names["Cordoned"] = append(names["Cordoned"], s.Name)
+		case len(s.units) == 0:
+			names["Free"] = append(names["Free"], s.Name)
+		}
+	}
+	if len(names) > 0 {
+		t.gap()
+	}
+	for _, state := range []string{"Free", "Cordoned", "Down"} {
+		if len(names[state]) > 0 {
+			t.paragraph(plain, state+": "+phrase.List(names[state], mostNames)+".")
+		}
+	}
+}
+
+func count(n int) cell { return figure(plain, strconv.Itoa(n)) }
+
+func unitsOf(plan *model.Plan) []*model.Unit {
+	if plan == nil {
+		return nil
+	}
+	units := make([]*model.Unit, len(plan.Units))
+	for i := range units {
+		units[i] = &plan.Units[i]
+	}
+	return units
+}
