@@ -28,6 +28,9 @@ func NewSource(name string, data []byte) *Source {
 	}
 	source.Text = text
 	source.Docs, source.Syntax = yamlnode.Parse(name, text)
+	if source.Syntax != nil && source.Syntax.Code == "syntax" {
+		source.Syntax = explainSyntax(text, source.Syntax)
+	}
 	return source
 }
 

@@ -1,0 +1,195 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/limit"
+)
+
+// Stdin is the name that stands for standard input.
+const Stdin = "-"
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", limit.FileBytes>>20)
+
+// Files reads and parses each file once.
+type Files struct {
+	FS    fs.FS
+	Stdin io.Reader
+	// Root is the path of the folder that relative names start from.
+	Root string
+
+	known map[string]*file
+}
+
+type file struct {
+	source *format.Source // has only its name if err is set
+	kind   *Kind
+	err    error
+}
+
+// entry is a file as the arguments gave it.
+type entry struct {
+	*file
+	inFolder bool
+}
+
+// Share reads files or folders now, for every later Fork to use.
+func (f *Files) Share(names ...string) { f.expand(names) }
+
+// Fork gives Files that know what f knows, and whose further reading f does not keep.
+func (f *Files) Fork() *Files {
+	fork := *f
+	fork.known, fork.Stdin = maps.Clone(f.known), nil
+	return &fork
+}
+
+// expand gives the files that names stand for, each once, parsed side by side.
+func (f *Files) expand(names []string) []entry {
+	var entries []entry
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	listed := map[*file]bool{}
+	for _, name := range names {
+		members, isFolder := f.list(name)
+		for _, member := range members {
+			found, isNew := f.slot(member)
+			if isNew {
+				parsers.Go(func() error { f.fill(found); return nil })
+			}
+			if !listed[found] {
+				listed[found] = true
+				entries = append(entries, entry{found, isFolder})
+			}
+		}
+	}
+	_ = parsers.Wait() // each file keeps its own error
+	return entries
+}
+
+// list gives a folder's own YAML, JSON and template files, or else the name itself.
+func (f *Files) list(name string) (names []string, isFolder bool) {
+	if info, err := fs.Stat(f.FS, tidy(name)); name == Stdin || err != nil || !info.IsDir() {
+		return []string{name}, false
+	}
+	children, _ := fs.ReadDir(f.FS, tidy(name)) // on failure, reading the name as a file says why
+	for _, child := range children {
+		extension := strings.ToLower(path.Ext(child.Name()))
+		if !child.IsDir() && !strings.HasPrefix(child.Name(), ".") && slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, extension) {
+			names = append(names, strings.TrimSuffix(name, "/")+"/"+child.Name())
+		}
+	}
+	if names == nil {
+		return []string{name}, false
+	}
+	return names, true
+}
+
+// tidy cleans a name unless it has "..", which after a link is not the same as going back.
+func tidy(name string) string {
+	if name == "" || slices.Contains(strings.Split(name, "/"), "..") {
+		return name
+	}
+	return path.Clean(name)
+}
+
+func (f *Files) slot(name string) (found *file, isNew bool) {
+	name = tidy(name)
+	if found = f.known[name]; found != nil {
+		return found, false
+	}
+	if f.known == nil {
+		f.known = map[string]*file{}
+	}
+	f.known[name] = &file{source: &format.Source{Name: name}}
+	return f.known[name], true
+}
+
+func (f *Files) get(name string) *file {
+	found, isNew := f.slot(name)
+	if isNew {
+		f.fill(found)
+	}
+	return found
+}
+
+func (f *Files) fill(found *file) {
+	data, err := f.read(found.source.Name)
+	if err != nil {
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			err = inner.Err
+		}
+		found.err = err
+		return
+	}
+	found.source = format.NewSource(found.source.Name, data)
+	found.kind = Recognise(found.source)
+}
+
+func (f *Files) read(name string) ([]byte, error) {
+	if name == Stdin {
+		if f.Stdin == nil {
+			return nil, errors.New("there is no standard input here")
+		}
+		return readLimited(f.Stdin)
+	}
+	opened, err := f.FS.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = opened.Close() }()
+	switch info, err := opened.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errFolder
+	case info.Size() > limit.FileBytes:
+		return nil, errTooLarge
+	}
+	return readLimited(opened)
+}
+
+var errFolder = errors.New("it is a folder")
+
+func readLimited(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit.FileBytes+1))
+	if len(data) > limit.FileBytes {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// open reads a file that another refers to. Only a plain file will do, since a
+// pipe or a device that a stranger's template names might never end.
+func (f *Files) open(name string) (*format.Source, error) {
+	if info, err := fs.Stat(f.FS, tidy(name)); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a plain file")
+	}
+	found := f.get(name)
+	if found.err != nil {
+		return nil, found.err
+	}
+	return found.source, nil
+}
+
+// folder names the folder that holds a file.
+func (f *Files) folder(name string) string {
+	folder := path.Dir(name)
+	if !path.IsAbs(folder) {
+		folder = path.Join(f.Root, folder)
+	}
+	if base := path.Base(folder); base != "." && base != ".." && base != "/" {
+		return base
+	}
+	return "default"
+}

@@ -1,0 +1,118 @@
+package load
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/selection"
+	"github.com/berth-planner/berth/model"
+)
+
+// readInventories merges the platforms' own listings, for native files to lie over.
+func (l *loader) readInventories(in *format.Input) *format.HostSet {
+	hosts, ours := &format.HostSet{}, hostsOf(in.Previous)
+	for _, kind := range kinds {
+		if kind.inventory == nil || len(l.byKind[kind]) == 0 {
+			continue
+		}
+		found := kind.inventory(format.ByName(l.byKind[kind]), l.diags)
+		reclaimed := map[string]bool{}
+		for _, name := range found.Claimed {
+			if reclaimed[name] = ours[name]; !ours[name] {
+				in.Inventory.Claimed = append(in.Inventory.Claimed, name)
+			}
+		}
+		for _, host := range found.Hosts {
+			if reclaimed[host.Name] {
+				host.State = "" // ready, unless a juju status says that it is down
+			}
+			hosts.Lay(host)
+		}
+		in.Inventory.Flavors = append(in.Inventory.Flavors, found.Flavors...)
+	}
+	return hosts
+}
+
+// settleHosts gives the hosts in their final states.
+func (l *loader) settleHosts(hosts *format.HostSet, in *format.Input) []model.Host {
+	if len(hosts.Hosts) == 0 && in.Status != nil {
+		for _, host := range statusHosts([]*format.Source{in.Status}, l.diags).Hosts {
+			hosts.Lay(host)
+		}
+	}
+	if len(hosts.Hosts) > limit.Hosts {
+		l.diags.Errorf(hosts.Hosts[limit.Hosts].At, limit.Code, "the inventories have more hosts than the limit of %d", limit.Hosts)
+		return nil
+	}
+	if !l.incomplete {
+		l.takeDown(hosts, hostsOf(in.Previous))
+		l.checkOvercommit(hosts.Hosts, in.Overcommit)
+	}
+	return hosts.Hosts
+}
+
+func (l *loader) takeDown(hosts *format.HostSet, previous map[string]bool) {
+	for _, text := range l.Down {
+		if host := hosts.Find(text); host != nil {
+			host.State = model.Down
+			continue
+		}
+		terms, err := native.ParseSelector(strings.Trim(text, ", "))
+		if err != nil {
+			l.diags.Errorf(model.Position{}, "usage", "--down: %v", err)
+		} else if slices.ContainsFunc(terms, func(t model.Term) bool { return t.Kind != terms[0].Kind || t.Key != terms[0].Key || t.Kind == model.NotEqual }) {
+			l.takeDownMatching(hosts, terms, text)
+		} else {
+			// No host has two names or two zones, so these commas can only make a list.
+			for _, term := range terms {
+				if host := hosts.Find(term.Value); term.Kind == model.Named && host != nil {
+					host.State = model.Down
+				} else if term.Kind != model.Named || !previous[term.Value] {
+					l.takeDownMatching(hosts, []model.Term{term}, term.Value)
+				}
+			}
+		}
+	}
+}
+
+func (l *loader) takeDownMatching(hosts *format.HostSet, terms []model.Term, text string) {
+	var others []string
+	for i := range hosts.Hosts {
+		if host := &hosts.Hosts[i]; selection.MatchesHost(host, model.Selector{terms}) {
+			host.State = model.Down
+		} else {
+			others = append(others, host.Name)
+		}
+	}
+	if len(others) < len(hosts.Hosts) {
+		return
+	}
+	advice := l.diags.Hint(text, others)
+	if terms[0].Kind != model.Named {
+		advice = ""
+	} else if slices.ContainsFunc(hosts.Hosts, func(host model.Host) bool { return host.Zone == text }) {
+		advice = "; for a whole zone, write --down zone=" + text
+	}
+	l.diags.Errorf(model.Position{}, "usage", "--down: no host matches %q%s", phrase.Selector(model.Selector{terms}), advice)
+}
+
+func (l *loader) checkOvercommit(hosts []model.Host, overcommit model.Resources) {
+	if len(overcommit) == 0 || len(hosts) == 0 {
+		return
+	}
+	listed := model.Resources{}
+	for i := range hosts {
+		maps.Copy(listed, hosts[i].Resources)
+	}
+	for _, resource := range slices.Sorted(maps.Keys(overcommit)) {
+		if _, ok := listed[resource]; !ok {
+			l.diags.Warnf(model.Position{}, "unused-flag", "--overcommit %s has no effect: no host lists that resource%s",
+				resource, l.diags.Hint(resource, slices.Sorted(maps.Keys(listed))))
+		}
+	}
+}

@@ -1,0 +1,140 @@
+// Package load turns files and flags into one problem: it recognises each file,
+// runs its reader, merges inventories and applies what the flags say.
+package load
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/model"
+)
+
+// Options are the arguments and flags that bear on reading.
+type Options struct {
+	Inputs         []string
+	Previous, Plan string
+	Down           []string
+	MaxMoves       *int
+	// Reader holds the flags that readers see; Load fills in the rest of it.
+	Reader format.Input
+}
+
+// Loaded is the files, understood. It is sound only if there was no error.
+type Loaded struct {
+	Problem *model.Problem
+	// Incomplete says that a file could not be read at all, so that names which
+	// the problem lacks may well be in it.
+	Incomplete bool
+	// Plan is that of Options.Plan.
+	Plan *model.Plan
+	// Platform names the deployment's kind; it is empty when there is none.
+	Platform string
+	Review   func(*model.Problem, *model.Plan, *diag.List)
+	Writers  map[string]format.Writer
+	// Kinds names the kind of each file that was read, or gives "".
+	Kinds map[string]string
+}
+
+type loader struct {
+	Options
+	files      *Files
+	diags      *diag.List
+	byKind     map[*Kind][]*format.Source
+	base       *file // the deployment's first file
+	incomplete bool
+	kinds      map[string]string
+}
+
+// Load reads everything that it can, so that all mistakes are reported at once.
+func Load(files *Files, options Options, diags *diag.List) *Loaded {
+	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*format.Source{}, kinds: map[string]string{}}
+	files.Share(slices.Concat(options.Inputs, options.Plans())...)
+	l.sort(files.expand(options.Inputs))
+
+	in := options.Reader
+	in.Open, in.Folder, in.Diags = l.open, files.folder, diags
+	plan := l.readPlans(&in)
+	hosts := l.readInventories(&in)
+	own := native.Read(l.byKind[nativeKind], hosts, diags)
+	in.Inventory.Hosts = l.settleHosts(hosts, &in)
+
+	deployment, ownRules := &format.Deployment{Problem: own}, own.Rules
+	deployment.Problem.Rules = nil
+	loaded := &Loaded{Plan: plan, Kinds: l.kinds}
+	if l.base != nil {
+		loaded.Platform = l.base.kind.Name
+		if read := l.base.kind.deployment; read != nil {
+			in.Sources = l.byKind[l.base.kind]
+			deployment = read(&in)
+		}
+	}
+	if deployment == nil {
+		deployment, l.incomplete = &format.Deployment{}, true
+	}
+	loaded.Problem = l.assemble(deployment, ownRules, &in)
+	loaded.Review, loaded.Writers, loaded.Incomplete = deployment.Review, deployment.Writers, l.incomplete
+	return loaded
+}
+
+// Plans lists the files that the flags name.
+func (o *Options) Plans() []string {
+	return slices.DeleteFunc([]string{o.Previous, o.Plan}, func(name string) bool { return name == "" })
+}
+
+// assemble adds the hosts, the native rules and the flags to a deployment.
+func (l *loader) assemble(deployment *format.Deployment, rules []model.Rule, in *format.Input) *model.Problem {
+	problem := deployment.Problem
+	if len(in.Stacks) > 0 && !deployment.Copied {
+		copyStacks(&problem, in.Stacks)
+		// These know the deployment only under its own names.
+		deployment.Review, deployment.Writers = nil, nil
+	}
+	problem.Rules = append(problem.Rules, qualifyRules(rules, problem.Applications, in.Stacks)...)
+	if in.PerHost {
+		l.isolateStacks(&problem)
+	}
+	if problem.Hosts == nil {
+		problem.Hosts = in.Inventory.Hosts
+	}
+	problem.Overcommit, problem.Previous, problem.MaxMoves = in.Overcommit, in.Previous, l.MaxMoves
+	if !deployment.Retired {
+		problem.Retired = in.Retire
+	}
+	if !l.incomplete {
+		l.comparePrevious(&problem)
+		l.checkUnusedFlags(in)
+	}
+	stage(&problem)
+	return &problem
+}
+
+func (l *loader) checkUnusedFlags(in *format.Input) {
+	if l.base == nil || l.base.kind != nativeKind {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Set)) {
+		l.diags.Warnf(model.Position{}, "unused-flag", "--set %s has no effect: a native file has no variables", name)
+	}
+	if in.Deployment != "" {
+		l.diags.Errorf(model.Position{}, "usage", "--deployment chooses among those of a juju-deployer file, and there is none")
+	}
+}
+
+func (l *loader) open(name string) (*format.Source, error) {
+	source, err := l.files.open(name)
+	if err == nil {
+		l.note(l.files.get(name))
+	}
+	return source, err
+}
+
+// note records that a file was used.
+func (l *loader) note(f *file) {
+	l.kinds[f.source.Name] = ""
+	if f.kind != nil {
+		l.kinds[f.source.Name] = f.kind.Name
+	}
+}

@@ -1,0 +1,98 @@
+package load
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/format/juju"
+	"github.com/berth-planner/berth/internal/format/planfile"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+)
+
+// readPlans sets where units are now, and gives the plan of --plan. Without
+// --previous, that plan is also where units are.
+func (l *loader) readPlans(in *format.Input) (plan *model.Plan) {
+	if l.Plan != "" {
+		plan, in.Status = l.readPlan(l.Plan)
+		in.Previous = plan
+	}
+	if l.Previous != "" {
+		in.Previous, in.Status = l.readPlan(l.Previous)
+	}
+	return plan
+}
+
+func (l *loader) readPlan(name string) (plan *model.Plan, status *format.Source) {
+	f := l.files.get(name)
+	l.note(f)
+	switch {
+	case f.err != nil:
+		l.diags.Errorf(model.Position{File: f.source.Name}, "unreadable", "cannot read this plan: %v", f.err)
+	case f.kind == statusKind:
+		plan, _ = juju.ReadStatus(f.source, l.diags)
+		status = f.source
+	default:
+		plan = planfile.Read(f.source, l.diags)
+	}
+	l.incomplete = l.incomplete || plan == nil
+	return plan, status
+}
+
+// hostsOf gives the hosts that a plan shows to be ours.
+func hostsOf(plan *model.Plan) map[string]bool {
+	hosts := map[string]bool{}
+	if plan == nil {
+		return hosts
+	}
+	for i := range plan.Units {
+		hosts[plan.Units[i].Host] = true
+	}
+	for host := range plan.LiveMachines {
+		hosts[host] = true
+	}
+	return hosts
+}
+
+func applicationsOf(plan *model.Plan) map[string]model.Position {
+	first := map[string]model.Position{}
+	for _, unit := range slices.Backward(plan.Units) {
+		first[unit.Application] = unit.At
+	}
+	return first
+}
+
+// comparePrevious warns of a plan that seems to belong to something else.
+func (l *loader) comparePrevious(problem *model.Problem) {
+	previous := problem.Previous
+	if previous == nil || len(previous.Units) == 0 {
+		return
+	}
+	const shown = 3
+	at := previous.Units[0].At
+	// A live model that shares no application is the ordinary next stage of a deployment.
+	if had := applicationsOf(previous); !previous.Live && len(problem.Applications) > 0 &&
+		!slices.ContainsFunc(problem.Applications, func(app model.Application) bool { _, ok := had[app.Name]; return ok }) {
+		l.diags.Warnf(at, "other-deployment", "this plan seems to be of a different deployment: it has %s, and these files have none of its applications",
+			phrase.List(slices.Sorted(maps.Keys(had)), shown))
+	}
+	if had := hostsOf(previous); len(problem.Hosts) > 0 && !slices.ContainsFunc(problem.Hosts, func(host model.Host) bool { return had[host.Name] }) {
+		l.diags.Warnf(at, "other-deployment", "this plan seems to be of a different inventory: it uses %s, and these files have none of its hosts",
+			phrase.List(slices.Sorted(maps.Keys(had)), shown))
+	}
+}
+
+// stage keeps the applications of a live model that the deployment omits.
+func stage(problem *model.Problem) {
+	if problem.Previous == nil || !problem.Previous.Live {
+		return
+	}
+	running := applicationsOf(problem.Previous)
+	for i := range problem.Applications {
+		delete(running, problem.Applications[i].Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(running)) {
+		problem.Applications = append(problem.Applications, model.Application{Name: name, Staged: true, At: running[name]})
+	}
+}
