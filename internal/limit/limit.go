@@ -14,6 +14,7 @@ const (
 	Units         = 1_000_000
 	Weight        = 1_000_000 // of a soft rule
 	HostCost      = 1_000_000_000
+	Overcommit    = 1000 // the factor
 	// Quantity is in model.Quantity's thousandths: about 90P of memory or disk.
 	Quantity = 100_000_000_000_000_000
 )

@@ -44,8 +44,10 @@ type entry struct {
 	inFolder bool
 }
 
-// Share reads files or folders now, for every later Fork to use.
-func (f *Files) Share(names ...string) { f.expand(names) }
+// Share reads files or folders now, for every later Fork to use. It skips empty names.
+func (f *Files) Share(names ...string) {
+	f.expand(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
+}
 
 // Fork gives Files that know what f knows, and whose further reading f does not keep.
 func (f *Files) Fork() *Files {

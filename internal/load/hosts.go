@@ -65,7 +65,9 @@ func (l *loader) takeDown(hosts *format.HostSet, previous map[string]bool) {
 		terms, err := native.ParseSelector(strings.Trim(text, ", "))
 		if err != nil {
 			l.diags.Errorf(model.Position{}, "usage", "--down: %v", err)
-		} else if slices.ContainsFunc(terms, func(t model.Term) bool { return t.Kind != terms[0].Kind || t.Key != terms[0].Key || t.Kind == model.NotEqual }) {
+		} else if slices.ContainsFunc(terms, func(t model.Term) bool {
+			return t.Kind != terms[0].Kind || t.Key != terms[0].Key || t.Kind == model.NotEqual
+		}) {
 			l.takeDownMatching(hosts, terms, text)
 		} else {
 			// No host has two names or two zones, so these commas can only make a list.

@@ -34,8 +34,8 @@ type Loaded struct {
 	Platform string
 	Review   func(*model.Problem, *model.Plan, *diag.List)
 	Writers  map[string]format.Writer
-	// Kinds names the kind of each file that was read, or gives "".
-	Kinds map[string]string
+	// Read names the files that were used, other than as Options.Previous.
+	Read []string
 }
 
 type loader struct {
@@ -45,13 +45,13 @@ type loader struct {
 	byKind     map[*Kind][]*format.Source
 	base       *file // the deployment's first file
 	incomplete bool
-	kinds      map[string]string
+	used       map[string]bool
 }
 
 // Load reads everything that it can, so that all mistakes are reported at once.
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
-	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*format.Source{}, kinds: map[string]string{}}
-	files.Share(slices.Concat(options.Inputs, options.Plans())...)
+	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*format.Source{}, used: map[string]bool{}}
+	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
 	l.sort(files.expand(options.Inputs))
 
 	in := options.Reader
@@ -63,7 +63,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 
 	deployment, ownRules := &format.Deployment{Problem: own}, own.Rules
 	deployment.Problem.Rules = nil
-	loaded := &Loaded{Plan: plan, Kinds: l.kinds}
+	loaded := &Loaded{Plan: plan}
 	if l.base != nil {
 		loaded.Platform = l.base.kind.Name
 		if read := l.base.kind.deployment; read != nil {
@@ -76,12 +76,8 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	}
 	loaded.Problem = l.assemble(deployment, ownRules, &in)
 	loaded.Review, loaded.Writers, loaded.Incomplete = deployment.Review, deployment.Writers, l.incomplete
+	loaded.Read = slices.Sorted(maps.Keys(l.used))
 	return loaded
-}
-
-// Plans lists the files that the flags name.
-func (o *Options) Plans() []string {
-	return slices.DeleteFunc([]string{o.Previous, o.Plan}, func(name string) bool { return name == "" })
 }
 
 // assemble adds the hosts, the native rules and the flags to a deployment.
@@ -132,9 +128,4 @@ func (l *loader) open(name string) (*format.Source, error) {
 }
 
 // note records that a file was used.
-func (l *loader) note(f *file) {
-	l.kinds[f.source.Name] = ""
-	if f.kind != nil {
-		l.kinds[f.source.Name] = f.kind.Name
-	}
-}
+func (l *loader) note(f *file) { l.used[f.source.Name] = true }

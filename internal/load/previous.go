@@ -17,6 +17,7 @@ func (l *loader) readPlans(in *format.Input) (plan *model.Plan) {
 	if l.Plan != "" {
 		plan, in.Status = l.readPlan(l.Plan)
 		in.Previous = plan
+		l.note(l.files.get(l.Plan))
 	}
 	if l.Previous != "" {
 		in.Previous, in.Status = l.readPlan(l.Previous)
@@ -26,7 +27,6 @@ func (l *loader) readPlans(in *format.Input) (plan *model.Plan) {
 
 func (l *loader) readPlan(name string) (plan *model.Plan, status *format.Source) {
 	f := l.files.get(name)
-	l.note(f)
 	switch {
 	case f.err != nil:
 		l.diags.Errorf(model.Position{File: f.source.Name}, "unreadable", "cannot read this plan: %v", f.err)
