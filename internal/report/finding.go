@@ -17,7 +17,7 @@ type finding struct {
 }
 
 // findings lists the answer first, then the diagnostics.
-func findings(outcome *model.Outcome) []finding {
+func findings(problem *model.Problem, outcome *model.Outcome) []finding {
 	var list []finding
 	if outcome.Conflict != nil {
 		list = conflictFindings("No plan exists", outcome.Conflict)
@@ -34,6 +34,12 @@ func findings(outcome *model.Outcome) []finding {
 	}
 	for i := range outcome.Losses {
 		list = append(list, lossFindings(&outcome.Losses[i])...)
+	}
+	// A review shows only what has a file, so the deployment's stands in.
+	for i := range list {
+		if list[i].at.File == "" && len(problem.Applications) > 0 {
+			list[i].at = model.Position{File: problem.Applications[0].At.File, Line: 1}
+		}
 	}
 	for _, item := range outcome.Diagnostics {
 		list = append(list, finding{severity: item.Severity, code: item.Code, at: item.At, text: item.Text})

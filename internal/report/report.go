@@ -52,9 +52,9 @@ func Write(w io.Writer, problem *model.Problem, outcome *model.Outcome, options 
 	case CSV:
 		writeCSV(out, problem, outcome.Plan)
 	case SARIF:
-		writeSARIF(out, findings(outcome), options.Version)
+		writeSARIF(out, findings(problem, outcome), options.Version)
 	case GitHub:
-		writeGitHub(out, findings(outcome))
+		writeGitHub(out, findings(problem, outcome))
 	default:
 		return fmt.Errorf("no report has the format %q", options.Format)
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -28,7 +26,7 @@ func Parse(name, text string) ([]Node, *model.Diagnostic) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, syntaxError(name, err)
+			return nil, syntaxError(name, text, err)
 		}
 		if guard.measure(document.Content[0], 0); guard.refusal != nil {
 			return nil, guard.refusal
@@ -44,19 +42,6 @@ func Parse(name, text string) ([]Node, *model.Diagnostic) {
 
 func joinComments(first, second string) string {
 	return strings.TrimSpace(first + "\n\n" + second)
-}
-
-var errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-func syntaxError(name string, err error) *model.Diagnostic {
-	text, line := err.Error(), 1
-	if match := errorLine.FindStringSubmatch(text); match != nil {
-		text = text[len(match[0]):]
-		if number, err := strconv.Atoi(match[1]); err == nil {
-			line = number
-		}
-	}
-	return &model.Diagnostic{Severity: model.Error, Code: "syntax", At: model.Position{File: name, Line: line}, Text: "not valid YAML: " + text}
 }
 
 // expansion refuses a document that is too deep, or whose aliases make it so or
@@ -91,7 +76,10 @@ func (e *expansion) measure(raw *yaml.Node, depth int) extent {
 	if depth+size.depth > limit.Nesting {
 		e.refuse(raw, "nested more than %d levels deep", limit.Nesting)
 	}
-	for _, child := range raw.Content {
+	for i, child := range raw.Content {
+		if raw.Kind == yaml.MappingNode && i%2 == 0 && child.Tag == "!!merge" {
+			e.checkMerge(raw.Content[i+1])
+		}
 		if e.refusal != nil {
 			break
 		}
@@ -105,4 +93,14 @@ func (e *expansion) measure(raw *yaml.Node, depth int) extent {
 		e.anchored[raw] = size
 	}
 	return size
+}
+
+// checkMerge refuses `<<: base`, which would otherwise merge nothing and say nothing.
+func (e *expansion) checkMerge(value *yaml.Node) {
+	for _, source := range (Node{}).child(value).mergeSources() {
+		if !source.IsMap() && !source.IsNull() && e.refusal == nil {
+			e.refuse(value, "<< merges maps, such as an alias written *name, not %s", source.Describe())
+			e.refusal.Code = "syntax"
+		}
+	}
 }

@@ -141,8 +141,12 @@ func (r *reader) unit(pair yamlnode.Pair) {
 	if node := pair.Value.Get("slot"); !node.IsNull() {
 		unit.Slot = r.slot(&unit, node)
 	}
-	if key, err := strconv.Atoi(unit.Key); err == nil && key >= 0 && key < largestKey {
+	switch key, err := strconv.Atoi(unit.Key); {
+	case err != nil || key < 0:
+	case key < largestKey:
 		r.raiseNext(unit.Application, key+1)
+	case unit.Key != unit.Host: // under `units: all` the key is a host's name, which may be any number
+		r.diags.Errorf(at, limit.Code, "the key of %s is past the limit of %d", name, largestKey)
 	}
 	r.plan.Units = append(r.plan.Units, unit)
 }

@@ -1,0 +1,52 @@
+package format_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/berth-planner/berth/internal/format"
+)
+
+func utf16(order unicode.Endianness, mark unicode.BOMPolicy, text string) string {
+	encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(text)
+	return encoded
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, clean := range []string{"# hosts\n機器: é\n", "{\n\t\"機器\": \"é\"\n}\n"} {
+		windows := strings.ReplaceAll(clean, "\n", "\r\n")
+		for _, saved := range []string{
+			"\ufeff" + clean, windows, strings.TrimSpace(clean),
+			utf16(unicode.LittleEndian, unicode.UseBOM, windows), utf16(unicode.BigEndian, unicode.UseBOM, clean),
+		} {
+			source := format.NewSource("f", []byte(saved))
+			if value := source.Root().Get("機器"); value.Text() != "é" || value.Pos().Line != 2 {
+				t.Errorf("%q gives %q at %s, and %v", saved, value.Text(), value.Pos(), source.Syntax)
+			}
+		}
+	}
+}
+
+func TestMessagesNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\nb: caf\xe9\n": "f:2 encoding",
+		utf16(unicode.LittleEndian, unicode.IgnoreBOM, "a: 1\n"):         "f:1 encoding",
+		"hosts:\n  a:\n\tzone: z\n":                                      "f:3 syntax not valid YAML: this line is indented with a tab",
+		"WARNING: old client\n[{\"a\": 1}]\n":                            "f:1 stray-text",
+		"[{\"a\": 1}]\nWARNING: old client\n":                            "f:2 stray-text",
+		"+----+------+\n| ID | Name |\n+----+------+\n":                  "f:1 table",
+		"Model  Controller  Version\nprod   maas        3.6\n\nApp: 1\n": "f:1 table",
+	} {
+		source := format.NewSource("f", []byte(text))
+		cause := source.Syntax
+		if cause == nil {
+			cause = format.Misprint("f", source.Text)
+		}
+		if cause == nil || !strings.HasPrefix(fmt.Sprint(cause.At, " ", cause.Code, " ", cause.Text), want) {
+			t.Errorf("%q gives %v, want %s", text, cause, want)
+		}
+	}
+}
