@@ -5,6 +5,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/format/compose"
 	"github.com/berth-planner/berth/internal/format/inventory"
 	"github.com/berth-planner/berth/internal/format/juju"
 	"github.com/berth-planner/berth/internal/format/native"
@@ -32,8 +33,11 @@ var kinds = []*Kind{
 	planKind,
 	statusKind,
 	{Name: "MAAS machines", recognise: inventory.IsMAAS, inventory: inventory.ReadMAAS},
+	{Name: "Swarm nodes", recognise: inventory.IsDocker, inventory: inventory.ReadDocker},
+	{Name: "Rancher hosts", recognise: inventory.IsRancher, inventory: inventory.ReadRancher},
 	nativeKind,
 	{Name: "Juju bundle", recognise: juju.Recognise, deployment: juju.Read},
+	{Name: "Compose file", recognise: compose.Recognise, deployment: compose.Read},
 }
 
 // Recognise tells a file's kind from its content; nil is none that berth reads.

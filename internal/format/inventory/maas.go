@@ -22,16 +22,9 @@ var maasStatuses = map[string]string{"4": "ready", "6": "deployed", "8": "broken
 // IsMAAS reports whether a file is the output of `maas PROFILE machines read`,
 // or of `machine read` for a single one.
 func IsMAAS(source *format.Source) bool {
-	return slices.ContainsFunc(maasMachines(source.Root()), func(machine yamlnode.Node) bool {
+	return slices.ContainsFunc(listed(source.Root()), func(machine yamlnode.Node) bool {
 		return machine.Get("system_id").Exists()
 	})
-}
-
-func maasMachines(document yamlnode.Node) []yamlnode.Node {
-	if document.IsList() {
-		return document.Items()
-	}
-	return []yamlnode.Node{document}
 }
 
 // ReadMAAS makes a host of each machine. One that is not Ready is down and claimed.
@@ -40,7 +33,7 @@ func ReadMAAS(sources []*format.Source, diags *diag.List) format.Inventory {
 	for _, source := range sources {
 		seen := map[string]bool{}
 		for _, document := range source.Docs {
-			for _, machine := range maasMachines(document) {
+			for _, machine := range listed(document) {
 				host := maasHost(machine, diags)
 				switch {
 				case host.Name == "":

@@ -1,0 +1,171 @@
+package compose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/model"
+)
+
+const (
+	schedulerPrefix = "io.rancher.scheduler."
+	affinityPrefix  = schedulerPrefix + "affinity:"
+	globalLabel     = schedulerPrefix + "global"
+	sidekicksLabel  = "io.rancher.sidekicks"
+	serviceLabel    = "io.rancher.stack_service.name"
+)
+
+// What an affinity looks at.
+const (
+	byHostLabel      = "host_label"
+	byContainerLabel = "container_label"
+	byContainerName  = "container"
+)
+
+// affinity is one item of a scheduling label, or one rule in the environment.
+type affinity struct {
+	by            string
+	negated, soft bool
+	item          string // as written, with its macros
+	at            model.Position
+	label         *value // nil for a rule in the environment
+	// neverStarts marks a hard affinity that waits for itself.
+	neverStarts bool
+}
+
+// suffix is the end of the label's key, such as host_label_soft_ne.
+func (a *affinity) suffix() string {
+	suffix := a.by
+	if a.soft {
+		suffix += "_soft"
+	}
+	if a.negated {
+		suffix += "_ne"
+	}
+	return suffix
+}
+
+var (
+	affinityKey     = regexp.MustCompile(`^(host_label|container_label|container)(_soft)?(_ne)?$`)
+	environmentRule = regexp.MustCompile(`^(constraint|affinity):([^=!]*)(==|!=)(~?)(.*)$`)
+
+	schedulingLabels = func() []string {
+		keys := []string{globalLabel, sidekicksLabel}
+		for _, by := range []string{byHostLabel, byContainerLabel, byContainerName} {
+			for _, form := range []string{"", "_ne", "_soft", "_soft_ne"} {
+				keys = append(keys, affinityPrefix+by+form)
+			}
+		}
+		return keys
+	}()
+)
+
+func (r *reader) readLabels(c *container) {
+	c.labels = map[string]string{}
+	for _, label := range c.body.get("labels").pairs() {
+		text := label.text
+		if truth, ok := label.node.Bool(); ok && !label.node.IsQuoted() && label.key.Exists() {
+			// YAML 1.1 reads yes and off as booleans, which Rancher then prints.
+			text = map[bool]string{true: "true", false: "false"}[truth]
+		}
+		suffix, isAffinity := strings.CutPrefix(strings.ToLower(label.name), affinityPrefix)
+		switch form := affinityKey.FindStringSubmatch(suffix); {
+		case isAffinity && form != nil:
+			r.readAffinities(c, affinity{by: form[1], soft: form[2] != "", negated: form[3] != "", at: label.keyAt, label: label})
+			continue
+		case label.name == sidekicksLabel:
+			c.sidekicks = label
+		case label.name == globalLabel:
+			if c.global = strings.EqualFold(text, "true"); !c.global && !strings.EqualFold(text, "false") {
+				r.Diags.Warnf(label.keyAt, "ignored-label", "Rancher makes a service global only for 'true', not for %q", text)
+			}
+		default:
+			r.checkLabel(label)
+		}
+		c.labels[label.name] = text
+	}
+	r.readEnvironment(c)
+}
+
+func (r *reader) readAffinities(c *container, form affinity) {
+	for item := range strings.SplitSeq(form.label.text, ",") {
+		if strings.TrimSpace(item) == "" {
+			continue
+		}
+		a := form
+		a.item = item
+		key, text, hasValue := strings.Cut(item, "=")
+		switch {
+		case strings.TrimSpace(key) != key || strings.TrimSpace(text) != text:
+			r.Diags.Warnf(a.at, "never-matches", "Rancher keeps the spaces in %q, so it matches nothing; remove them", item)
+		case a.by == byContainerName:
+		case !hasValue:
+			r.Diags.Warnf(a.at, "never-matches", "%s: %s has no value, so it matches nothing; write %[2]s=VALUE", a.suffix(), item)
+		case strings.Trim(text, "=") == "":
+			r.Diags.Errorf(a.at, "bad-value", "Rancher fails on %s: %s, which has nothing after its =", a.suffix(), item)
+			continue
+		case strings.HasPrefix(text, "=") || strings.HasSuffix(key, "!"):
+			r.Diags.Warnf(a.at, "never-matches", "a Rancher label has no == or !=, so %q matches nothing; write KEY=VALUE, under %s_ne to avoid it", item, a.by)
+		case strings.Contains(text, "="):
+			r.Diags.Warnf(a.at, "ignored-label", "Rancher drops what follows the second = of %q; put commas between rules", item)
+		}
+		c.affinities = append(c.affinities, &a)
+	}
+}
+
+// checkLabel warns of a label that looks as if it bore on placement.
+func (r *reader) checkLabel(label *value) {
+	name, at := strings.ToLower(label.name), label.keyAt
+	key, rest := cutLast(name)
+	switch meant := nearest(name, schedulingLabels, 4); {
+	case name == affinityPrefix+"volumes":
+		r.Diags.Warnf(at, "not-understood", "berth does not know which host holds the volumes %q; add a host_label for that host", label.text)
+	case slices.Contains(schedulingLabels, key):
+		r.Diags.Warnf(at, "missing-space", "Rancher silently ignores this label, whose key runs into its value; write %s=%s in a list, or a space after the colon in a map",
+			key, strings.TrimSuffix(rest+"="+label.text, "="))
+	case name == affinityPrefix+"not_host_label":
+		r.Diags.Warnf(at, "ignored-label", "Rancher silently ignores %s; write %shost_label_ne", label.name, affinityPrefix)
+	case strings.HasSuffix(name, "_ne_soft") && strings.HasPrefix(name, affinityPrefix):
+		r.Diags.Warnf(at, "ignored-label", "Rancher silently ignores %s; write %s_soft_ne", label.name, strings.TrimSuffix(name, "_ne_soft"))
+	case meant != "":
+		r.Diags.Warnf(at, "ignored-label", "Rancher silently ignores %s; write %s", label.name, meant)
+	case name == schedulerPrefix+"require_any" || name == schedulerPrefix+"ips":
+		r.Diags.Warnf(at, "ignored-label", "%s is a label for hosts; on a service, Rancher ignores it", label.name)
+	case strings.HasPrefix(name, affinityPrefix):
+		r.Diags.Warnf(at, "ignored-label", "Rancher silently ignores %s; it knows host_label, container_label and container, each plain or with _ne, _soft or _soft_ne", label.name)
+	case strings.HasPrefix(name, schedulerPrefix) || name == "io.rancher.service.requested.host.id":
+		r.Diags.Warnf(at, "not-understood", "berth does not know %s and plans without it; to choose hosts, use %shost_label", label.name, affinityPrefix)
+	case macro.MatchString(label.text):
+		r.Diags.Warnf(at, "unexpanded-macro", "Rancher expands macros only in scheduling labels, so %s keeps %q as it stands; every container has io.rancher.stack.name and %s already",
+			label.name, label.text, serviceLabel)
+	}
+}
+
+// readEnvironment reads the rules that Rancher takes from the names of variables.
+func (r *reader) readEnvironment(c *container) {
+	environment := c.body.get("environment")
+	if environment == nil {
+		return
+	}
+	for _, entry := range environment.children {
+		text, at := entry.name, entry.keyAt
+		if environment.isList() {
+			text, at = entry.text, entry.at
+		}
+		match := environmentRule.FindStringSubmatch(text)
+		if match == nil || match[5] == "" {
+			if strings.HasPrefix(text, "constraint:") || strings.HasPrefix(text, "affinity:") {
+				r.Diags.Warnf(at, "not-understood", "%q is no rule to Rancher; write a scheduling label instead", text)
+			}
+			continue
+		}
+		a := &affinity{by: byContainerLabel, negated: match[3] == "!=", soft: match[4] != "", item: match[2] + "=" + match[5], at: at}
+		if match[1] == "constraint" {
+			a.by = byHostLabel
+		} else if match[2] == "container" {
+			a.by, a.item = byContainerName, match[5]
+		}
+		c.affinities = append(c.affinities, a)
+	}
+}

@@ -1,0 +1,64 @@
+package compose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/yamlnode"
+)
+
+var (
+	// telltaleKeys mark a map as a service of a version 1 file.
+	telltaleKeys = []string{"image", "build", "extends", "scale", "labels", "ports", "environment", "health_check",
+		"milli_cpu_reservation", "mem_reservation", "lb_config", "load_balancer_config", "external_ips", "upgrade_strategy", "retain_ip", "metadata"}
+	// foreignKeys are at the top of other formats' files, and hold maps with any keys.
+	foreignKeys = []string{"berth", "heat_template_version", "parameters", "parameter_defaults", "resource_registry"}
+
+	foreignText  = regexp.MustCompile(`(?m)\A\s*(?:\[|\{[^{])|^(?:hosts|berth|applications|heat_template_version):`)
+	templateText = regexp.MustCompile(`(?m)\.Values\b|\.Stack\.|^services:|^\s+image:`)
+)
+
+// Recognise reports whether a file is a Compose file of any dialect, an override
+// or a template of one.
+func Recognise(source *format.Source) bool {
+	if source.Syntax != nil {
+		isTemplate := strings.Contains(source.Text, "{{") && (hasTemplateName(source) || templateText.MatchString(source.Text))
+		return source.Syntax.Code == "syntax" && !foreignText.MatchString(source.Text) &&
+			(isTemplate || unspacedLabel.MatchString(source.Text))
+	}
+	root := source.Root()
+	if hasAny(root, foreignKeys...) {
+		return false
+	}
+	if services := root.Get("services"); services.Exists() {
+		return !slices.ContainsFunc(services.Pairs(), func(p yamlnode.Pair) bool { return hasAny(p.Value, "charm", "num_units") })
+	}
+	return catalogOf(root).Exists() || isVersion1(root) || root.Get("include").IsList() ||
+		root.Get("version").IsScalar() && (len(root.Pairs()) == 1 || hasAny(root, rancherSections...) || hasAny(root, "volumes", "networks", "secrets", "configs"))
+}
+
+func hasTemplateName(source *format.Source) bool {
+	return strings.HasSuffix(strings.ToLower(source.Name), ".tpl")
+}
+
+func hasAny(n yamlnode.Node, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return n.Get(key).Exists() })
+}
+
+// catalogOf finds the catalog entry, which a version 1 service called catalog is not.
+func catalogOf(root yamlnode.Node) yamlnode.Node {
+	if plain := root.Get("catalog"); plain.IsMap() && !hasAny(plain, "image", "build", "scale", "extends") {
+		return plain
+	}
+	return root.Get(".catalog")
+}
+
+// isVersion1 reports whether a file's top-level keys are services.
+func isVersion1(root yamlnode.Node) bool {
+	return !root.Get("services").Exists() && !root.Get("version").IsScalar() &&
+		slices.ContainsFunc(root.Pairs(), func(p yamlnode.Pair) bool {
+			return !strings.HasPrefix(p.Name(), "x-") && hasAny(p.Value, telltaleKeys...)
+		})
+}
