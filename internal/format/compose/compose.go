@@ -81,7 +81,7 @@ func Read(in *format.Input) *format.Deployment {
 	r.checkFlags()
 
 	rules := &ruleSet{}
-	deployment := &format.Deployment{Copied: true}
+	deployment := &format.Deployment{Copied: true, Review: r.review, Writers: map[string]format.Writer{"compose": r.write}}
 	for _, s := range r.stacks {
 		for _, w := range s.workloads {
 			app := w.template

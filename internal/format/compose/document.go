@@ -34,6 +34,9 @@ type service struct {
 	body    *value
 	// extended says that body includes what the file's `extends` brings.
 	extended bool
+	// home is the file in which to change a merged service: the last to give it
+	// labels or deploy, else the first to name it.
+	home *document
 }
 
 func (d *document) locate(at model.Position) model.Position {

@@ -44,8 +44,11 @@ func (r *reader) mergeServices(p *project, stackName string) {
 		for _, s := range d.services {
 			if base := merged[s.name]; base != nil {
 				base.body = merge(base.body, r.effective(s.body))
+				if s.body.get("labels").isSet() && r.dialect == rancher || s.body.get("deploy").isSet() {
+					base.home = d
+				}
 			} else {
-				merged[s.name] = &service{name: s.name, section: s.section, body: s.body}
+				merged[s.name] = &service{name: s.name, section: s.section, body: s.body, home: d}
 				p.services = append(p.services, merged[s.name])
 			}
 		}

@@ -64,11 +64,14 @@ func (r *reader) checkVolumes(p *project) {
 			}
 		}
 	}
+	said := map[string]bool{} // volumes with the same users tie them only once
 	for _, volume := range p.volumes.entries() {
+		who := phrase.List(users[volume.name], 3)
 		singleHost := slices.Contains([]string{"", "local", "rancher-ebs"}, volume.get("driver").word())
-		if singleHost && volume.get("per_container").word() != "true" && units[volume.name] > 1 {
+		if singleHost && volume.get("per_container").word() != "true" && units[volume.name] > 1 && !said[who] {
+			said[who] = true
 			r.Diags.Warnf(volume.keyAt, "not-understood", "Rancher may tie every container that mounts %s (%s) to one host, which berth does not plan; say so with an affinity rule, or set per_container: true",
-				volume.name, phrase.List(users[volume.name], 3))
+				volume.name, who)
 		}
 	}
 }

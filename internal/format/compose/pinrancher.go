@@ -1,0 +1,82 @@
+package compose
+
+import (
+	"slices"
+	"strings"
+)
+
+// selfItem matches the other replicas of the service that has the label.
+const selfItem = serviceLabel + "=${stack_name}/${service_name}"
+
+// pinRancher confines a service to its hosts with a label. That is exact for one
+// host, and with an anti-affinity to itself for one replica on each.
+func (w *writer) pinRancher(d *draft, s *stack, load *workload, p pin, needed bool) {
+	added := map[string][]string{}
+	if needed {
+		added[byHostLabel] = []string{w.labelHosts(s, load, p) + "=true"}
+	}
+	switch {
+	case load.template.Global || len(p.hosts) < 2:
+	case p.most == 1:
+		added[byContainerLabel+"_ne"] = []string{selfItem}
+	default:
+		w.warnInexact(load, p, "Rancher can keep replicas on one host or one to a host, but cannot count them")
+	}
+	w.rewriteLabels(d, load, added, func(a *affinity) bool { return a.neverStarts })
+	if w.PerHost && !load.template.Global {
+		// Copies in the anchor form must see that this host is taken.
+		d.setLabel(load.service, takenLabel, "true")
+	}
+}
+
+// rewriteLabels adds items to a primary's scheduling labels, by their suffix, and
+// drops others from its whole unit. Macros come out with two dollar signs.
+func (w *writer) rewriteLabels(d *draft, load *workload, added map[string][]string, dropped func(*affinity) bool) {
+	for _, c := range load.members {
+		var keys []string
+		items, changed := map[string][]string{}, map[string]bool{}
+		note := func(key string, change bool) {
+			if _, known := changed[key]; !known {
+				keys = append(keys, key)
+			}
+			changed[key] = changed[key] || change
+		}
+		for _, a := range c.affinities {
+			switch {
+			case a.label == nil && dropped(a):
+				w.diags.Warnf(a.at, "never-starts", "berth does not rewrite rules in the environment; delete this one from the written files, or it may keep %s from starting", c.name)
+			case a.label == nil:
+			case dropped(a):
+				note(a.label.name, true)
+			default:
+				written := a.label.node.Text()
+				note(a.label.name, strings.Count(a.label.text, "${") > strings.Count(written, "$${"))
+				items[a.label.name] = append(items[a.label.name], a.item)
+			}
+		}
+		for _, suffix := range []string{byHostLabel, byHostLabel + "_ne", byContainerLabel, byContainerLabel + "_ne"} {
+			for _, item := range added[suffix] {
+				if key := affinityPrefix + suffix; !slices.Contains(items[key], item) {
+					note(key, true)
+					items[key] = append(items[key], item)
+				}
+			}
+		}
+		for _, key := range keys {
+			if changed[key] {
+				d.setLabel(c.service, key, strings.Join(qualified(items[key], d.project), ","))
+			}
+		}
+		added = nil
+	}
+}
+
+// qualified puts the stack before a bare service name in a list of several items,
+// since Rancher does that itself only for an item that stands alone.
+func qualified(items []string, p *project) []string {
+	if name, ok := strings.CutPrefix(slices.Concat(items, []string{""})[0], serviceLabel+"="); ok && len(items) > 1 &&
+		slices.ContainsFunc(p.services, func(s *service) bool { return strings.EqualFold(s.name, name) }) {
+		items[0] = serviceLabel + "=${stack_name}/" + name
+	}
+	return items
+}

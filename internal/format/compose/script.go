@@ -1,0 +1,93 @@
+package compose
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/shell"
+)
+
+const swarmPreamble = `#!/bin/sh
+# Labels the nodes for the stacks that berth pinned. Run it on a manager before
+# you deploy them; running it again is harmless. A service on one node is pinned
+# by its hostname and needs no label.
+set -eu
+`
+
+// Rancher's CLI cannot label a host, and its API replaces all of a host's labels at once.
+const rancherPreamble = `#!/bin/sh
+# Labels the hosts for the stacks that berth pinned. Run it before you deploy
+# them; running it again is harmless. It needs curl, jq and an environment's API key.
+set -eu
+: "${RANCHER_URL:?set it to the endpoint of the environment, such as https://rancher.example/v2-beta/projects/1a5}"
+: "${RANCHER_ACCESS_KEY:?set it to the access key}" "${RANCHER_SECRET_KEY:?set it to the secret key}"
+
+# The key goes through standard input, where other users cannot read it.
+api() {
+  resource=$1
+  shift
+  printf 'user = "%s:%s"\n' "$RANCHER_ACCESS_KEY" "$RANCHER_SECRET_KEY" |
+    curl --config - --fail --silent --show-error "$@" "${RANCHER_URL%/}/$resource"
+}
+
+hosts=$(api 'hosts?limit=-1')
+
+# label HOST KEY=VALUE... adds labels to a host and keeps its others.
+label() {
+  name=$1
+  shift
+  id=$(printf '%s' "$hosts" | jq -r --arg name "$name" '
+    [.data[] | select(.removed == null and (.hostname == $name or .name == $name or .id == $name))]
+    | sort_by((.agentState // "active") != "active") | .[0].id // empty')
+  if [ -z "$id" ]; then
+    printf 'Rancher has no host called %s\n' "$name" >&2
+    exit 1
+  fi
+  host=$(api "hosts/$id")
+  body=$(printf '%s' "$host" | jq -c --arg new "$*" '
+    {labels: ((.labels // {}) + ($new | split(" ") | map(split("=") | {(.[0]): .[1]}) | add))}')
+  api "hosts/$id" --request PUT --header 'Content-Type: application/json' --data "$body" >/dev/null
+}
+`
+
+// script labels the hosts. A label that a host must lose is set to false, which
+// works whether or not the host has it.
+func (w *writer) script() []byte {
+	var out strings.Builder
+	if w.dialect == rancher {
+		out.WriteString(rancherPreamble)
+	} else {
+		out.WriteString(swarmPreamble)
+	}
+	out.WriteString("\n")
+	for _, name := range slices.Sorted(maps.Keys(w.labels)) {
+		var labels []string
+		for _, key := range slices.Sorted(maps.Keys(w.labels[name])) {
+			labels = append(labels, key+"="+w.labels[name][key])
+		}
+		if w.dialect == rancher {
+			out.WriteString("label " + shell.Quote(name) + " " + strings.Join(labels, " ") + "\n")
+			continue
+		}
+		out.WriteString("docker node update --label-add " + strings.Join(labels, " --label-add "))
+		if strings.HasPrefix(name, "-") {
+			out.WriteString(" --")
+		}
+		out.WriteString(" " + shell.Quote(name) + "\n")
+	}
+	if w.dialect != rancher {
+		w.listHostnamePins(&out)
+	}
+	return []byte(out.String())
+}
+
+func (w *writer) listHostnamePins(out *strings.Builder) {
+	for _, s := range w.stacks {
+		for _, load := range s.workloads {
+			if counts := w.counts[s.application(load)]; len(counts) == 1 && !load.template.Global {
+				out.WriteString(shell.Comment(s.application(load)+" runs on "+slices.Collect(maps.Keys(counts))[0]) + "\n")
+			}
+		}
+	}
+}
