@@ -23,8 +23,10 @@ type Problem struct {
 	// every group and serve thousands of rules, so work per set, not per rule.
 	Sets     [][]int32
 	HostSets []HostSet
-	Rules    []Rule
-	Pools    []Pool
+	// HostSelectors are what chose each of HostSets.
+	HostSelectors []model.Selector
+	Rules         []Rule
+	Pools         []Pool
 	// MaxMoves caps Cost.Moves unless MaxMovesBy is None.
 	MaxMoves    int64
 	MaxMovesBy  int32
@@ -146,14 +148,4 @@ func (p *Problem) Size(set int32) int {
 		size += int(p.Groups[group].Count)
 	}
 	return size
-}
-
-// Better reports whether cost a beats cost b, most important objective first.
-func Better(a, b model.Cost, objectives []model.Objective) bool {
-	for _, objective := range objectives {
-		if a.Of(objective) != b.Of(objective) {
-			return a.Of(objective) < b.Of(objective)
-		}
-	}
-	return false
 }

@@ -1,6 +1,9 @@
 package ground
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Unlimited is the capacity of a resource whose constraint was dropped.
 const Unlimited = math.MaxInt64 / 4
@@ -33,4 +36,31 @@ func (p *Problem) Keep(keep func(constraint int32) bool) *Problem {
 		}
 	}
 	return &kept
+}
+
+// Binding lists the constraints that can rule a plan out, in rising order.
+func (p *Problem) Binding() (constraints []int32) {
+	for r, resource := range p.Resources {
+		if slices.ContainsFunc(p.Hosts, func(host Host) bool { return host.Capacity[r] < Unlimited }) {
+			constraints = append(constraints, resource.Constraint)
+		}
+	}
+	for _, rule := range p.Rules {
+		if rule.Hard() {
+			constraints = append(constraints, rule.Constraint)
+		}
+	}
+	if p.MaxMovesBy != None {
+		constraints = append(constraints, p.MaxMovesBy)
+	}
+	slices.Sort(constraints)
+	return slices.Compact(constraints)
+}
+
+// KeepOnly is Keep for a sorted list of constraints.
+func (p *Problem) KeepOnly(constraints []int32) *Problem {
+	return p.Keep(func(constraint int32) bool {
+		_, ok := slices.BinarySearch(constraints, constraint)
+		return ok
+	})
 }

@@ -146,7 +146,7 @@ func (b *builder) selectHosts(selector model.Selector) int32 {
 		set.Join(matching)
 	}
 	b.hostSets[key] = int32(len(b.HostSets))
-	b.HostSets = append(b.HostSets, set)
+	b.HostSets, b.HostSelectors = append(b.HostSets, set), append(b.HostSelectors, selector)
 	return b.hostSets[key]
 }
 

@@ -1,0 +1,94 @@
+package exact
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/ground/groundtest"
+	"github.com/berth-planner/berth/internal/sat"
+)
+
+const ample = 10_000_000
+
+func TestProverFindsTheOptimumOrRefutes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
+		_, least, exists := groundtest.Optimum(g, objectives)
+		p, err := NewProver(t.Context(), g, objectives, sat.MaxClauses)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if p.Run(t.Context(), ample); !p.Done() || p.Refuted == exists {
+			t.Fatalf("done %v and refuted %v, but a plan exists: %v", p.Done(), p.Refuted, exists)
+		}
+		if !exists {
+			return
+		}
+		cost, holds := g.Score(p.Best)
+		for _, objective := range objectives {
+			if !holds || cost.Of(objective) != least.Of(objective) || p.Floor.Of(objective) != least.Of(objective) {
+				t.Fatalf("cost %v, floor %v, holds %v; the optimum is %v", cost, p.Floor, holds, least)
+			}
+		}
+	})
+}
+
+func TestDeciderAnswersForAnyChoiceOfConstraints(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g := groundtest.Problem(t)
+		d, err := NewDecider(t.Context(), g, sat.MaxClauses)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 3 {
+			kept := slices.DeleteFunc(g.Binding(), func(int32) bool { return rapid.IntRange(0, 3).Draw(t, "drop") == 3 })
+			answer := d.Decide(t.Context(), kept, ample)
+			if exists := groundtest.Feasible(g.KeepOnly(kept)); answer.Verdict == sat.Unknown || exists != (answer.Verdict == sat.Satisfiable) {
+				t.Fatalf("verdict %v for %v, but a plan exists: %v", answer.Verdict, kept, exists)
+			}
+			if answer.Verdict == sat.Unsatisfiable && groundtest.Feasible(g.KeepOnly(answer.Core)) {
+				t.Fatalf("the core %v has a plan", answer.Core)
+			}
+		}
+	})
+}
+
+func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
+	refuted := 0
+	rapid.Check(t, func(t *rapid.T) {
+		g := groundtest.Problem(t)
+		seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
+		answer := NewCorners(g, 0).Refute(t.Context(), []int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), ample)
+		if answer.Verdict == sat.Unsatisfiable {
+			if refuted++; groundtest.Feasible(g.KeepOnly(answer.Core)) {
+				t.Fatalf("the core %v has a plan", answer.Core)
+			}
+		}
+	})
+	if refuted == 0 {
+		t.Error("no corner was ever refuted")
+	}
+}
+
+func TestMendingAPlanGivesABetterPlan(t *testing.T) {
+	mended := 0
+	rapid.Check(t, func(t *rapid.T) {
+		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
+		for a, before := range groundtest.Plans(g) {
+			seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
+			if better := NewCorners(g, 0).Mend(t.Context(), a, []int32{seed}, 4, objectives, ample); better != nil {
+				mended++
+				if after, holds := g.Score(better); !holds || !ground.Better(after, before, objectives) {
+					t.Fatalf("mended %v into %v, holds %v", before, after, holds)
+				}
+			}
+			break
+		}
+	})
+	if mended == 0 {
+		t.Error("no plan was ever mended")
+	}
+}

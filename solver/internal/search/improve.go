@@ -1,0 +1,149 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// aims is what the search is after, and the attempt under way.
+type aims struct {
+	objectives []model.Objective // those that this problem can vary
+	packs      bool              // Hosts is among them
+	chased     [hard + 1]bool    // by class
+
+	fewestBroken int
+	stalledSince int64 // the step at which that last fell
+
+	// An attempt kicks the best plan and repairs it for some steps. It is rolled
+	// back unless it ends no worse.
+	aim       int // in objectives
+	stepsLeft int64
+	patience  []float64 // by objective: the steps that an attempt gets
+}
+
+const leastPatience = 24
+
+func (s *Search) rankObjectives(objectives []model.Objective) {
+	soft := slices.ContainsFunc(s.g.Rules, func(rule ground.Rule) bool { return !rule.Hard() })
+	for _, objective := range objectives {
+		if objective == model.Hosts || objective == model.Penalty && soft || objective == model.Moves && len(s.g.Pools) > 0 {
+			s.objectives, s.patience = append(s.objectives, objective), append(s.patience, leastPatience)
+		}
+	}
+	s.packs, s.chased[hard] = slices.Contains(objectives, model.Hosts), true
+	// Preferences are far cheaper to meet on the way to a first plan than after it.
+	s.chased[penalty] = len(s.objectives) > 0 && s.objectives[0] == model.Penalty && s.g.MaxMovesBy == none
+}
+
+func (s *Search) packsFirst() bool {
+	return s.packs && s.objectives[0] == model.Hosts && len(s.pools) == 0
+}
+
+// seekPlan takes one step towards a first plan.
+func (s *Search) seekPlan() {
+	if len(s.open.items) == 0 {
+		s.commit()
+		return
+	}
+	s.repair()
+	if s.hardBroken < s.fewestBroken {
+		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
+	} else if s.confined && s.steps-s.stalledSince > int64(stallSteps+8*s.hardBroken) {
+		s.inviteMore()
+		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
+	}
+}
+
+var (
+	stallSteps = int(tunable("stall", 2000))
+	growth     = tunable("growth", 1.1)
+	shrink     = tunable("shrink", 0.9)
+)
+
+// improve takes one step towards a better plan, unless none can be.
+func (s *Search) improve(floor model.Cost) bool {
+	if s.stepsLeft == 0 {
+		return s.kick(floor)
+	}
+	if len(s.open.items) > 0 {
+		s.repair()
+	}
+	s.stepsLeft--
+	const most = 1 << 22
+	switch patience := &s.patience[s.aim]; {
+	case s.hardBroken == 0 && ground.Better(s.cost, s.best, s.objectives):
+		*patience = max(leastPatience, *patience*shrink)
+		s.commit()
+	case s.stepsLeft > 0 && len(s.open.items) > 0:
+	case s.hardBroken == 0 && !ground.Better(s.best, s.cost, s.objectives):
+		*patience = min(most, *patience*s.growth(s.stepsLeft == 0))
+		s.commit()
+	default:
+		*patience = min(most, *patience*s.growth(s.stepsLeft == 0))
+		s.rollBack()
+	}
+	return true
+}
+
+// growth lengthens attempts after one ran out of steps: slowly while there are
+// many others to try.
+func (s *Search) growth(ranOut bool) float64 {
+	switch {
+	case !ranOut:
+		return 1
+	case s.objectives[s.aim] == model.Hosts:
+		return growth
+	}
+	return 1 + 0.1/float64(1+len(s.sore[penalty].items)+len(s.sore[moves].items))
+}
+
+// kick starts an attempt at an objective that is above its floor, most often
+// the most important such.
+func (s *Search) kick(floor model.Cost) bool {
+	s.aim = none
+	for i, objective := range s.objectives {
+		c := classOf(objective)
+		if s.best.Of(objective) > floor.Of(objective) && (c == hard || len(s.sore[c].items) > 0) && (s.aim == none || s.oneIn(3)) {
+			s.aim = i
+		}
+	}
+	if s.aim == none {
+		return false
+	}
+	s.work += 20
+	guarded := s.objectives[:s.aim+1]
+	for c := range hard {
+		s.chased[c] = slices.Contains(guarded, c.objective())
+	}
+	s.stepsLeft = 1 + int64(s.patience[s.aim]*(0.5+s.random.Float64()))
+	if s.confined = slices.Contains(guarded, model.Hosts); s.confined {
+		s.inviteUsed()
+	}
+	c := classOf(s.objectives[s.aim])
+	if c == hard {
+		s.shed()
+		return true
+	}
+	index := s.anyOf(s.sore[c].items)
+	goal := s.goal(index)
+	goal.tolerated = goal.broken - 1
+	goal.weight += float64(s.level[c] * float64(s.below(4)))
+	s.shifted.set(index, true)
+	s.reopen(index)
+	if goal.Kind == model.Together && s.oneIn(4) {
+		s.regroup(goal)
+	}
+	return true
+}
+
+// classOf gives the class of goals that make up an objective; Hosts has none.
+func classOf(objective model.Objective) class {
+	for c := range hard {
+		if c.objective() == objective {
+			return c
+		}
+	}
+	return hard
+}

@@ -1,0 +1,142 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// move puts a piece on a host, or on none, and keeps every count true.
+func (s *Search) move(piece, to int32) {
+	from := s.host[piece]
+	if from != none {
+		if s.found && s.origin[piece] == none {
+			s.origin[piece], s.moved = from, append(s.moved, piece)
+		}
+		s.account(piece, from, -1)
+	}
+	if s.host[piece] = to; to != none {
+		s.account(piece, to, 1)
+	}
+}
+
+func (s *Search) account(piece, host, sign int32) {
+	k := s.kindOf(piece)
+	s.work += int64(8 + 3*len(k.effects))
+	for _, e := range k.effects {
+		s.accountRule(e.goal, host, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
+	}
+	for _, scope := range k.watched {
+		for _, index := range s.watch[scope][s.g.Scopes[scope].DomainOf[host]] {
+			if rule := s.goal(index); k.unitsIn(rule.a) == 0 {
+				s.accountRule(index, host, ground.Tally{B: sign * k.unitsIn(rule.b)})
+			}
+		}
+	}
+	if k.wish != none {
+		s.recount(k.wish, s.goal(k.wish).broken+int64(sign)*k.reach.regret(host))
+	}
+	for _, part := range k.pools {
+		s.recountMoves(part.pool, part.housed(host, sign*part.units))
+	}
+	s.count(k, host, sign)
+	s.lodge(piece, host, sign)
+	k.flock.add(host, sign)
+}
+
+// count changes the counters alone, which is enough to price a move.
+func (s *Search) count(k *kind, host, sign int32) {
+	for _, part := range k.shares {
+		part.add(part.domainOf[host], sign*part.units)
+		part.total += sign * part.units
+	}
+	for _, part := range k.pools {
+		part.present.add(host, sign*part.units)
+	}
+}
+
+// accountRule recounts a rule's violations, before its counters change.
+func (s *Search) accountRule(index, host int32, change ground.Tally) {
+	rule := s.goal(index)
+	domain := rule.domainOf[host]
+	before := rule.tally(domain)
+	after := plus(before, change)
+	appears, vanishes := before.A == 0 && after.A > 0, before.A > 0 && after.A == 0
+	switch rule.Kind {
+	case model.Spread:
+		s.recount(index, rule.window.shift(domain, before.A, after.A))
+	case model.Together:
+		if appears {
+			rule.occupied++
+		} else if vanishes {
+			rule.occupied--
+		}
+		s.recount(index, int64(max(0, rule.occupied-1)))
+	default:
+		more := rule.Broken(after) - rule.Broken(before)
+		if more > 0 {
+			rule.hot = domain
+		}
+		s.recount(index, rule.broken+int64(more))
+	}
+	if rule.b != nil && rule.b.crowded {
+		if list := &s.watch[rule.Scope][domain]; appears {
+			*list = append(*list, index)
+		} else if vanishes {
+			*list = slices.DeleteFunc(*list, func(other int32) bool { return other == index })
+		}
+	}
+}
+
+func (g *goal) tally(domain int32) ground.Tally {
+	if g.b == nil {
+		return ground.Tally{A: g.a.in(domain)}
+	}
+	return ground.Tally{A: g.a.in(domain), B: g.b.in(domain), Both: g.both.in(domain)}
+}
+
+func plus(a, b ground.Tally) ground.Tally {
+	return ground.Tally{A: a.A + b.A, B: a.B + b.B, Both: a.Both + b.Both}
+}
+
+// journal is the way back to the best plan.
+type journal struct {
+	found   bool
+	best    model.Cost
+	origin  []int32 // by piece: its host in the best plan if it has moved since, or none
+	moved   []int32
+	shifted bag // soft goals whose count or tolerance has changed since
+}
+
+// commit makes the present assignment, which must be a plan, the best one.
+func (s *Search) commit() {
+	s.found, s.best, s.fewestBroken = true, s.cost, 0
+	s.settle()
+}
+
+func (s *Search) rollBack() {
+	if s.found {
+		for _, piece := range s.moved {
+			if s.host[piece] != s.origin[piece] {
+				s.move(piece, s.origin[piece])
+			}
+		}
+		s.settle()
+	}
+}
+
+func (s *Search) settle() {
+	for _, piece := range s.moved {
+		s.origin[piece] = none
+	}
+	s.moved = s.moved[:0]
+	for len(s.shifted.items) > 0 {
+		index := s.shifted.items[0]
+		goal := s.goal(index)
+		goal.tolerated, goal.weight = goal.broken, s.baseWeight(goal)
+		s.reopen(index)
+		s.shifted.set(index, false)
+	}
+	s.stepsLeft = 0
+}

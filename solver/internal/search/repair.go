@@ -1,0 +1,182 @@
+package search
+
+import "math"
+
+var (
+	repairWidth  = int(tunable("width", 32))
+	mostCulprits = int(tunable("culprits", 3))
+	tabu         = int(tunable("tabu", 4))
+)
+
+// step is a shift of a piece to a host, or a swap with a piece there.
+type step struct {
+	piece, host, other int32
+	change             float64
+}
+
+// repair works on one open trouble: it makes the best move that helps, or else
+// makes the trouble matter more.
+func (s *Search) repair() {
+	s.steps++
+	s.work += 20
+	trouble := s.anyOf(s.open.items)
+	best := step{piece: none, change: tiny}
+	if index := trouble - int32(len(s.g.Hosts)); index < 0 {
+		s.relieve(trouble, &best)
+	} else {
+		if index == s.moveCap && len(s.sore[moves].items) > 0 {
+			index = s.anyOf(s.sore[moves].items)
+			trouble = index + int32(len(s.g.Hosts))
+		}
+		s.hints = s.hints[:0]
+		if piece := s.culprit(index); piece != none {
+			s.findMove(piece, s.bargain(s.kindOf(piece)), &best)
+		}
+		if best.change > -tiny {
+			s.fail(index)
+		}
+	}
+	if best.change > -tiny {
+		s.raise(trouble)
+	}
+	if best.piece == none {
+		return
+	}
+	from := s.host[best.piece]
+	s.move(best.piece, best.host)
+	s.restsUntil[best.piece] = s.steps + 1 + int64(s.below(tabu))
+	if best.other != none {
+		s.move(best.other, from)
+		s.restsUntil[best.other] = s.steps + 1 + int64(s.below(tabu))
+	}
+}
+
+// relieve looks for a move off an overloaded host.
+func (s *Search) relieve(host int32, best *step) {
+	residents := s.residents[host]
+	if len(residents) == 0 {
+		return
+	}
+	visit, tried := s.tourOf(len(residents)), 0
+	for range residents {
+		s.work++
+		if piece := residents[visit.next()]; s.restsUntil[piece] <= s.steps && s.burdens(piece, host) {
+			s.hints = s.hints[:0]
+			s.findMove(piece, 0, best)
+			if tried++; tried == mostCulprits {
+				return
+			}
+		}
+	}
+}
+
+func (s *Search) burdens(piece, host int32) bool {
+	for r, room := range s.roomOf(host) {
+		if room.free < 0 && s.needsOf(piece)[r] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// leaving is a piece that is uncounted while moves for it are priced.
+type leaving struct {
+	*kind
+	piece, from int32
+	// stay is its price where it is, and hope the most that rules could give back.
+	stay, hope float64
+	// strain is its host's with it, and relief the change without it.
+	strain, relief float64
+}
+
+// findMove improves on best with moves of one piece to the hints and a sample.
+func (s *Search) findMove(piece int32, bargain float64, best *step) {
+	k, from := s.kindOf(piece), s.host[piece]
+	s.hintCompany(k, repairWidth/2)
+	s.count(k, from, -1)
+	l := leaving{kind: k, piece: piece, from: from, stay: s.price(k, from), strain: s.strainOf(from)}
+	l.hope = math.Min(0, bargain-l.stay)
+	rooms := s.roomOf(from)
+	for r := range rooms {
+		l.relief += s.strain(r, &rooms[r], rooms[r].free+k.needs[r])
+	}
+	l.relief -= l.strain
+	for _, host := range s.hints {
+		if host != from && s.admits(k, host) {
+			s.tryShift(&l, host, best)
+			s.trySwaps(&l, host, best)
+		}
+	}
+	region := &k.reach.allowed
+	if k.wish != none && !s.oneIn(4) {
+		region = &k.reach.liked
+	}
+	// Now and then a long look finds the rare host with room.
+	const seldom = 16
+	hosts, width := s.sample(k, region), repairWidth
+	if s.oneIn(seldom) {
+		width *= seldom * int(1+s.below(2)*s.below(seldom))
+	}
+	for looks := range width {
+		host := s.draw(&hosts, k)
+		if host == none || looks >= repairWidth && best.change < -tiny {
+			break
+		}
+		if host != from {
+			s.tryShift(&l, host, best)
+			if looks < repairWidth {
+				s.trySwaps(&l, host, best)
+			}
+		}
+	}
+	s.count(k, from, 1)
+}
+
+func (s *Search) tryShift(l *leaving, host int32, best *step) {
+	change := l.relief + s.strainWith(host, l.needs) - s.strainOf(host)
+	if change+l.hope < best.change {
+		if change += s.price(l.kind, host) - l.stay; change < best.change {
+			*best = step{l.piece, host, none, change}
+		}
+	}
+}
+
+func (s *Search) trySwaps(l *leaving, host int32, best *step) {
+	const mostPartners = 24
+	others := s.residents[host]
+	if len(others) > mostPartners {
+		others = others[s.below(len(others)-mostPartners+1):][:mostPartners]
+	}
+	s.work += int64(len(others))
+	here, there, needs := s.roomOf(l.from), s.roomOf(host), l.needs
+	before := l.strain + s.strainOf(host)
+	for _, other := range others {
+		change, theirs := -before, s.needsOf(other)
+		for r, need := range needs {
+			more := need - theirs[r]
+			change += s.strain(r, &here[r], here[r].free+more) + s.strain(r, &there[r], there[r].free-more)
+		}
+		if change+l.hope >= best.change || change+l.hope > -tiny || s.restsUntil[other] > s.steps {
+			continue
+		}
+		if k := s.kindOf(other); k != l.kind && k.reach.allowed.Has(l.from) {
+			if change += s.priceSwap(l, k, host); change < best.change {
+				*best = step{l.piece, host, other, change}
+			}
+		}
+	}
+}
+
+func (s *Search) priceSwap(l *leaving, other *kind, host int32) float64 {
+	s.work += int64(2 + 2*len(other.shares) + 2*len(l.shares))
+	change := math.Inf(1)
+	s.count(other, host, -1)
+	if s.admits(other, l.from) {
+		change = s.price(l.kind, host) - l.stay - s.price(other, host)
+		s.count(l.kind, host, 1)
+		change += s.price(other, l.from)
+		s.count(l.kind, host, -1)
+	}
+	s.count(other, host, 1)
+	return change
+}

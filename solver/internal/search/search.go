@@ -1,0 +1,143 @@
+// Package search builds a plan greedily and repairs it by weighted
+// min-conflicts. It is quick at any size, and proves nothing.
+//
+// Products are wrapped in float64() so that no processor fuses them with a sum,
+// which would make plans differ between machines.
+package search
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+const none = ground.None
+
+// workPerEffort makes a unit of effort about a microsecond. A unit of work is
+// one look at a host's room or at a rule's counts.
+const workPerEffort = 100
+
+// Options steer a Search.
+type Options struct {
+	Objectives []model.Objective
+	Seed       uint64
+	// Start, unless nil, has the host that each unit tries first, or None.
+	Start ground.Assignment
+}
+
+// Search holds one assignment, and the way back from it to the best plan so far.
+type Search struct {
+	g      *ground.Problem
+	start  ground.Assignment
+	random *rand.Rand
+	work   int64
+	steps  int64
+
+	pieces
+	hosts
+	goals
+	weights
+	journal
+	aims
+	estate
+	lookCredit int
+	hints      []int32 // hosts that the next move tries besides its sample
+
+	// stuck is a group that no host can take, which leaves nothing to search for.
+	stuck int32
+	built bool
+}
+
+// New prepares a search. It places nothing yet.
+func New(g *ground.Problem, options Options) *Search {
+	s := &Search{g: g, start: options.Start, random: rand.New(rand.NewPCG(options.Seed, 0)), stuck: none}
+	s.rankObjectives(options.Objectives)
+	s.formPieces()
+	s.listHosts()
+	s.setGoals()
+	s.findReach()
+	s.finishGoals()
+	s.gatherFlocks()
+	s.origin = filled(len(s.host), none)
+	return s
+}
+
+// Run searches on until it has spent that much more effort, has a plan that
+// costs no more than floor, or ctx ends. The first call places every unit,
+// whatever that takes.
+func (s *Search) Run(ctx context.Context, effort int64, floor model.Cost) {
+	if s.stuck != none || !s.built && !s.construct(ctx) {
+		return
+	}
+	const poll = 200 * workPerEffort
+	nextPoll := s.work
+	for until := s.work + effort*workPerEffort; s.work < until; s.work++ {
+		if s.work >= nextPoll {
+			if nextPoll = s.work + poll; clock.Expired(ctx) {
+				break
+			}
+		}
+		if !s.found {
+			s.seekPlan()
+		} else if !s.improve(floor) {
+			break
+		}
+	}
+	if !s.found && s.hardBroken == 0 {
+		s.commit()
+	}
+}
+
+// Cost is that of the best plan, if there is one yet.
+func (s *Search) Cost() (model.Cost, bool) { return s.best, s.found }
+
+// Spent is all the effort so far.
+func (s *Search) Spent() int64 { return s.work / workPerEffort }
+
+// Troubles is the fewest hosts and hard rules that were in trouble at one time.
+func (s *Search) Troubles() int { return s.fewestBroken }
+
+// Assignment gives the best plan or, while there is none, the present attempt.
+// It is nil until every unit is placed.
+func (s *Search) Assignment() ground.Assignment {
+	if !s.built {
+		return nil
+	}
+	a := make(ground.Assignment, s.g.Units)
+	for piece, host := range s.host {
+		if s.origin[piece] != none {
+			host = s.origin[piece]
+		}
+		for unit := range s.unitsOf(int32(piece)) {
+			a[unit] = host
+		}
+	}
+	return a
+}
+
+// Adopt goes on from another engine's assignment, which must keep the hard host
+// rules and ties. Once there is a plan, it must be a plan too.
+func (s *Search) Adopt(a ground.Assignment) {
+	s.rollBack()
+	for piece := range int32(len(s.host)) {
+		if host := a[s.firstUnit(piece)]; host != s.host[piece] {
+			s.move(piece, host)
+			if s.kindOf(piece).paid {
+				s.invite(host)
+			}
+		}
+	}
+	s.built, s.fewestBroken = true, s.hardBroken
+	if s.hardBroken == 0 {
+		s.commit()
+	}
+}
+
+func (s *Search) below(n int) int32 { return s.random.Int32N(int32(n)) }
+
+func (s *Search) oneIn(n int) bool { return s.below(n) == 0 }
+
+func (s *Search) anyOf(items []int32) int32 { return items[s.below(len(items))] }
