@@ -26,6 +26,7 @@ type carriers struct {
 	selector model.Selector
 	all      []*instance
 	byStack  map[*stack][]*instance
+	waiting  bool // some of them have a hard affinity
 }
 
 // affinityLowering turns the affinities of every stack into rules. Rancher
@@ -87,7 +88,7 @@ func (c *carriers) add(in *instance, name string) {
 
 // target is an affinity's item as Rancher compares it.
 func (a *affinity) target(s *stack, w *workload, c *container) string {
-	item := strings.ToLower(a.item)
+	item := strings.ToLower(a.meant)
 	if !w.template.Global {
 		item = macro.ReplaceAllStringFunc(item, func(name string) string {
 			if name == "${service_name}" {
@@ -148,16 +149,9 @@ func (l *affinityLowering) lower(in *instance, c *container, a *affinity) {
 }
 
 func (l *affinityLowering) lowerContainerRule(in *instance, c *container, a *affinity, target string) {
-	var found *carriers
+	found := l.byLabel[target]
 	if a.by == byContainerName {
 		found = l.containerCalled(a, target)
-	} else {
-		if service, ok := strings.CutPrefix(target, serviceLabel+"="); ok && !strings.Contains(service, "/") && (a.label == nil || !strings.Contains(a.label.text, ",")) {
-			if own := serviceLabel + "=" + strings.ToLower(in.stack.name) + "/" + service; l.byLabel[own] != nil {
-				target = own
-			}
-		}
-		found = l.byLabel[target]
 	}
 	rule := a.rule(c, a.soft)
 	switch {
@@ -171,6 +165,7 @@ func (l *affinityLowering) lowerContainerRule(in *instance, c *container, a *aff
 	default:
 		own := found.byStack[in.stack]
 		satisfiesItself := slices.Contains(own, in)
+		a.local = slices.ContainsFunc(own, func(other *instance) bool { return !other.template.Global })
 		if !a.soft {
 			in.waits = append(in.waits, wait{a, found, satisfiesItself})
 		}

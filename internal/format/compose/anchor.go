@@ -22,10 +22,13 @@ const (
 func (w *writer) writeAnchorForm() []format.File {
 	p := w.stacks[0].project
 	if w.usesStack {
-		if p = w.quietly().readProject(someStack); p == nil {
+		quiet := w.quietly()
+		if p = quiet.readProject(someStack); p == nil || quiet.Diags.HasErrors() {
 			w.diags.Warnf(model.Position{File: w.Sources[0].Name}, "no-anchor-form", "these templates work only for certain stack names, so berth writes no %s", anyStackName)
 			return nil
 		}
+		quiet.stacks = []*stack{{project: p, name: someStack}}
+		quiet.lowerRancher(&ruleSet{}) // to learn which affinities are local
 	}
 	followers := slices.DeleteFunc(slices.Clone(p.workloads), func(load *workload) bool { return load.template.Global })
 	if len(followers) == 0 {
@@ -34,7 +37,7 @@ func (w *writer) writeAnchorForm() []format.File {
 	d := newDraft(p)
 	anchor := w.chooseAnchor(d, followers)
 	// Being on the anchor's host meets every affinity within the stack, in any order of starting.
-	isAffinity := func(a *affinity) bool { return a.by != byHostLabel && !a.negated && !a.soft }
+	isAffinity := func(a *affinity) bool { return a.local && !a.soft }
 	for _, load := range followers {
 		if load != anchor {
 			w.rewriteLabels(d, load, map[string][]string{byContainerLabel: {serviceLabel + "=${stack_name}/" + anchor.name}}, isAffinity)

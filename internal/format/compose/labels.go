@@ -30,8 +30,11 @@ type affinity struct {
 	item          string // as written, with its macros
 	at            model.Position
 	label         *value // nil for a rule in the environment
-	// neverStarts marks a hard affinity that waits for itself.
-	neverStarts bool
+	// meant is item with the stack in front of a service's bare name.
+	meant string
+	// mayDeadlock marks a hard affinity whose partner may be waiting too, and
+	// local one that a service of the same stack satisfies.
+	mayDeadlock, local bool
 }
 
 // suffix is the end of the label's key, such as host_label_soft_ne.
@@ -167,5 +170,17 @@ func (r *reader) readEnvironment(c *container) {
 			a.by, a.item = byContainerName, match[5]
 		}
 		c.affinities = append(c.affinities, a)
+	}
+}
+
+// qualify gives each rule its meaning. Rancher puts the stack in front of a bare
+// service name only where that is the label's whole value.
+func qualify(c *container, isService map[string]bool) {
+	for _, a := range c.affinities {
+		a.meant = a.item
+		name, isBare := strings.CutPrefix(strings.ToLower(a.item), serviceLabel+"=")
+		if isBare && isService[name] && a.by == byContainerLabel && a.label != nil && a.label.text == a.item {
+			a.meant = serviceLabel + "=${stack_name}/" + name
+		}
 	}
 }

@@ -22,7 +22,7 @@ func (w *writer) pinRancher(d *draft, s *stack, load *workload, p pin, needed bo
 	default:
 		w.warnInexact(load, p, "Rancher can keep replicas on one host or one to a host, but cannot count them")
 	}
-	w.rewriteLabels(d, load, added, func(a *affinity) bool { return a.neverStarts })
+	w.rewriteLabels(d, load, added, func(a *affinity) bool { return a.mayDeadlock })
 	if w.PerHost && !load.template.Global {
 		// Copies in the anchor form must see that this host is taken.
 		d.setLabel(load.service, takenLabel, "true")
@@ -51,7 +51,7 @@ func (w *writer) rewriteLabels(d *draft, load *workload, added map[string][]stri
 			default:
 				written := a.label.node.Text()
 				note(a.label.name, strings.Count(a.label.text, "${") > strings.Count(written, "$${"))
-				items[a.label.name] = append(items[a.label.name], a.item)
+				items[a.label.name] = append(items[a.label.name], a.meant)
 			}
 		}
 		for _, suffix := range []string{byHostLabel, byHostLabel + "_ne", byContainerLabel, byContainerLabel + "_ne"} {
@@ -64,19 +64,9 @@ func (w *writer) rewriteLabels(d *draft, load *workload, added map[string][]stri
 		}
 		for _, key := range keys {
 			if changed[key] {
-				d.setLabel(c.service, key, strings.Join(qualified(items[key], d.project), ","))
+				d.setLabel(c.service, key, strings.Join(items[key], ","))
 			}
 		}
 		added = nil
 	}
-}
-
-// qualified puts the stack before a bare service name in a list of several items,
-// since Rancher does that itself only for an item that stands alone.
-func qualified(items []string, p *project) []string {
-	if name, ok := strings.CutPrefix(slices.Concat(items, []string{""})[0], serviceLabel+"="); ok && len(items) > 1 &&
-		slices.ContainsFunc(p.services, func(s *service) bool { return strings.EqualFold(s.name, name) }) {
-		items[0] = serviceLabel + "=${stack_name}/" + name
-	}
-	return items
 }

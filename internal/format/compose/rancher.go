@@ -43,7 +43,7 @@ func isBalancer(s *service) bool {
 
 func (r *reader) readRancher(p *project) {
 	var containers []*container
-	byName := map[string]*container{}
+	byName, isService := map[string]*container{}, map[string]bool{}
 	for _, s := range p.services {
 		if !runsContainers(s) {
 			continue
@@ -53,11 +53,12 @@ func (r *reader) readRancher(p *project) {
 		}
 		byName[s.name] = &container{service: s, path: s.name}
 		containers = append(containers, byName[s.name])
+		isService[strings.ToLower(s.name)] = true
 		r.readLabels(byName[s.name])
 	}
 	primaries := r.findPrimaries(p, containers, byName)
 	for _, c := range containers {
-		if primaries[c] != nil {
+		if qualify(c, isService); primaries[c] != nil {
 			continue
 		}
 		w := &workload{service: c.service, members: []*container{c}}

@@ -68,6 +68,8 @@ func (r *reader) checkService(d *document, body *value) {
 			r.Diags.Errorf(entry.keyAt, "dialect", "Rancher 1.6 rejects deploy; use scale and the io.rancher.scheduler labels")
 		case name == "deploy":
 			r.checkShape(d, entry, deployShape)
+		case name == "ports" && r.dialect == rancher:
+			r.checkShape(d, entry, nil)
 		case name == "ports":
 			r.checkShape(d, entry, portShape)
 		case name == "milli_cpu_reservation" && r.dialect != rancher:

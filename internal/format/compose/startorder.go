@@ -22,6 +22,7 @@ func (l *affinityLowering) checkStartOrder() {
 			if waiters[w.on] == nil {
 				for _, carrier := range w.on.all {
 					carried[carrier] = append(carried[carrier], w.on)
+					w.on.waiting = w.on.waiting || len(carrier.waits) > 0
 				}
 			}
 			waiters[w.on] = append(waiters[w.on], in)
@@ -51,7 +52,8 @@ func (l *affinityLowering) checkStartOrder() {
 func (l *affinityLowering) checkWait(in *instance, w wait, met bool) {
 	const fix = "drop the rule from one service so that it starts first, or let -o compose pin them"
 	name := in.workload.name
-	w.neverStarts = w.neverStarts || !met
+	// Of several partners, a plan may choose one that cannot start first.
+	w.mayDeadlock = w.mayDeadlock || !met || len(w.on.all) > 1 && w.on.waiting
 	switch {
 	case w.satisfiesItself && met:
 		l.Diags.Warnf(w.at, "self-affinity", "%s itself matches %s, so berth keeps all that match on one host; Rancher asks only for a host that has one of them", name, w.item)

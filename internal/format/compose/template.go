@@ -16,8 +16,12 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// maxSteps is the most actions and turns of a loop that a template may take.
-const maxSteps = 200_000
+const (
+	// maxSteps is the most actions and turns of a loop that a template may take.
+	maxSteps = 200_000
+	// callSteps is what a call of a named template counts for, which keeps recursion shallow.
+	callSteps = 50
+)
 
 var (
 	errTooLong = fmt.Errorf("this template takes more than %d steps", maxSteps)
@@ -52,7 +56,7 @@ func (t templateData) Stack() map[string]string {
 type rendering struct {
 	newlines []int         // offsets in the source
 	starts   map[*byte]int // of literal text and of marks, by line
-	marks    map[*byte]bool
+	marks    map[*byte]int // the steps that each stands for
 	out      bytes.Buffer
 	lines    []int
 	line     int
@@ -61,7 +65,7 @@ type rendering struct {
 }
 
 func (r *reader) render(source *format.Source, stackName string) (text string, lines []int, ok bool) {
-	g := &rendering{starts: map[*byte]int{}, marks: map[*byte]bool{}, lines: []int{1}, line: 1}
+	g := &rendering{starts: map[*byte]int{}, marks: map[*byte]int{}, lines: []int{1}, line: 1}
 	for offset := range len(source.Text) {
 		if source.Text[offset] == '\n' {
 			g.newlines = append(g.newlines, offset)
@@ -113,14 +117,15 @@ func (g *rendering) mark(list *parse.ListNode) {
 	if list == nil {
 		return
 	}
-	newMark := func(at parse.Pos) parse.Node {
+	newMark := func(at parse.Pos, steps int) parse.Node {
 		text := make([]byte, 1)
-		g.marks[&text[0]], g.starts[&text[0]] = true, g.lineAt(int(at))
+		g.marks[&text[0]], g.starts[&text[0]] = steps, g.lineAt(int(at))
 		return &parse.TextNode{NodeType: parse.NodeText, Pos: at, Text: text}
 	}
-	nodes := []parse.Node{newMark(list.Pos)}
+	nodes := []parse.Node{newMark(list.Pos, 1)}
 	for _, node := range list.Nodes {
 		var branch parse.BranchNode
+		steps := 1
 		switch node := node.(type) {
 		case *parse.TextNode:
 			if len(node.Text) > 0 {
@@ -128,6 +133,8 @@ func (g *rendering) mark(list *parse.ListNode) {
 				nodes = append(nodes, node)
 			}
 			continue
+		case *parse.TemplateNode:
+			steps = callSteps
 		case *parse.IfNode:
 			branch = node.BranchNode
 		case *parse.RangeNode:
@@ -137,7 +144,7 @@ func (g *rendering) mark(list *parse.ListNode) {
 		}
 		g.mark(branch.List)
 		g.mark(branch.ElseList)
-		nodes = append(nodes, newMark(node.Position()), node)
+		nodes = append(nodes, newMark(node.Position(), steps), node)
 	}
 	list.Nodes = nodes
 }
@@ -150,8 +157,8 @@ func (g *rendering) Write(text []byte) (int, error) {
 	if isLiteral {
 		g.line = start
 	}
-	if g.marks[&text[0]] {
-		if g.steps++; g.steps > maxSteps {
+	if steps := g.marks[&text[0]]; steps > 0 {
+		if g.steps += steps; g.steps > maxSteps {
 			return 0, errTooLong
 		}
 		return len(text), nil

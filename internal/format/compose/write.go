@@ -86,7 +86,8 @@ func (w *writer) writeStack(s *stack) []format.File {
 			w.pinSwarm(d, s, load, p)
 		}
 	}
-	return w.encode(d, s.name, "Pinned by berth for the stack "+s.name+". Run ../"+scriptName+" before you deploy it.")
+	return w.encode(d, s.name, "Pinned by berth for the stack "+s.name+". Run ../"+scriptName+" before you deploy it.",
+		"A pinned service has no failover beyond its own hosts: when one dies, plan again.")
 }
 
 // pinOf reports false for an application with no units, and for a global one
