@@ -65,21 +65,27 @@ func (l *loader) takeDown(hosts *format.HostSet, previous map[string]bool) {
 		terms, err := native.ParseSelector(strings.Trim(text, ", "))
 		if err != nil {
 			l.diags.Errorf(model.Position{}, "usage", "--down: %v", err)
-		} else if slices.ContainsFunc(terms, func(t model.Term) bool {
-			return t.Kind != terms[0].Kind || t.Key != terms[0].Key || t.Kind == model.NotEqual
-		}) {
+			continue
+		}
+		if !isList(terms) {
 			l.takeDownMatching(hosts, terms, text)
-		} else {
-			// No host has two names or two zones, so these commas can only make a list.
-			for _, term := range terms {
-				if host := hosts.Find(term.Value); term.Kind == model.Named && host != nil {
-					host.State = model.Down
-				} else if term.Kind != model.Named || !previous[term.Value] {
-					l.takeDownMatching(hosts, []model.Term{term}, term.Value)
-				}
+			continue
+		}
+		for _, term := range terms {
+			if host := hosts.Find(term.Value); term.Kind == model.Named && host != nil {
+				host.State = model.Down
+			} else if term.Kind != model.Named || !previous[term.Value] {
+				l.takeDownMatching(hosts, []model.Term{term}, term.Value)
 			}
 		}
 	}
+}
+
+// isList reports whether commas must mean "or": no host has two names or two zones.
+func isList(terms []model.Term) bool {
+	return !slices.ContainsFunc(terms, func(term model.Term) bool {
+		return term.Kind != terms[0].Kind || term.Key != terms[0].Key || term.Kind == model.NotEqual || term.Key == "tag" || term.Key == "space"
+	})
 }
 
 func (l *loader) takeDownMatching(hosts *format.HostSet, terms []model.Term, text string) {
