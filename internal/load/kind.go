@@ -6,6 +6,7 @@ import (
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/format/compose"
+	"github.com/berth-planner/berth/internal/format/heat"
 	"github.com/berth-planner/berth/internal/format/inventory"
 	"github.com/berth-planner/berth/internal/format/juju"
 	"github.com/berth-planner/berth/internal/format/native"
@@ -35,7 +36,9 @@ var kinds = []*Kind{
 	{Name: "MAAS machines", recognise: inventory.IsMAAS, inventory: inventory.ReadMAAS},
 	{Name: "Swarm nodes", recognise: inventory.IsDocker, inventory: inventory.ReadDocker},
 	{Name: "Rancher hosts", recognise: inventory.IsRancher, inventory: inventory.ReadRancher},
+	{Name: "OpenStack listing", recognise: inventory.IsOpenStack, inventory: inventory.ReadOpenStack},
 	nativeKind,
+	{Name: "Heat template", recognise: heat.Recognise, deployment: heat.Read},
 	{Name: "Juju bundle", recognise: juju.Recognise, deployment: juju.Read},
 	{Name: "Compose file", recognise: compose.Recognise, deployment: compose.Read},
 }
