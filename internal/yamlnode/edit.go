@@ -40,6 +40,15 @@ func (n Node) Flow() Node {
 	return n
 }
 
+// Block makes a cloned map or list print an entry to a line, unless it has a
+// comment beside it, which would then have no place.
+func (n Node) Block() Node {
+	if n.raw.LineComment == "" {
+		n.raw.Style &^= yaml.FlowStyle
+	}
+	return n
+}
+
 // Comment adds a comment above the value; put it on a key or a document's root.
 func (n Node) Comment(text string) Node {
 	n.raw.HeadComment = joinComments(text, n.raw.HeadComment)

@@ -64,7 +64,7 @@ func (w *workspace) draft(template *hot.Template) yamlnode.Node {
 // definition gives an editable resource's definition in the draft.
 func (w *workspace) definition(r *hot.Resource) yamlnode.Node {
 	if r.Group != nil {
-		return w.properties(r.Group).Edit("resource_def")
+		return w.properties(r.Group).Edit("resource_def").Block()
 	}
 	return w.draft(r.Stack.Template).Edit("resources").Edit(r.Name)
 }

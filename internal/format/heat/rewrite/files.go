@@ -140,7 +140,7 @@ func (b *bundle) text(d *document) string {
 		root.Edit("resource_registry").Delete("base_url")
 	}
 	if root != d.source.Root() {
-		if source := b.encode(d.source.Name, root); source != nil {
+		if source := b.encode(d.source.Name, root, d.source.Text); source != nil {
 			return source.Text
 		}
 	}

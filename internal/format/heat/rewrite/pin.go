@@ -98,7 +98,7 @@ func (w *workspace) pin(pins map[string]string) {
 		tables[top].at(pathInTable(server, carriers)).pin = pins[server.Unit()]
 	}
 	for top, pins := range tables {
-		w.properties(w.instances[top][0]).Set(zonesParameter, pins.node())
+		w.properties(w.instances[top][0]).Block().Set(zonesParameter, pins.node())
 	}
 }
 

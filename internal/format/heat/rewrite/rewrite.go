@@ -76,8 +76,12 @@ func (w *workspace) commit() {
 	if len(w.drafts) == 0 {
 		return
 	}
+	texts := map[string]string{}
+	for _, template := range w.tree.Templates {
+		texts[fileOf(template)] = template.Source.Text
+	}
 	for _, name := range slices.Sorted(maps.Keys(w.drafts)) {
-		if source := w.encode(name, w.drafts[name]); source != nil {
+		if source := w.encode(name, w.drafts[name], texts[name]); source != nil {
 			w.edited[name] = source
 		}
 	}
@@ -87,8 +91,8 @@ func (w *workspace) commit() {
 	w.read()
 }
 
-func (w *workspace) encode(name string, root yamlnode.Node) *format.Source {
-	data, err := yamlnode.Encode(root)
+func (w *workspace) encode(name string, root yamlnode.Node, original string) *format.Source {
+	data, err := yamlnode.EncodeSpaced(root, original)
 	if source := format.NewSource(name, data); err == nil && source.Syntax == nil {
 		return source
 	}
