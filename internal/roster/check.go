@@ -96,7 +96,7 @@ func (c *checker) checkName(at model.Position, name string) {
 			name = name[:slash]
 		}
 		c.requireApplication(at, name)
-	} else if _, ok := c.WithKey(app, key); !ok && c.Seats != nil && !c.dependsOnHosts(app) {
+	} else if _, ok := c.WithKey(app, key); !ok && c.Seats != nil && !c.DependsOnHosts(app) {
 		c.noSuchUnit(at, app, key, "")
 	}
 }

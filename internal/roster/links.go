@@ -40,7 +40,7 @@ func (r *Roster) link() {
 
 func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int32) (int32, bool) {
 	app, ok := r.Index.Find(to.Target)
-	if !ok || r.dependsOnHosts(app) {
+	if !ok || r.DependsOnHosts(app) {
 		return None, false
 	}
 	crew, slot := &r.Crews[app], to.Slot
@@ -72,9 +72,9 @@ func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int3
 	return target, ok
 }
 
-// dependsOnHosts reports whether an application's units are unknown for want of
+// DependsOnHosts reports whether an application's units are unknown for want of
 // an inventory.
-func (r *Roster) dependsOnHosts(app int32) bool {
+func (r *Roster) DependsOnHosts(app int32) bool {
 	if len(r.hosts) > 0 || r.Crews[app].Count > 0 {
 		return false
 	}

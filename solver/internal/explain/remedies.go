@@ -1,0 +1,244 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/bound"
+	"github.com/berth-planner/berth/solver/internal/lanes"
+)
+
+// Try solves a changed problem briefly. It gives nil unless it found a plan that
+// passed the checker.
+type Try func(problem *model.Problem, objectives []model.Objective) *model.Outcome
+
+// A cure is one kind of change, in doses from 1 to most.
+type cure struct {
+	// guess is the dose to try first.
+	guess, most int
+	apply       func(problem *model.Problem, dose int)
+	objectives  []model.Objective
+	text        func(dose int, outcome *model.Outcome) string
+	at          model.Position
+}
+
+// Remedies tries changes to the problem, and gives those that led to a plan.
+func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
+	// Each try is a whole solve, so a large problem gets fewer.
+	const enough, budget = 5, 200_000
+	size := int(c.g.Units) + len(c.problem.Hosts)
+	tries := max(1, min(12, budget/4/size))
+	families := [][]cure{c.moreMoves(), c.moreHosts(), c.fewerUnits(), c.looserRules(), c.overcommits()}
+	if repairHosts {
+		families = append(families, c.repairs())
+	}
+	families = slices.DeleteFunc(families, func(cures []cure) bool { return len(cures) == 0 })
+	families = families[:min(len(families), max(4, budget/size))]
+	found := make([][]model.Remedy, len(families))
+	lanes.Each(len(families), func(i int) {
+		for _, cure := range families[i][:min(len(families[i]), tries)] {
+			if text := c.prescribe(cure, tries, try); text != "" {
+				found[i] = append(found[i], model.Remedy{Text: text, At: cure.at})
+			}
+			if len(found[i]) == 2 {
+				break
+			}
+		}
+	})
+	// Every family is heard once before any is heard twice.
+	for i, spare := 0, enough-len(slices.DeleteFunc(slices.Clone(found), func(r []model.Remedy) bool { return r == nil })); i < len(found); i++ {
+		n := min(len(found[i]), 1+max(0, spare))
+		remedies, spare = append(remedies, found[i][:n]...), spare-max(0, n-1)
+	}
+	return remedies
+}
+
+// prescribe finds a small dose that works: by doubling, then by halves.
+func (c *Clash) prescribe(cure cure, tries int, try Try) (text string) {
+	failed, works := 0, cure.most+1
+	for dose := max(1, min(cure.guess, cure.most)); tries > 0 && failed+1 < works; tries-- {
+		changed := *c.problem
+		cure.apply(&changed, dose)
+		if outcome := try(&changed, cure.objectives); outcome != nil {
+			works, text = dose, cure.text(dose, outcome)
+		} else {
+			failed = dose
+		}
+		if dose = (failed + works) / 2; text == "" {
+			dose = min(4*failed, cure.most)
+		}
+	}
+	return text
+}
+
+// shortfall is the share of the demand that counting found no room for, or 0.
+func (c *Clash) shortfall() float64 {
+	counted := []bound.Argument{bound.Volume, bound.Pieces, bound.Packing, bound.Room, bound.Crowd, bound.Exclusive, bound.Partners}
+	if c.count == nil || !slices.Contains(counted, c.count.Argument) {
+		return 0
+	}
+	return float64(c.count.Demand-c.count.Supply) / float64(c.count.Demand)
+}
+
+func roundUp(x float64) int { return int(min(x, 1e9) + 0.999999) }
+
+func (c *Clash) members(origin ground.Origin) (constraints []*ground.Constraint) {
+	for _, index := range c.core {
+		if c.g.Constraints[index].Origin == origin {
+			constraints = append(constraints, &c.g.Constraints[index])
+		}
+	}
+	return constraints
+}
+
+func (c *Clash) moreMoves() []cure {
+	if c.members(ground.FromMaxMoves) == nil {
+		return nil
+	}
+	return []cure{{
+		most: 1, objectives: []model.Objective{model.Moves},
+		apply: func(p *model.Problem, _ int) { p.MaxMoves = nil },
+		text: func(_ int, outcome *model.Outcome) string {
+			return fmt.Sprintf("allow %s (--max-moves %d)", count(outcome.Cost.Moves, "move"), outcome.Cost.Moves)
+		},
+	}}
+}
+
+func editApplication(p *model.Problem, name string) *model.Application {
+	p.Applications = slices.Clone(p.Applications)
+	return &p.Applications[slices.IndexFunc(p.Applications, func(app model.Application) bool { return app.Name == name })]
+}
+
+func (c *Clash) fewerUnits() (cures []cure) {
+	var apps []*model.Application
+	units, seen := 0, map[*model.Application]bool{nil: true}
+	for _, i := range c.subjects() {
+		app := c.g.Groups[i].Application
+		if units += int(c.g.Groups[i].Count); !seen[app] && app.Units > 1 && app.Members == nil && !app.Staged && !app.Global && app.ForEach == "" {
+			apps = append(apps, app)
+		}
+		seen[app] = true
+	}
+	slices.SortStableFunc(apps, func(a, b *model.Application) int { return b.Units - a.Units })
+	for _, app := range apps {
+		cures = append(cures, cure{
+			guess: roundUp(c.shortfall() * float64(units)), most: app.Units - 1, at: app.At,
+			apply: func(p *model.Problem, dose int) { editApplication(p, app.Name).Units -= dose },
+			text: func(dose int, _ *model.Outcome) string {
+				return fmt.Sprintf("run %s of %s", phrase.Count(app.Units-dose, "unit"), app.Name)
+			},
+		})
+	}
+	return cures
+}
+
+// looserRules makes a rule soft where its user can, and otherwise drops it.
+func (c *Clash) looserRules() (cures []cure) {
+	for _, constraint := range slices.Backward(c.members(ground.FromRule)) {
+		id, line := constraint.ID, model.Position{File: constraint.At.File, Line: constraint.At.Line}
+		named := func(rule model.Rule) bool { return rule.ID == id }
+		if constraint.Rule.Text != "" || line.File == "" {
+			cures = append(cures, cure{most: 1, at: constraint.At,
+				apply: func(p *model.Problem, _ int) {
+					p.Rules, p.Machines = slices.DeleteFunc(slices.Clone(p.Rules), named), slices.Clone(p.Machines)
+					for i := range p.Machines {
+						p.Machines[i].Filters = slices.DeleteFunc(slices.Clone(p.Machines[i].Filters), named)
+					}
+				},
+				text: func(int, *model.Outcome) string {
+					return "drop the rule that " + phrase.Rule(constraint.Rule) + at(line)
+				},
+			})
+			continue
+		}
+		cures = append(cures, cure{most: 1, at: constraint.At, objectives: []model.Objective{model.Penalty},
+			apply: func(p *model.Problem, _ int) {
+				p.Rules = slices.Clone(p.Rules)
+				for i := range p.Rules {
+					if named(p.Rules[i]) {
+						p.Rules[i].Weight = 1
+					}
+				}
+			},
+			text: func(_ int, outcome *model.Outcome) string {
+				broken := 0
+				if i := slices.IndexFunc(outcome.Violations, func(v model.Violation) bool { return v.ID == id }); i >= 0 {
+					broken = outcome.Violations[i].Count
+				}
+				return fmt.Sprintf("make the rule at %s soft (%s)", line, phrase.Count(broken, "violation"))
+			},
+		})
+	}
+	for _, constraint := range c.members(ground.FromTo) {
+		name := constraint.Application.Name
+		if slices.ContainsFunc(constraint.Application.To, func(to model.Placement) bool { return to.Container != "" }) || c.problem.NumberMachines {
+			continue // without the list its units would be somewhere else in kind, not just in place
+		}
+		cures = append(cures, cure{most: 1, at: constraint.At,
+			apply: func(p *model.Problem, _ int) { editApplication(p, name).To = nil },
+			text:  func(int, *model.Outcome) string { return "drop the `to` list of " + name },
+		})
+	}
+	return append(cures, c.freePorts()...)
+}
+
+func at(line model.Position) string {
+	if line.File == "" {
+		return ""
+	}
+	return " (" + line.String() + ")"
+}
+
+func (c *Clash) freePorts() (cures []cure) {
+	for _, index := range c.core {
+		constraint := &c.g.Constraints[index]
+		if constraint.Origin != ground.FromPort {
+			continue
+		}
+		groups := c.g.Sets[c.rules[index][0].A]
+		app := c.g.Groups[groups[len(groups)-1]].Application
+		binds := func(port model.Port) bool { return "port:"+phrase.Port(port) == constraint.ID }
+		if i := slices.IndexFunc(app.Ports, binds); i >= 0 {
+			cures = append(cures, cure{most: 1, at: app.Ports[i].At,
+				apply: func(p *model.Problem, _ int) {
+					editApplication(p, app.Name).Ports = slices.DeleteFunc(slices.Clone(app.Ports), binds)
+				},
+				text: func(int, *model.Outcome) string {
+					return fmt.Sprintf("stop %s binding port %s on its host", app.Name, phrase.Port(app.Ports[i]))
+				},
+			})
+		}
+	}
+	return cures
+}
+
+// overcommits raises a resource by tenths, up to four times what it is.
+func (c *Clash) overcommits() (cures []cure) {
+	for _, resource := range c.g.Resources {
+		if _, blamed := slices.BinarySearch(c.core, resource.Constraint); !blamed || resource.Name != "cpu" && !model.IsSize(resource.Name) {
+			continue
+		}
+		now, ok := c.problem.Overcommit[resource.Name]
+		if !ok {
+			now = model.One
+		}
+		tenth := model.One / 10
+		factor := func(dose int) model.Quantity { return (now/tenth + model.Quantity(dose)) * tenth }
+		cures = append(cures, cure{
+			guess: roundUp(float64(now/tenth) * c.shortfall() / max(0.1, 1-c.shortfall())), most: int(3 * max(now, model.One) / tenth),
+			apply: func(p *model.Problem, dose int) {
+				p.Overcommit = model.Resources{}
+				maps.Copy(p.Overcommit, c.problem.Overcommit)
+				p.Overcommit[resource.Name] = factor(dose)
+			},
+			text: func(dose int, _ *model.Outcome) string {
+				return fmt.Sprintf("overcommit %s (--overcommit %[1]s=%s)", resource.Name, factor(dose).Format(""))
+			},
+		})
+	}
+	return cures
+}

@@ -1,0 +1,198 @@
+// Package solver answers questions about a [model.Problem]: where its units go,
+// whether a plan holds, and what a failure would cost. Every plan that it gives
+// has passed an independent checker, and [model.Optimal] and [model.Infeasible]
+// are proven. Work ends early, with the best so far, when the context does.
+package solver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/sat"
+	"github.com/berth-planner/berth/internal/verify"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/race"
+)
+
+// Engine says how a problem is solved.
+type Engine int
+
+// The engines.
+const (
+	Auto Engine = iota // counting, search and gini together
+	SAT                // gini alone
+)
+
+// Options steer the solver. The zero value is the default.
+type Options struct {
+	// Objectives are minimised, most important first. Nil means moves, then penalty.
+	Objectives []model.Objective
+	Engine     Engine
+	// Seed picks among equal choices. The same problem and seed give the same
+	// outcome on any machine, unless the context ended the work.
+	Seed uint64
+	// Patient keeps improving a plan until the context ends or the plan is proven
+	// best. Otherwise the work also ends when it stalls, which is counted in steps.
+	Patient bool
+	// Progress, unless nil, is called now and then on the caller's goroutine.
+	Progress func(Progress)
+}
+
+// Progress is how far the work has come.
+type Progress struct {
+	// Cost is that of the best plan so far, or nil.
+	Cost *model.Cost
+	// Done counts the losses that a drill has tried, out of Total.
+	Done, Total int
+}
+
+func (o Options) race() race.Options {
+	options := race.Options{Objectives: o.Objectives, OnlySAT: o.Engine == SAT, Seed: o.Seed, Patient: o.Patient, Polished: true}
+	if o.Objectives == nil {
+		options.Objectives = []model.Objective{model.Moves, model.Penalty}
+	}
+	if o.Progress != nil {
+		options.Improved = func(cost *model.Cost) { o.Progress(Progress{Cost: cost}) }
+	}
+	return options
+}
+
+// Solve finds the best plan that it can, or the rules that leave none.
+func Solve(ctx context.Context, problem *model.Problem, options Options) *model.Outcome {
+	return checked(problem, func(r *roster.Roster) *model.Outcome {
+		outcome := solve(ctx, r, options.race(), withRemedies)
+		outcome.Changes = changes(problem, outcome.Plan)
+		return outcome
+	})
+}
+
+// checked answers for a problem that is sound, and adds what was noticed about it.
+func checked(problem *model.Problem, answer func(*roster.Roster) *model.Outcome) *model.Outcome {
+	var diags diag.List
+	r := roster.Check(problem, &diags)
+	outcome := &model.Outcome{Status: model.Invalid}
+	if !diags.HasErrors() {
+		outcome = answer(r)
+	}
+	outcome.Diagnostics = append(diags.Items, outcome.Diagnostics...)
+	return outcome
+}
+
+// depth is how much is said about a problem that has no plan.
+type depth int
+
+const (
+	statusOnly depth = iota
+	withConflict
+	withRemediesBarRepair // in a drill, undoing the loss is no remedy for it
+	withRemedies
+)
+
+func solve(ctx context.Context, r *roster.Roster, options race.Options, depth depth) *model.Outcome {
+	g, result := raceRoster(ctx, r, options)
+	switch {
+	case result.Verdict == sat.Unknown:
+		return &model.Outcome{Status: model.Unknown}
+	case result.Verdict == sat.Unsatisfiable && depth == statusOnly:
+		return &model.Outcome{Status: model.Infeasible}
+	case result.Verdict == sat.Unsatisfiable:
+		return &model.Outcome{Status: model.Infeasible, Conflict: conflict(ctx, r.Problem, g, result, options, depth)}
+	}
+	plan := r.Plan(g.Layout(r, result.Best))
+	if r.Entangled() {
+		if plan = disentangle(ctx, r, plan, options); plan == nil {
+			return &model.Outcome{Status: model.Unknown}
+		}
+	}
+	return judge(r.Problem, plan, result.Floor, options.Objectives)
+}
+
+func raceRoster(ctx context.Context, r *roster.Roster, options race.Options) (*ground.Problem, race.Result) {
+	g := ground.FromRoster(r)
+	if from := r.Problem.Previous; from != nil && options.Start == nil {
+		options.Start = g.Locate(r, from)
+	}
+	return g, race.Run(ctx, g, options)
+}
+
+// disentangle solves again with the units that a first plan chose to keep, or
+// failing that the default ones, since other units copy or follow them.
+func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, options race.Options) *model.Plan {
+	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
+		return first
+	}
+	// The first race may have used all the time, and this one starts from its plan.
+	options.Patient = false
+	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
+		settled := roster.New(r.Problem, choice)
+		if g, result := raceRoster(ctx, settled, options); result.Best != nil {
+			return settled.Plan(g.Layout(settled, result.Best))
+		}
+	}
+	return nil
+}
+
+func isHard(violation model.Violation) bool { return !violation.Soft }
+
+// judge passes a plan through the checker, and holds its cost against the bounds.
+func judge(problem *model.Problem, plan *model.Plan, floor model.Cost, objectives []model.Objective) *model.Outcome {
+	cost, violations := verify.Plan(problem, plan)
+	fault := ""
+	if i := slices.IndexFunc(violations, isHard); i >= 0 {
+		fault = "its plan breaks " + violations[i].ID + ": " + violations[i].Text
+	} else if ground.Better(cost, floor, objectives) {
+		fault = "its plan beats its own bound"
+	}
+	if fault != "" {
+		return &model.Outcome{Status: model.Unknown, Diagnostics: []model.Diagnostic{{
+			Severity: model.Warning, Code: "solver-fault", Text: "berth found a fault of its own, and gives no plan: " + fault}}}
+	}
+	outcome := &model.Outcome{Status: model.Optimal, Plan: plan, Cost: &cost, Violations: violations, Bound: map[model.Objective]int64{}}
+	for _, objective := range objectives {
+		outcome.Bound[objective] = min(floor.Of(objective), cost.Of(objective))
+		if floor.Of(objective) < cost.Of(objective) {
+			outcome.Status = model.Feasible
+		}
+	}
+	return outcome
+}
+
+// Validate says whether a problem is sound and, given hosts, whether it fits.
+// Without hosts it looks for rules that contradict each other on any hardware,
+// and lists the units with no host.
+func Validate(ctx context.Context, problem *model.Problem, options Options) *model.Outcome {
+	return checked(problem, func(r *roster.Roster) *model.Outcome {
+		if len(problem.Hosts) == 0 {
+			if conflict := contradiction(ctx, r); conflict != nil {
+				return &model.Outcome{Status: model.Infeasible, Conflict: conflict}
+			}
+			return &model.Outcome{Status: model.Valid, Plan: r.Plan(roster.Layout{})}
+		}
+		anyPlan := options.race()
+		anyPlan.Objectives = nil
+		outcome := solve(ctx, r, anyPlan, withRemedies)
+		if outcome.Plan == nil {
+			return outcome
+		}
+		return &model.Outcome{Status: model.Valid, Plan: outcome.Plan}
+	})
+}
+
+// Check lists the rules that a plan breaks. Only hard ones make it broken.
+func Check(ctx context.Context, problem *model.Problem, plan *model.Plan) *model.Outcome {
+	running := *problem
+	running.Previous = cmp.Or(problem.Previous, plan)
+	return checked(&running, func(*roster.Roster) *model.Outcome {
+		plan = withSlots(ctx, &running, plan)
+		cost, violations := verify.Plan(&running, plan)
+		outcome := &model.Outcome{Status: model.Valid, Plan: plan, Cost: &cost, Violations: violations}
+		if slices.ContainsFunc(violations, isHard) {
+			outcome.Status = model.Broken
+		}
+		return outcome
+	})
+}
