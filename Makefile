@@ -1,0 +1,40 @@
+GO ?= go
+GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
+BENCH ?= .
+FUZZTIME ?= 20s
+
+.PHONY: build test lint bench fuzz dist dist-programs clean
+
+build:
+	$(GO) build -o berth ./cmd/berth
+
+# TESTFLAGS=-race is what CI adds.
+test:
+	$(GO) test $(TESTFLAGS) ./...
+
+# The library must build for the browser, and the command for every system that dist packs.
+lint:
+	$(GO) vet ./...
+	GOOS=js GOARCH=wasm $(GO) build . ./model ./solver
+	GOOS=windows $(GO) build -o /dev/null ./cmd/berth
+	GOOS=darwin $(GO) build -o /dev/null ./cmd/berth
+	$(GOLANGCI_LINT) run
+
+bench:
+	$(GO) test -run '^$$' -bench '$(BENCH)' -timeout 0 ./bench/...
+
+fuzz:
+	GO='$(GO)' scripts/fuzz $(FUZZTIME)
+
+# Whatever else is packed into dist/ is a prerequisite of dist, and so gets a checksum.
+dist: dist-programs
+	cd dist && rm -f SHA256SUMS && shasum -a 256 berth* > SHA256SUMS
+
+dist-programs:
+	GO='$(GO)' scripts/dist
+
+clean:
+	rm -rf berth dist
+
+# The page's targets, such as serve.
+-include wasm/page.mk

@@ -1,0 +1,72 @@
+package berth
+
+import (
+	"context"
+	"io/fs"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/berth-planner/berth/internal/load"
+	"github.com/berth-planner/berth/model"
+)
+
+// lead is how many results each worker may have waiting behind a slow job. It
+// is what bounds a batch's memory.
+const lead = 8
+
+// Batch runs a request once for each job, a file or a folder, with the request's
+// own inputs added; those are read and parsed once. It runs up to workers jobs
+// at a time, each with the whole timeout, and yields the results in the order of
+// the jobs. Jobs that have not started when ctx ends are [model.Unknown].
+//
+// Both fsys and Request.Progress must be safe for concurrent use.
+func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, workers int) iter.Seq[*Result] {
+	workers = max(1, min(workers, len(jobs)))
+	return func(yield func(*Result) bool) {
+		shared := request.files(fsys)
+		shared.Share(slices.Concat(request.Inputs, []string{request.Previous, request.Plan})...)
+		if slices.Contains(jobs, load.Stdin) {
+			shared.Share(load.Stdin)
+		}
+
+		// Job i answers in slot i, counted round, and is handed out only once that slot is free.
+		slots := make([]chan *Result, lead*workers)
+		for i := range slots {
+			slots[i] = make(chan *Result, 1)
+		}
+		queue := make(chan int, len(slots))
+		var running sync.WaitGroup
+		ctx, cancel := context.WithCancel(ctx)
+		defer func() {
+			cancel()
+			close(queue)
+			running.Wait()
+		}()
+		for range workers {
+			running.Go(func() {
+				for i := range queue {
+					slots[i%len(slots)] <- runJob(ctx, shared, request, jobs[i])
+				}
+			})
+		}
+		for i, handed := 0, 0; i < len(jobs); i++ {
+			for ; handed < min(len(jobs), i+len(slots)); handed++ {
+				queue <- handed
+			}
+			if !yield(<-slots[i%len(slots)]) {
+				return
+			}
+		}
+	}
+}
+
+func runJob(ctx context.Context, shared *load.Files, request Request, name string) *Result {
+	if ctx.Err() != nil {
+		return &Result{Outcome: model.Outcome{Status: model.Unknown}, Job: name}
+	}
+	request.Inputs = slices.Concat([]string{name}, request.Inputs)
+	result := run(ctx, shared.Fork(), request)
+	result.Job = name
+	return result
+}

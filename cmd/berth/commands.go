@@ -1,0 +1,143 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/berth-planner/berth"
+)
+
+// extraCommands are those that only some builds have.
+var extraCommands []*cobra.Command
+
+func newRoot(call *invocation) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "berth",
+		Short: "Plan where every unit of a deployment goes",
+		Long: `berth says where every unit of a deployment goes before anything is deployed,
+or proves that it cannot fit and shows which lines clash.
+
+It reads Juju bundles, Rancher and Swarm stacks, Heat templates and its own
+format, with the platforms' own host listings and any number of rule files.
+Files come in any order. A folder stands for the files in it; - is standard input.
+
+It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
+2 for bad usage or bad files, and 3 with no plan and no proof in the time given.`,
+		Example: `  berth validate bundle.yaml
+  berth solve bundle.yaml machines.json rules.yaml
+  berth solve site/ --previous plan.json --down node-3`,
+		Version: berth.Version(),
+		Args:    unknownCommand,
+		RunE:    func(root *cobra.Command, _ []string) error { return root.Help() },
+
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+	}
+	root.SetVersionTemplate("berth {{.Version}}\n")
+	root.SetFlagErrorFunc(suggestFlag)
+	cobra.EnableCommandSorting = false
+	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call))
+	root.AddCommand(extraCommands...)
+	return root
+}
+
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("there is no command %q (did you mean %s?)", args[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("there is no command %q", args[0])
+}
+
+// newCommand completes a command that runs once over its files.
+func newCommand(call *invocation, command *cobra.Command, flags ...flagGroup) *cobra.Command {
+	command.RunE = func(command *cobra.Command, files []string) error {
+		call.Command = berth.Command(command.Name())
+		return call.run(command.Context(), files)
+	}
+	return call.addFlags(command, flags...)
+}
+
+func solveCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "solve FILE...",
+		Short: "Say where every unit goes, or which rules clash",
+		Long: `Say where every unit goes. If no plan exists, show the few rules that cannot
+hold together and what would mend them.
+
+Ctrl-C gives the best plan so far.`,
+		Example: `  berth solve bundle.yaml machines.json
+  berth solve bundle.yaml machines.json -o juju --out pinned.yaml
+  berth solve site/ -o json --out plan.json
+  berth solve site/ --previous plan.json --down node-3 --retire db/1
+  berth solve site/ --objective hosts --timeout 30s`,
+	}, deployFlags, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func validateCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "validate FILE...",
+		Short: "Find mistakes, and rules that contradict each other",
+		Long: `Report every mistake in the files. Without hosts, also find rules that
+contradict each other on any hardware; with hosts, also see that everything fits.`,
+		Example: `  berth validate bundle.yaml overlay.yaml
+  berth validate site/ --strict -o github`,
+	}, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func checkCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "check FILE... --plan PLAN",
+		Short: "List the rules that a plan or a live Juju model breaks",
+		Long: `List the rules that a plan or a juju status breaks. Soft rules are listed
+too, and do not fail the check.`,
+		Example: `  berth check site/ --plan plan.json
+  juju status --format json | berth check bundle.yaml rules.yaml --plan -`,
+	}, planFlag, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func drillCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "drill FILE... --lose SCOPE",
+		Short: "Lose each host, zone or rack in turn",
+		Long: `For each host, zone or rack in turn, say what dies with it, what loses its
+quorum, and whether everything can restart elsewhere. Without --plan, the drill
+is of a fresh plan.`,
+		Example: `  berth drill site/ --lose host
+  berth drill site/ --lose rack --plan plan.json`,
+	}, loseFlag, planFlag, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func batchCommand(call *invocation) *cobra.Command {
+	var with []string
+	var workers int
+	command := &cobra.Command{
+		Use:   "batch JOB...",
+		Short: "Solve many jobs, with one line of JSON for each",
+		Long: `Solve each job, a file or a folder, together with the --with files. Each gets
+one line of JSON, in the order given, and the whole --timeout. The exit code is
+the highest of the jobs'.`,
+		Example: `  berth batch tenants/*.yaml --with hosts.yaml --with rules.yaml --jobs 4`,
+		RunE: func(command *cobra.Command, jobs []string) error {
+			switch {
+			case len(jobs) == 0:
+				return errors.New("name at least one job")
+			case workers < 1:
+				return errors.New("--jobs must be 1 or more")
+			case call.Output != "" && call.Output != "json":
+				return errors.New("batch writes only -o json")
+			}
+			return call.batch(command.Context(), jobs, with, workers)
+		},
+	}
+	command.Flags().StringArrayVar(&with, "with", nil, "add `FILE` to every job (repeats)")
+	command.Flags().IntVarP(&workers, "jobs", "j", runtime.GOMAXPROCS(0), "solve `N` jobs at a time")
+	command.Flags().Lookup("jobs").DefValue = "one for each core"
+	call.formatFlag(command, "json")
+	return call.addFlags(command, outFlag, replanFlags, searchFlags, readFlags)
+}

@@ -1,0 +1,38 @@
+// Berth says where every unit of a deployment goes before anything is deployed,
+// or proves that it cannot fit and shows which lines clash.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+
+	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/model"
+)
+
+var exitCodes = map[model.Status]int{model.Infeasible: 1, model.Broken: 1, model.Invalid: 2, model.Unknown: 3}
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	// The first Ctrl-C ends the search, and a second the program.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	call := &invocation{}
+	command, err := newRoot(call).ExecuteContextC(ctx)
+	if err == nil {
+		return call.exitCode
+	}
+	fault := model.Diagnostic{Severity: model.Error, Code: "usage", Text: fmt.Sprintf("%v; see `%s --help`", err, command.CommandPath())}
+	if _, ok := errors.AsType[*writeError](err); ok {
+		fault.Code, fault.Text = "unwritable", err.Error()
+	}
+	failure := berth.Result{Outcome: model.Outcome{Diagnostics: []model.Diagnostic{fault}}}
+	_ = failure.WriteDiagnostics(os.Stderr, styleFor(os.Stderr, ""))
+	return exitCodes[model.Invalid]
+}

@@ -1,0 +1,179 @@
+package berth
+
+import (
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/load"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/report"
+	"github.com/berth-planner/berth/model"
+)
+
+// Request is a command line as data. Each field that is a flag names it, and
+// its zero value is that flag's default.
+type Request struct {
+	// Command defaults to [Solve].
+	Command Command
+	// Inputs are files and folders, with forward slashes; "-" is Stdin.
+	Inputs []string
+	Stdin  io.Reader
+	// Dir is the path of the folder that relative names start from. It only
+	// gives its name to a Compose stack whose files lie directly in it.
+	Dir string
+
+	Output string // -o
+	Strict bool   // --strict
+
+	Objectives []model.Objective // --objective
+	Timeout    time.Duration     // --timeout
+	Engine     string            // --engine
+	Seed       uint64            // --seed
+
+	Previous string   // --previous
+	Plan     string   // --plan
+	Lose     string   // --lose
+	Down     []string // --down
+	Retire   []string // --retire
+	MaxMoves *int     // --max-moves
+
+	Overcommit   map[string]float64 // --overcommit
+	Set          map[string]string  // --set
+	Stacks       []string           // --stack
+	StackPerHost bool               // --stack-per-host
+	Pin          string             // --pin
+	Deployment   string             // --deployment
+
+	// Progress, if set, is told how long work is going. It must return quickly.
+	Progress func(Progress)
+}
+
+// Progress is the state of work that has not ended.
+type Progress struct {
+	// Cost is that of the best plan so far, or nil.
+	Cost *model.Cost
+	// Done and Total count the losses of a drill.
+	Done, Total int
+}
+
+func (r *Request) files(fsys fs.FS) *load.Files {
+	return &load.Files{FS: fsys, Stdin: r.Stdin, Root: r.Dir}
+}
+
+func misuse(diags *diag.List, text string, args ...any) {
+	diags.Errorf(model.Position{}, "usage", text, args...)
+}
+
+// choose reports a value that is not among the valid ones.
+func choose(diags *diag.List, flag, value string, valid ...string) {
+	if !slices.Contains(valid, value) {
+		misuse(diags, "%s must be %s, not %q%s", flag, phrase.Either(valid, len(valid)), value, diags.Hint(value, valid))
+	}
+}
+
+// check reports what is wrong whatever the files say, and gives what reading needs.
+func (r *Request) check(diags *diag.List) load.Options {
+	if _, known := commands[r.Command]; !known {
+		misuse(diags, "there is no command %q", r.Command)
+	}
+	if len(r.Inputs) == 0 {
+		misuse(diags, "name at least one file or folder, or - for standard input")
+	}
+	r.checkOutput(diags)
+	r.checkSearch(diags)
+	r.checkPlans(diags)
+	r.checkStacks(diags)
+	return load.Options{
+		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, MaxMoves: r.MaxMoves,
+		Reader: format.Input{
+			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment,
+			Retire: r.Retire, Overcommit: r.factors(diags), Output: r.Output, Pin: r.Pin,
+		},
+	}
+}
+
+func (r *Request) checkOutput(diags *diag.List) {
+	if _, deploys := deployable[r.Output]; deploys && r.Command != Solve {
+		misuse(diags, "only solve writes -o %s", r.Output)
+	} else if r.Output != "" {
+		choose(diags, "-o", r.Output, slices.Concat(report.Formats, slices.Sorted(maps.Keys(deployable)))...)
+	}
+	if r.Pin != "" {
+		choose(diags, "--pin", r.Pin, "host", "zone", "none")
+		if r.Output != "heat" {
+			misuse(diags, "--pin goes with -o heat")
+		}
+	}
+}
+
+func (r *Request) checkSearch(diags *diag.List) {
+	for i, objective := range r.Objectives {
+		choose(diags, "--objective", string(objective), string(model.Moves), string(model.Penalty), string(model.Hosts))
+		if slices.Contains(r.Objectives[:i], objective) {
+			misuse(diags, "--objective has %s twice", objective)
+		}
+	}
+	if r.Engine != "" {
+		choose(diags, "--engine", r.Engine, "auto", "sat")
+	}
+	if r.Timeout < 0 {
+		misuse(diags, "--timeout cannot be negative")
+	}
+}
+
+func (r *Request) checkPlans(diags *diag.List) {
+	switch {
+	case r.Command == Check && r.Plan == "":
+		misuse(diags, "check needs --plan: a plan from `berth solve -o json`, or a juju status")
+	case r.Command != Check && r.Command != Drill && r.Plan != "":
+		misuse(diags, "--plan is for check and drill; say where units are now with --previous")
+	}
+	if (r.Command == Drill) != (r.Lose != "") {
+		misuse(diags, "drill, and only drill, needs --lose: host, zone or a host label such as rack")
+	}
+	switch {
+	case r.MaxMoves == nil:
+	case *r.MaxMoves < 0:
+		misuse(diags, "--max-moves cannot be negative")
+	case r.Previous == "" && r.Plan == "" && r.Command != Drill:
+		misuse(diags, "--max-moves needs --previous, from which moves are counted")
+	}
+}
+
+func (r *Request) checkStacks(diags *diag.List) {
+	seen := map[string]bool{}
+	for _, name := range r.Stacks {
+		// A stack's name becomes a folder's, and part of selectors.
+		if strings.Trim(name, ". ") == "" || strings.ContainsAny(name, `/\*,=`) {
+			misuse(diags, `--stack %q: a name needs more than dots, and cannot hold / \ * , or =`, name)
+		} else if seen[name] {
+			misuse(diags, "--stack %s is given twice", name)
+		}
+		seen[name] = true
+	}
+}
+
+func (r *Request) factors(diags *diag.List) model.Resources {
+	if len(r.Overcommit) == 0 {
+		return nil
+	}
+	factors := model.Resources{}
+	for _, name := range slices.Sorted(maps.Keys(r.Overcommit)) {
+		text := strconv.FormatFloat(r.Overcommit[name], 'f', -1, 64)
+		factor, err := native.ParseQuantity(name+" factor", text)
+		if err != nil || factor <= 0 || factor > limit.Overcommit*model.One {
+			misuse(diags, "--overcommit %s=%s: a factor is from 0.001 to %d, with three decimals at most", name, text, limit.Overcommit)
+		}
+		factors[native.ResourceName(name)] = factor
+	}
+	return factors
+}

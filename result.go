@@ -1,0 +1,76 @@
+package berth
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/report"
+	"github.com/berth-planner/berth/model"
+)
+
+// Result is the answer to a [Request].
+type Result struct {
+	model.Outcome
+	// Problem is what the files were understood to say; nil if they are invalid.
+	Problem *model.Problem
+	// Files are what a deployable Request.Output made of the plan.
+	Files []File
+	// Read names the files that were used, those that others refer to included.
+	// It has Request.Previous only if that file was used as something else too.
+	Read []string
+	// Job is the name of a job of [Batch].
+	Job string
+
+	command Command
+	lose    string
+}
+
+// File is an output. A lone one may have no Name; named ones belong in one
+// folder, and their names are relative to it, with forward slashes.
+type File struct {
+	Name       string
+	Data       []byte
+	Executable bool
+}
+
+// Style says how to write a [Result].
+type Style struct {
+	// Format is "text" (the default), "json", "csv", "sarif" or "github".
+	Format string
+	// Colour lets text use a terminal's colours.
+	Colour bool
+}
+
+// Write writes the result as the command line does. Text and CSV leave the
+// diagnostics to [Result.WriteDiagnostics]. A job's JSON takes one line.
+func (r *Result) Write(w io.Writer, style Style) error {
+	return report.Write(w, r.Problem, &r.Outcome, report.Options{
+		Format: style.Format, Colour: style.Colour, Command: string(r.command), Scope: r.lose, Job: r.Job, Version: Version(),
+	})
+}
+
+// WriteDiagnostics writes each diagnostic as a line of text that starts with its position.
+func (r *Result) WriteDiagnostics(w io.Writer, style Style) error {
+	return report.Diagnostics(w, r.Diagnostics, style.Colour)
+}
+
+func (j *job) result(outcome *model.Outcome) *Result {
+	result := &Result{Outcome: model.Outcome{Status: model.Invalid}, command: j.Command, lose: j.Lose}
+	if j.Loaded != nil {
+		result.Read = j.Read
+	}
+	if !j.isInvalid() {
+		result.Outcome, result.Problem, result.Files = *outcome, j.Problem, j.files
+	}
+	result.Diagnostics = j.diags.Items
+	if j.Strict {
+		for i := range result.Diagnostics {
+			result.Diagnostics[i].Severity = model.Error
+		}
+	}
+	slices.SortStableFunc(result.Diagnostics, func(a, b model.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
+	})
+	return result
+}
