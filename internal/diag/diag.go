@@ -62,7 +62,7 @@ func (l *List) Hint(word string, valid []string) string {
 func (l *List) Nearest(word string, valid []string) string {
 	const longestWord, shortList = 100, 64
 	if len(valid) > shortList {
-		l.compared += len(valid)
+		l.compared += len(valid) * (1 + len(word)*len(word)/200) // a long word costs as several
 		if l.compared > suggestionBudget {
 			return ""
 		}

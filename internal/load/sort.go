@@ -76,7 +76,9 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 		l.diags.Add(*cause)
 		return true
 	}
-	for _, pair := range root.Pairs() {
+	const mostKeysTried = 50
+	pairs := root.Pairs()
+	for _, pair := range pairs[:min(len(pairs), mostKeysTried)] {
 		if hint := l.diags.Hint(pair.Name(), telltaleKeys); hint != "" && !slices.Contains(telltaleKeys, pair.Name()) {
 			l.diags.Errorf(pair.Key.Pos(), "unknown-key", "no file that berth reads has the key %q at its top%s", pair.Name(), hint)
 			return true

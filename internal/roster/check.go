@@ -169,6 +169,7 @@ func (c *checker) checkNeeds() {
 			}
 		}
 	}
+	known := slices.Sorted(maps.Keys(listed))
 	for _, resource := range slices.Sorted(maps.Keys(firstUser)) {
 		app := firstUser[resource]
 		at := app.NeedsAt
@@ -179,7 +180,7 @@ func (c *checker) checkNeeds() {
 			c.diags.Errorf(at, limit.Code, "the units need more than %s of %s in all", model.Quantity(largestDemand).Format(resource), resource)
 		} else if len(c.hosts) > 0 && !listed[resource] {
 			c.diags.Warnf(at, "unchecked-resource", "%s needs %s, which no host lists, so it is not checked%s",
-				app.Name, resource, c.diags.Hint(resource, slices.Sorted(maps.Keys(listed))))
+				app.Name, resource, c.diags.Hint(resource, known))
 		}
 	}
 }

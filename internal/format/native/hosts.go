@@ -21,15 +21,20 @@ type inventory struct {
 	*reader
 	hosts *format.HostSet
 	// stated holds each host's entries so far, to find two that disagree.
-	stated map[string][]yamlnode.Pair
+	stated   map[string][]yamlnode.Pair
+	declared map[string]int // hosts, by file
 }
 
 func newInventory(r *reader, hosts *format.HostSet) *inventory {
-	return &inventory{r, hosts, map[string][]yamlnode.Pair{}}
+	return &inventory{r, hosts, map[string][]yamlnode.Pair{}, map[string]int{}}
 }
 
 func (v *inventory) read(section yamlnode.Node) {
-	for _, entry := range v.entries(section, "hosts") {
+	entries := v.entries(section, "hosts")
+	if !v.admits(entries) {
+		return
+	}
+	for _, entry := range entries {
 		host := v.host(entry)
 		count := entry.Value.Get("count")
 		if count.IsNull() {
@@ -41,9 +46,30 @@ func (v *inventory) read(section yamlnode.Node) {
 				return // the loader refuses the whole inventory
 			}
 			host.Name = entry.Name() + "-" + strconv.Itoa(i)
-			v.add(host, entry)
+			if !v.add(host, entry) {
+				break
+			}
 		}
 	}
+}
+
+// admits refuses a file with too many hosts before any of them is made.
+func (v *inventory) admits(entries []yamlnode.Pair) bool {
+	for _, entry := range entries {
+		count, counted := entry.Value.Get("count").Int()
+		if !counted || count < 0 || count > limit.Hosts { // a bad count has its own error
+			count = 1
+		}
+		at := entry.Key.Pos()
+		if v.declared[at.File] > limit.Hosts {
+			return false
+		}
+		if v.declared[at.File] += count; v.declared[at.File] > limit.Hosts {
+			v.diags.Errorf(at, limit.Code, "with %s this file has more hosts than the limit of %d", entry.Name(), limit.Hosts)
+			return false
+		}
+	}
+	return true
 }
 
 func (v *inventory) host(entry yamlnode.Pair) model.Host {
@@ -85,11 +111,12 @@ func (v *inventory) state(node yamlnode.Node) model.HostState {
 	return model.HostState(state)
 }
 
-func (v *inventory) add(host model.Host, entry yamlnode.Pair) {
+// add reports false for a host that the file has already.
+func (v *inventory) add(host model.Host, entry yamlnode.Pair) bool {
 	for _, earlier := range v.stated[host.Name] {
 		if at := earlier.Key.Pos(); at.File == host.At.File {
 			v.diags.Errorf(host.At, "duplicate-key", "this entry and the one on line %d both make the host %q", at.Line, host.Name)
-			return
+			return false
 		}
 		v.compare(earlier.Value, entry.Value)
 	}
@@ -98,6 +125,7 @@ func (v *inventory) add(host model.Host, entry yamlnode.Pair) {
 		host.Cost = known.Cost
 	}
 	v.hosts.Lay(host)
+	return true
 }
 
 // compare warns where two native files give one host different values, since

@@ -95,6 +95,8 @@ func TestMistakes(t *testing.T) {
 		"hosts:\n  h:\n  h:":                                     "a:3 duplicate-key",
 		"hosts:\n  h: {count: 2}\n  h-1:":                        "a:3 duplicate-key this entry and the one on line 2",
 		"hosts:\n  h: {count: 1000000000}":                       "a:2 limit",
+		"hosts:\n  a: {count: 150000}\n  b: {count: 150000}":     "a:3 limit",
+		"hosts: {h: {count: 9}}\n---\nhosts: {h: {count: 9}}":    "a:3 duplicate-key",
 		"hosts:\n  h: {state: cordon}":                           `did you mean "cordoned"?`,
 		"hosts:\n  h: {tags: 'a,b'}":                             "a:2 bad-value",
 		"hosts:\n  h: {labels: {zone: a}}":                       "a:2 reserved-label",
