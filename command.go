@@ -1,9 +1,14 @@
 package berth
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
+	"github.com/berth-planner/berth/encode"
+	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
 )
@@ -17,6 +22,7 @@ const (
 	Validate Command = "validate" // are the files sound, and can their rules hold?
 	Check    Command = "check"    // which rules does Request.Plan break?
 	Drill    Command = "drill"    // what if each domain of Request.Lose fails?
+	CNF      Command = "cnf"      // the hard rules as DIMACS, in Result.Files
 )
 
 type command struct {
@@ -28,6 +34,7 @@ var commands = map[Command]command{
 	Solve:    {run: solve, needsDeployment: true, needsHosts: true},
 	Validate: {run: validate},
 	Check:    {run: check, needsDeployment: true, needsHosts: true},
+	CNF:      {run: cnf, needsDeployment: true, needsHosts: true},
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
 }
 
@@ -87,11 +94,25 @@ func validate(ctx context.Context, j *job) *model.Outcome {
 }
 
 func check(ctx context.Context, j *job) *model.Outcome {
-	return solver.Check(ctx, j.Problem, j.Loaded.Plan, j.options())
+	return solver.Check(ctx, j.Problem, j.Loaded.Plan)
 }
 
 func drill(ctx context.Context, j *job) *model.Outcome {
 	return solver.Drill(ctx, j.Problem, j.Loaded.Plan, j.Lose, j.options())
+}
+
+func cnf(ctx context.Context, j *job) *model.Outcome {
+	if roster.Check(j.Problem, &j.diags); j.isInvalid() {
+		return &model.Outcome{}
+	}
+	var dimacs bytes.Buffer
+	if err := encode.WriteDIMACS(ctx, &dimacs, j.Problem); err != nil && clock.Expired(ctx) {
+		return &model.Outcome{Status: model.Unknown}
+	} else if err != nil {
+		j.diags.Errorf(model.Position{}, limit.Code, "%v", err)
+	}
+	j.files = []File{{Data: dimacs.Bytes()}}
+	return &model.Outcome{Status: model.Valid}
 }
 
 // review lets the platform's reader warn of what only a placed plan shows.

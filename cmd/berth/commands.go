@@ -39,7 +39,7 @@ It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
 	root.SetVersionTemplate("berth {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call))
+	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call), cnfCommand(call))
 	root.AddCommand(extraCommands...)
 	return root
 }
@@ -111,6 +111,16 @@ is of a fresh plan.`,
 		Example: `  berth drill site/ --lose host
   berth drill site/ --lose rack --plan plan.json`,
 	}, loseFlag, planFlag, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func cnfCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "cnf FILE...",
+		Short: "Write the hard rules for any SAT solver",
+		Long: `Write the hard rules as DIMACS CNF, which has a model exactly when there is a
+plan. Its comments say how to read a model as one.`,
+		Example: `  berth cnf site/ --out site.cnf`,
+	}, outFlag, replanFlags, timeoutFlag, readFlags)
 }
 
 func batchCommand(call *invocation) *cobra.Command {

@@ -92,16 +92,20 @@ func searchFlags(call *invocation, command *cobra.Command) {
 		call.Objectives = append(call.Objectives, model.Objective(name))
 		return nil
 	}))
-	flags.Func("timeout", "keep improving for `TIME`, such as 30s\n(default: until the search stalls, or 60s)", func(text string) (err error) {
+	timeoutFlag(call, command)
+	flags.StringVar(&call.Engine, "engine", "", "use the engine `NAME`: auto, or sat alone")
+	flags.Uint64Var(&call.Seed, "seed", 0, "seed the search with `N`")
+	complete(command, "objective", "moves", "penalty", "hosts")
+	complete(command, "engine", "auto", "sat")
+}
+
+func timeoutFlag(call *invocation, command *cobra.Command) {
+	command.Flags().Func("timeout", "work for up to `TIME`, such as 30s\n(default: until the search stalls, or 60s)", func(text string) (err error) {
 		if call.Timeout, err = time.ParseDuration(text); err != nil || call.Timeout <= 0 {
 			return errors.New("write a time above 0 with its unit, such as 500ms, 30s or 2m")
 		}
 		return nil
 	})
-	flags.StringVar(&call.Engine, "engine", "", "use the engine `NAME`: auto, or sat alone")
-	flags.Uint64Var(&call.Seed, "seed", 0, "seed the search with `N`")
-	complete(command, "objective", "moves", "penalty", "hosts")
-	complete(command, "engine", "auto", "sat")
 }
 
 func readFlags(call *invocation, command *cobra.Command) {

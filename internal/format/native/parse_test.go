@@ -52,7 +52,7 @@ func FuzzQuantity(f *testing.F) {
 }
 
 func TestSelectors(t *testing.T) {
-	got, err := ParseSelector(" web* , tier = front,rack!=r1, Memory >= 4G,flag=")
+	got, err := ParseSelector(" web* , tier = front,rack ! = r1, Memory >= 4G,flag=")
 	want := []model.Term{
 		{Kind: model.Named, Value: "web*"}, {Kind: model.Equal, Key: "tier", Value: "front"}, {Kind: model.NotEqual, Key: "rack", Value: "r1"},
 		{Kind: model.AtLeast, Key: "memory", Amount: 4 * model.GiB}, {Kind: model.Equal, Key: "flag"},

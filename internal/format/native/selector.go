@@ -9,7 +9,7 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-var otherComparison = regexp.MustCompile(`^[\w.-]+\s*(?:[<>]\s*\d|<=|==|=>|=~)`)
+var otherComparison = regexp.MustCompile(`^[\w.-]+\s*(?:[<>]\s*\d|<\s*=|=\s*[=>~])`)
 
 // ParseSelector reads one alternative of a selector: terms joined by commas.
 func ParseSelector(text string) ([]model.Term, error) {
@@ -36,6 +36,7 @@ func parseTerm(text string) (model.Term, error) {
 		return model.Term{Kind: model.Named, Value: text}, nil
 	}
 	term := model.Term{Kind: model.Equal, Value: strings.TrimSpace(value)}
+	key = strings.TrimSpace(key)
 	if rest, ok := strings.CutSuffix(key, "!"); ok {
 		term.Kind, key = model.NotEqual, rest
 	} else if rest, ok := strings.CutSuffix(key, ">"); ok {
