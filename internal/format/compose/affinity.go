@@ -118,6 +118,12 @@ func (a *affinity) rule(c *container, soft bool) model.Rule {
 	return rule
 }
 
+// hasCapitals reports whether a macro brings capitals into a host_label, which
+// Rancher has put in lower case by then, as it has the hosts' labels.
+func (a *affinity) hasCapitals(c *container) bool {
+	return strings.Contains(a.item, "${service_name}") && c.path != strings.ToLower(c.path)
+}
+
 // hostRule lowers a host_label. For a global service Rancher holds a soft one as hard.
 func (a *affinity) hostRule(s *stack, w *workload, c *container) model.Rule {
 	rule := a.rule(c, a.soft && !w.template.Global)
@@ -125,7 +131,7 @@ func (a *affinity) hostRule(s *stack, w *workload, c *container) model.Rule {
 	if a.negated {
 		rule.Kind = model.OffHosts
 	}
-	if key, text, hasValue := strings.Cut(a.target(s, w, c), "="); hasValue {
+	if key, text, hasValue := strings.Cut(a.target(s, w, c), "="); hasValue && !a.hasCapitals(c) {
 		rule.Hosts = hostLabel(key, text, true)
 	}
 	return rule
@@ -142,6 +148,10 @@ func (l *affinityLowering) lower(in *instance, c *container, a *affinity) {
 		return
 	case global && macro.MatchString(a.item):
 		l.Diags.Warnf(a.at, "unexpanded-macro", "Rancher expands no macro for a global service, so %s matches no host; write the name out", a.item)
+	case a.hasCapitals(c):
+		l.Diags.Warnf(a.at, "never-matches", "Rancher expands %s with the capitals of %s, and then no host label matches; write the name out in lower case", a.item, c.path)
+	case strings.Contains(a.item, "${stack_name}") && in.stack.name != strings.ToLower(in.stack.name):
+		l.Diags.Warnf(a.at, "never-matches", "%s matches no host if the stack's name has capitals; create it in lower case, as rancher-compose does and berth assumes", a.item)
 	case global && a.soft:
 		l.Diags.Warnf(a.at, "global-service", "Rancher holds %s as a hard rule for a global service such as %s, and so does berth; remove it to run on every host", a.suffix(), in.workload.name)
 	}

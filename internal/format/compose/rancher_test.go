@@ -78,7 +78,9 @@ a:
     AFF:host_label: owner=$${stack_name}
 b: {image: x, labels: {'AFF:container_label': io.rancher.stack_service.name=a}}`,
 			want: lines("Red/a x1", "Red/b x1", "blue/a x1", "blue/b x1", "no two units of Red/a or blue/a may share a host", "Red/a must run on hosts with owner=red",
-				"Red/b must share a host with Red/a", "blue/a must run on hosts with owner=blue", "blue/b must share a host with blue/a")},
+				"Red/b must share a host with Red/a", "blue/a must run on hosts with owner=blue", "blue/b must share a host with blue/a"),
+			says: lines("warning never-matches 6 capitals")},
+		{name: "a macro with capitals", files: "Web: {image: x, labels: {'AFF:host_label': 'for=$${service_name}'}}", says: lines("warning never-matches 1 capitals of Web")},
 		{name: "a sidekick's label counts though its primary has another value", files: "a: {image: x, labels: {role: a, io.rancher.sidekicks: s}}\ns: {image: x, labels: {role: s}}\nb: {image: x, labels: {'AFF:container_label_ne': role=s}}",
 			want: lines("a x1", "b x1", "b must not share a host with a")},
 		{name: "one dollar sign", files: "a:\n  image: x\n  labels:\n  - AFF:container_label_ne=io.rancher.stack_service.name=${stack_name}/$service_name",
