@@ -8,13 +8,14 @@ import (
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/ground/groundtest"
+	"github.com/berth-planner/berth/internal/seeded"
 	"github.com/berth-planner/berth/model"
 )
 
 func flags(t *rapid.T, n int) []bool { return rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "flags") }
 
 func TestOnlyIsARelaxation(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		if part := g.Only(flags(t, len(g.Groups))); groundtest.Feasible(g) && !groundtest.Feasible(part) {
 			t.Fatal("the whole has a plan and the part has none")
@@ -23,7 +24,7 @@ func TestOnlyIsARelaxation(t *testing.T) {
 }
 
 func TestASliceHasAPlanExactlyWhenTheProblemHas(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		first, second := flags(t, len(g.Constraints)), flags(t, len(g.Constraints))
 		g = g.Keep(func(c int32) bool { return first[c] })
@@ -36,7 +37,7 @@ func TestASliceHasAPlanExactlyWhenTheProblemHas(t *testing.T) {
 }
 
 func TestPinnedPlansKeepTheirCost(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		for a := range groundtest.Plans(g) {
 			pinned := g.Pin(a, flags(t, int(g.Units)))
@@ -55,7 +56,7 @@ func TestPinnedPlansKeepTheirCost(t *testing.T) {
 
 func TestSettlingKeepsTheOptimum(t *testing.T) {
 	objectives := []model.Objective{model.Moves, model.Penalty, model.Hosts}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		_, least, _ := groundtest.Optimum(g, objectives)
 		for a, cost := range groundtest.Plans(g) {

@@ -9,12 +9,13 @@ import (
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/ground/groundtest"
 	"github.com/berth-planner/berth/internal/sat"
+	"github.com/berth-planner/berth/internal/seeded"
 )
 
 const ample = 10_000_000
 
 func TestProverFindsTheOptimumOrRefutes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
 		_, least, exists := groundtest.Optimum(g, objectives)
 		p, err := NewProver(t.Context(), g, objectives, sat.MaxClauses)
@@ -37,7 +38,7 @@ func TestProverFindsTheOptimumOrRefutes(t *testing.T) {
 }
 
 func TestDeciderAnswersForAnyChoiceOfConstraints(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		d, err := NewDecider(t.Context(), g, sat.MaxClauses)
 		if err != nil {
@@ -58,7 +59,7 @@ func TestDeciderAnswersForAnyChoiceOfConstraints(t *testing.T) {
 
 func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 	refuted := 0
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
 		answer := NewCorners(g, 0).Refute(t.Context(), []int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), ample)
@@ -75,7 +76,7 @@ func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 
 func TestMendingAPlanGivesABetterPlan(t *testing.T) {
 	mended := 0
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
 		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
 		for a, before := range groundtest.Plans(g) {
 			seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")

@@ -7,12 +7,13 @@ import (
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/ground/groundtest"
+	"github.com/berth-planner/berth/internal/seeded"
 	"github.com/berth-planner/berth/model"
 )
 
 func TestPlansHoldAndCostWhatTheSearchSays(t *testing.T) {
 	var feasible, found, optimal int
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
 		_, least, exists := groundtest.Optimum(g, objectives)
 		s := New(g, Options{Objectives: objectives})
@@ -43,7 +44,7 @@ func TestPlansHoldAndCostWhatTheSearchSays(t *testing.T) {
 }
 
 func TestCountsAgreeWithAMap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		const units, domains = 6, 100
 		table, want := newCounts(units, domains), map[int32]int32{}
 		where := filled(units, none)
