@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -155,6 +156,7 @@ func Encode(documents ...Node) ([]byte, error) {
 	for _, document := range documents {
 		root := cloneRaw(document.raw)
 		settleAliases(root, map[string]*yaml.Node{})
+		settleStyles(root, false)
 		whole := &yaml.Node{Kind: yaml.DocumentNode, HeadComment: root.HeadComment, FootComment: root.FootComment, Content: []*yaml.Node{root}}
 		root.HeadComment, root.FootComment = "", ""
 		if err := encoder.Encode(whole); err != nil {
@@ -182,6 +184,20 @@ func settleAliases(raw *yaml.Node, anchors map[string]*yaml.Node) {
 	}
 	for _, child := range raw.Content {
 		settleAliases(child, anchors)
+	}
+}
+
+// settleStyles avoids the two forms that yaml.v3 writes as another value: it adds
+// lines to folded text around an indented one, and makes an empty value in { } a text.
+func settleStyles(raw *yaml.Node, inFlow bool) {
+	if raw.Style&yaml.FoldedStyle != 0 && strings.Contains(strings.TrimSuffix(raw.Value, "\n"), "\n") {
+		raw.Style = raw.Style&^yaml.FoldedStyle | yaml.LiteralStyle
+	}
+	if inFlow && raw.Tag == "!!null" && raw.Value == "" {
+		raw.Value = "null"
+	}
+	for _, child := range raw.Content {
+		settleStyles(child, inFlow || raw.Style&yaml.FlowStyle != 0)
 	}
 }
 

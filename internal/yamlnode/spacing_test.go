@@ -23,3 +23,11 @@ func TestEncodeSpacedNeverChangesAValue(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestEncodeKeepsFoldedTextAndEmptyValues(t *testing.T) {
+	docs, _ := yamlnode.Parse("f", "a: >\n  one\n    indented\n  two\nb: {c: , d: 1}\n")
+	got, _ := yamlnode.Encode(docs[0])
+	if again, _ := yamlnode.Parse("f", string(got)); again[0].Get("a").Text() != docs[0].Get("a").Text() || !again[0].Get("b", "c").IsNull() {
+		t.Errorf("got %q", got)
+	}
+}
