@@ -77,7 +77,7 @@ func (h *history) replan(t *rapid.T, retire ...string) {
 		case !stays:
 			h.gone[name] = true
 		case unit.Slot != old.Slot:
-			t.Fatalf("%s went from slot %d to %d", name, old.Slot, unit.Slot)
+			t.Fatalf("%s went from slot %d to %d:\n%s", name, old.Slot, unit.Slot, h.file)
 		case unit.Host != old.Host && !slices.Contains(h.down, old.Host) && unit.Application == "web":
 			t.Fatalf("%s left %s for no reason", name, old.Host)
 		}

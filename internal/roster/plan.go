@@ -37,7 +37,22 @@ func (r *Roster) Plan(layout Layout) *model.Plan {
 			slotInKeyOrder(seats, identities)
 		}
 	}
+	if len(r.Pools) > 0 {
+		r.copySlots(identities)
+	}
 	return r.list(identities, layout)
+}
+
+// copySlots gives each for-each unit the slot of its namesake, whichever seat it took.
+func (r *Roster) copySlots(identities []Identity) {
+	slots := map[[2]string]int{}
+	for i := range r.Seats { // parents come first
+		application, identity := &r.Problem.Applications[r.Seats[i].App], &identities[i]
+		if slot, ok := slots[[2]string{application.ForEach, identity.Key}]; ok {
+			identity.Slot = slot
+		}
+		slots[[2]string{application.Name, identity.Key}] = identity.Slot
+	}
 }
 
 // match hands out the identities of some seats and a pool's spare ones.
