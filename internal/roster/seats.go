@@ -21,9 +21,14 @@ const (
 // seatAll gives every application its seats, and reports false past the limit.
 func (r *Roster) seatAll(settled *model.Plan) bool {
 	apps, kept := r.Problem.Applications, byApplication(settled)
-	total := 0
+	total, ready := 0, 0
+	for i := range r.Problem.Hosts {
+		if r.Problem.Hosts[i].IsReady() {
+			ready++
+		}
+	}
 	for i := range apps {
-		if total += min(apps[i].Units, limit.Units+1); total > limit.Units {
+		if total += min(r.fewestUnits(int32(i), ready), limit.Units+1); total > limit.Units {
 			return r.tooMany(&apps[i])
 		}
 	}
@@ -38,6 +43,18 @@ func (r *Roster) seatAll(settled *model.Plan) bool {
 		}
 	}
 	return true
+}
+
+// fewestUnits is what can be told of an application's size without listing its units.
+func (r *Roster) fewestUnits(app int32, readyHosts int) int {
+	application := &r.Problem.Applications[app]
+	if parent, ok := r.Index.Find(application.ForEach); ok && application.ForEach != "" {
+		app, application = parent, &r.Problem.Applications[parent]
+	}
+	if application.Global && len(application.To) == 0 && len(r.Crews[app].wants.filters) == 0 {
+		return readyHosts
+	}
+	return application.Units
 }
 
 func (r *Roster) tooMany(app *model.Application) bool {
