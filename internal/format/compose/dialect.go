@@ -34,6 +34,8 @@ type signs struct {
 
 var (
 	rancherLabel = regexp.MustCompile(`(?m)^[^#\n]*io\.rancher\.(?:scheduler|sidekicks)`)
+	// swarmText tells a Swarm file with a syntax error from a template, which is no YAML yet.
+	swarmText = regexp.MustCompile(`(?m)^\s+deploy:|\.(?:Task|Node|Service)\.`)
 	// newInterpolation finds ${X:+y}, ${X+y} and a default inside a default.
 	newInterpolation = regexp.MustCompile(`(?m)^[^#\n]*\$\{\w+(?::?\+|:?[-?][^}\n]*\$\{)`)
 )
@@ -64,7 +66,7 @@ func (s *signs) gather(source *format.Source) {
 	root := source.Root()
 	s.rancherLabels = s.rancherLabels || rancherLabel.MatchString(source.Text)
 	s.onlyRancher = s.onlyRancher || hasTemplateName(source) || catalogOf(root).Exists() || isVersion1(root) ||
-		strings.Contains(source.Text, "{{") && (strings.Contains(source.Text, ".Stack.Name") || source.Syntax != nil && strings.Contains(source.Text, ".Values"))
+		strings.Contains(source.Text, "{{") && (strings.Contains(source.Text, ".Stack.Name") || source.Syntax != nil && !swarmText.MatchString(source.Text))
 	if version := root.Get("version"); version.IsScalar() {
 		s.version2 = s.version2 || version.Text() == "2"
 		if _, ok := minorVersion(version.Text()); ok {

@@ -141,6 +141,8 @@ z: {image: "{{ .Values.TAG | default "x" }}", labels: {io.rancher.sidekick: a}}`
 			want: lines("w0 x1", "w1 x1", "z x1"), says: lines("warning ignored-key 8 w0", "warning ignored-key 8 w1", "warning ignored-label 10", "warning unset-variable 10 TAG")},
 		{name: "each stack is rendered anew", flags: "big small", files: head + `a: {image: x, scale: {{ if eq .Stack.Name "big" }}3{{ else }}1{{ end }} }`, want: lines("big/a x3", "small/a x1")},
 		{name: "a template's own questions", files: "a: {image: x}\n-- rancher-compose.yml --\n.catalog: {questions: [{variable: HA, default: true}]}\n{{ if eq .Values.HA \"true\" }}\na: {scale: 3}\n{{ end }}", want: lines("a x3")},
+		{name: "a template under a plain name", files: "version: '2'\nservices:\n{{ range until 1 }}\n  a: {image: x}\n{{ end }}", want: lines("a x1")},
+		{name: "a broken Swarm file is no template", files: "services:\n  a:\n    hostname: a{{.Task.Slot}}\n    image: x: y", says: lines("error syntax 4")},
 		{name: "notemplating", files: "# notemplating\na: {image: x, command: '{{ oops }}'}", want: lines("a x1")},
 		{name: "an unknown function", files: "a:\n  image: x\n  command: '{{ oops }}'", says: lines(`error template 3 "oops" not defined`)},
 		{name: "a silent loop", files: head + "\n{{ range 99999999999 }}{{ end }}", says: lines("error limit 2 steps")},

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -163,12 +164,27 @@ func (w *writer) warnInexact(load *workload, p pin, limitation string) {
 
 // checkRelativePaths warns once that files which the stack refers to stay behind.
 func (w *writer) checkRelativePaths() {
+	var places []model.Position
 	for _, s := range w.stacks[0].services {
 		for _, key := range []string{"env_file", "build"} {
 			if v := s.body.get(key); v.isSet() {
-				w.diags.Warnf(v.keyAt, "relative-path", "berth does not copy what %s refers to; put it beside the written files before you deploy them", key)
-				return
+				places = append(places, v.keyAt)
 			}
 		}
+		for _, mount := range s.body.get("volumes").items() {
+			if strings.HasPrefix(mount.word()+mount.get("source").word(), ".") {
+				places = append(places, mount.at)
+			}
+		}
+	}
+	for _, d := range w.stacks[0].documents {
+		for _, entry := range slices.Concat(d.root.Get("configs").Pairs(), d.root.Get("secrets").Pairs()) {
+			if file := entry.Value.Get("file"); file.IsScalar() && !path.IsAbs(file.Text()) {
+				places = append(places, d.locate(file.Pos()))
+			}
+		}
+	}
+	if len(places) > 0 {
+		w.diags.Warnf(places[0], "relative-path", "berth does not copy the files that a stack refers to, as it does here; put them beside the written files before you deploy")
 	}
 }

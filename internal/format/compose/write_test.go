@@ -309,3 +309,16 @@ esac`)
 		t.Errorf("curl got %s, want %s", got, want)
 	}
 }
+
+func TestFilesLeftBehindAreMentioned(t *testing.T) {
+	for stack, want := range map[string]bool{
+		"services: {a: {image: x, env_file: a.env}}":                  true,
+		"services: {a: {image: x, volumes: ['./conf:/etc/a']}}":       true,
+		"services: {a: {image: x}}\nconfigs: {c: {file: conf/a.ini}}": true,
+		"services: {a: {image: x, volumes: ['/srv:/srv', 'v:/v']}}":   false,
+	} {
+		if got := pinFiles(t, stack+fourHosts, berth.Request{}).warns("relative-path"); got != want {
+			t.Errorf("%s: warned %v, want %v", stack, got, want)
+		}
+	}
+}
