@@ -12,8 +12,17 @@ var (
 	jsonStart = regexp.MustCompile(`(?m)^[\[{]`)
 	// A table starts with a ruled line, or with headings set apart by runs of spaces.
 	tableStart = regexp.MustCompile(`^\s*(?:[+┌╭][-+─┬]{4,}|[A-Z][\w/ -]*?(?: {2,}|\t)[A-Z][\w/ -]*?(?: {2,}|\t)[A-Z][^:\n]*\n)`)
-	tabIndent  = regexp.MustCompile(`^ *\t[ \t]*[^\s#]`)
 )
+
+// slips are what copying and pasting does to YAML.
+var slips = []struct {
+	line  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`^ *\t[ \t]*[^\s#]`), "this line is indented with a tab; YAML allows only spaces"},
+	{regexp.MustCompile(`(^ *-?|:)\x{a0}`), "this line has a no-break space where YAML needs a plain one, as text from a web page may"},
+	{regexp.MustCompile("^```"), "this line is a Markdown fence; delete it"},
+}
 
 // Misprint names the cause when a text is what a client prints for people, or
 // JSON with a client's remarks around it. It gives nil for any other text.
@@ -43,15 +52,20 @@ func Misprint(name, text string) *model.Diagnostic {
 
 // explainSyntax replaces a parser's message where the cause is a common one.
 func explainSyntax(text string, syntax *model.Diagnostic) *model.Diagnostic {
-	if cause := Misprint(syntax.At.File, text); cause != nil {
+	if cause := Misprint(syntax.At.File, text); cause != nil && !strings.HasPrefix(text, "```") {
 		return cause
 	}
-	// The parser may blame the line before the tab.
-	number := 0
+	// The parser may blame the line before or after.
+	blamed, number := syntax.At.Line, 0
 	for line := range strings.Lines(text) {
-		if number++; (number == syntax.At.Line || number == syntax.At.Line+1) && tabIndent.MatchString(line) {
-			syntax.At.Line, syntax.Text = number, "not valid YAML: this line is indented with a tab; YAML allows only spaces"
-			break
+		if number++; number < blamed-1 || number > blamed+1 {
+			continue
+		}
+		for _, slip := range slips {
+			if slip.line.MatchString(line) {
+				syntax.At.Line, syntax.Text = number, slip.cause
+				return syntax
+			}
 		}
 	}
 	return syntax

@@ -34,7 +34,9 @@ func TestMessagesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"a: 1\nb: caf\xe9\n": "f:2 encoding",
 		utf16(unicode.LittleEndian, unicode.IgnoreBOM, "a: 1\n"):         "f:1 encoding",
-		"hosts:\n  a:\n\tzone: z\n":                                      "f:3 syntax not valid YAML: this line is indented with a tab",
+		"hosts:\n  a:\n\tzone: z\n":                                      "f:3 syntax this line is indented with a tab",
+		"berth:\u00a01\nhosts: {}\n":                                     "f:1 syntax this line has a no-break space",
+		"```json\n{}\n```\n":                                             "f:1 syntax this line is a Markdown fence",
 		"WARNING: old client\n[{\"a\": 1}]\n":                            "f:1 stray-text",
 		"[{\"a\": 1}]\nWARNING: old client\n":                            "f:2 stray-text",
 		"+----+------+\n| ID | Name |\n+----+------+\n":                  "f:1 table",

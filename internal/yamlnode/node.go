@@ -80,9 +80,9 @@ func (n Node) Text() string {
 	return n.raw.Value
 }
 
-// Int reads a decimal whole number, quoted or not.
+// Int reads a decimal whole number, quoted or not. Some tools write 3 as 3.0.
 func (n Node) Int() (int, bool) {
-	value, err := strconv.Atoi(strings.TrimSpace(n.Text()))
+	value, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(n.Text()), ".0"))
 	return value, err == nil
 }
 

@@ -83,7 +83,7 @@ func TestRepeatsInSmallAndLargeMaps(t *testing.T) {
 }
 
 func TestQuotedNumbersAndBooleans(t *testing.T) {
-	root := parse(t, `{n: " 3", b: "Yes", f: 1.5}`)
+	root := parse(t, `{n: " 3.0", b: "Yes", f: 1.5}`)
 	number, isNumber := root.Get("n").Int()
 	truth, isTruth := root.Get("b").Bool()
 	if _, whole := root.Get("f").Int(); number != 3 || !isNumber || !truth || !isTruth || whole {

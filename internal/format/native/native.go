@@ -4,7 +4,6 @@ package native
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
@@ -84,7 +83,7 @@ func (r *reader) checkFile(doc yamlnode.Node) bool {
 	r.fields(doc, "a native file", fileKeys)
 	if applications := doc.Entry("applications").Key; !stated.Exists() && applications.Exists() {
 		r.diags.Errorf(applications.Pos(), "version", "a native file with applications needs the line `berth: %d`", version)
-	} else if text := strings.TrimSpace(stated.Text()); stated.Exists() && text != "1" && text != "1.0" {
+	} else if number, _ := stated.Int(); stated.Exists() && number != version {
 		r.diags.Errorf(stated.Pos(), "version", "berth must be the format's version, %d, not %s", version, stated.Describe())
 	}
 	return true
