@@ -2,8 +2,9 @@ GO ?= go
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
 BENCH ?= .
 FUZZTIME ?= 20s
+HEAT_PYTHON ?= /usr/bin/python3
 
-.PHONY: build test lint bench fuzz dist dist-programs clean
+.PHONY: build test test-heat lint bench fuzz dist dist-programs clean
 
 build:
 	$(GO) build -o berth ./cmd/berth
@@ -11,6 +12,10 @@ build:
 # TESTFLAGS=-race is what CI adds.
 test:
 	$(GO) test $(TESTFLAGS) ./...
+
+# Heat's own engine creates and updates the templates that berth writes. Needs python3-heat.
+test-heat:
+	HEAT_PYTHON='$(HEAT_PYTHON)' $(GO) test -count 1 -run HeatsEngine ./internal/format/heat
 
 # The library must build for the browser, and the command for every system that dist packs.
 lint:

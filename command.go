@@ -55,7 +55,7 @@ func (j *job) checkNeeds() {
 		j.diags.Errorf(model.Position{}, "no-hosts", "there are no hosts: add an inventory, or use `berth validate`, which needs none")
 	}
 	if source, deploys := deployable[j.Output]; deploys && j.Writers[j.Output] == nil && !j.diags.HasErrors() {
-		if len(j.Stacks) > 0 && j.Output != "compose" {
+		if len(j.Stacks) > 0 && j.Output != "compose" && j.Output != "heat" {
 			source += " with no --stack"
 		}
 		misuse(&j.diags, "-o %s needs %s, which these files are not", j.Output, source)

@@ -33,10 +33,10 @@ func EncodeSpaced(document Node, text string) ([]byte, error) {
 	space(document.raw, written.Content[0])
 	spaced := []byte(strings.Join(after, "\n"))
 	// Next to a block scalar, a blank line may become part of the value.
-	if yaml.Unmarshal(spaced, &reread) != nil || !sameValue(&written, &reread) {
-		return dense, nil
+	if yaml.Unmarshal(spaced, &reread) == nil && sameValue(&written, &reread) {
+		return spaced, nil
 	}
-	return spaced, nil
+	return dense, nil
 }
 
 // aboveComments gives the index of a line, numbered from 1, or of the first of

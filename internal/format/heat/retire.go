@@ -33,9 +33,13 @@ func removals(config hot.Config, retired []string, diags *diag.List) map[string]
 	config.Removals, config.Files = nil, &hot.Files{Open: config.Files.Open, Diags: &diag.List{}}
 	tree := hot.Expand(config)
 	units, partners := map[string]*hot.Resource{}, misuse.Find(tree).Partners()
+	holdsServers := map[*hot.Resource]bool{}
 	for _, r := range tree.Resources {
 		if r.Type == hot.Server || r.Group != nil {
 			units[r.Unit()] = r
+		}
+		for outer := r.Outer(); outer != nil && r.Type == hot.Server; outer = outer.Outer() {
+			holdsServers[outer] = true
 		}
 	}
 	removed := map[string][]string{}
@@ -44,6 +48,9 @@ func removals(config hot.Config, retired []string, diags *diag.List) map[string]
 		if !slices.Contains(removed[group.Path], name) && !slices.Contains(group.Removed(), name) {
 			removed[group.Path] = append(removed[group.Path], name)
 			for _, partner := range partners[group] {
+				if holdsServers[partner] && !slices.Contains(removed[partner.Path], name) {
+					diags.Warnf(partner.At, "retired-partner", "member %s of %s goes too, with its servers, since that group pairs up with %s", name, partner.Application, group.Application)
+				}
 				remove(partner, name)
 			}
 		}

@@ -112,7 +112,7 @@ func (r *Resource) resolve(written *Expr, above *registry) {
 		r.doubt.At = cmp.Or(r.doubt.At, r.At)
 		return
 	}
-	entry := &mapping{target: kind}
+	var entry *mapping
 	if IsTemplateName(kind) {
 		entry = &mapping{Resolve(cmp.Or(written.Origin().At.File, r.Stack.Template.Source.Name), kind), true}
 	} else if entry, ok = above.resolve(kind, r.Name); !ok {

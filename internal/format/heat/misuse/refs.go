@@ -31,7 +31,7 @@ func (f *Findings) checkIsMap(r *hot.Resource, servers *hot.Expr) {
 		if mendable {
 			f.replace(origin.Stack.Template, origin.Node.Get("get_attr"), keyed)
 		}
-		f.warn(origin.Node.Pos(), "refs-list", mendable, why+"this is a list, in which positions shift when a member of %s goes, and Heat fails on it only while creating the stack: use %s",
+		f.warn(origin.Node.Pos(), "refs-list", mendable, why+"this is a list, and Heat finds that out only while creating the stack: ask %s for its %s",
 			r.Application, group.Name, keyed.Items()[1].Text())
 		return
 	}
