@@ -97,7 +97,7 @@ func Read(in *format.Input) *format.Deployment {
 	} else {
 		r.lowerSwarm(rules)
 	}
-	deployment.Problem.Rules = rules.finish()
+	deployment.Problem.Rules, deployment.Problem.Hosts = rules.finish(), r.Inventory.Hosts
 	return deployment
 }
 

@@ -44,6 +44,7 @@ base: {extends: {service: root}}`,
 			says: lines("error cycle 2", "error missing-file 3")},
 		{name: "a version that Rancher cannot read", files: "version: '3'\nservices: {a: {image: x, labels: {io.rancher.scheduler.global: 'true'}}}",
 			says: lines("error dialect 1 version: '2'")},
+		{name: "a broken file stops the others", files: "version: '2'\nservices:\n\ta: {image: x}\n-- rancher-compose.yml --\na: {scale: 2}", says: lines("error syntax 3 tab")},
 		{name: "a shared local volume", files: "version: '2'\nvolumes: {data: {driver: local}, own: {per_container: true}}\nservices: {a: {image: x, scale: 2, volumes: ['data:/d', 'own:/o']}}",
 			says: lines("warning not-understood 2 mounts data")},
 	})

@@ -16,7 +16,9 @@ var (
 	// foreignKeys are at the top of other formats' files, and hold maps with any keys.
 	foreignKeys = []string{"berth", "heat_template_version", "parameters", "parameter_defaults", "resource_registry"}
 
-	foreignText  = regexp.MustCompile(`(?m)\A\s*(?:\[|\{[^{])|^(?:hosts|berth|applications|heat_template_version):`)
+	foreignText = regexp.MustCompile(`(?m)\A\s*(?:\[|\{[^{])|^(?:hosts|berth|applications|heat_template_version):`)
+	// composeText claims a broken file, so that the others are not read as if it were absent.
+	composeText  = regexp.MustCompile(`(?m)io\.rancher\.|^\.?catalog:|^version:\s*['"]?[23]`)
 	templateText = regexp.MustCompile(`(?m)\.Values\b|\.Stack\.|^services:|^\s+image:`)
 )
 
@@ -26,7 +28,7 @@ func Recognise(source *format.Source) bool {
 	if source.Syntax != nil {
 		isTemplate := strings.Contains(source.Text, "{{") && (hasTemplateName(source) || templateText.MatchString(source.Text))
 		return source.Syntax.Code == "syntax" && !foreignText.MatchString(source.Text) &&
-			(isTemplate || unspacedLabel.MatchString(source.Text))
+			(isTemplate || composeText.MatchString(source.Text))
 	}
 	root := source.Root()
 	if hasAny(root, foreignKeys...) {

@@ -3,6 +3,8 @@ package compose_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/berth-planner/berth"
 )
 
 func TestSwarmServices(t *testing.T) {
@@ -68,8 +70,10 @@ hosts:
 		{name: "bad constraints", files: service("constraints: [disk=ssd, 'node.labels.a ==', 'node.labels.a == b,c']"),
 			says: lines("error bad-constraint 1 KEY == VALUE", "error bad-constraint 1 no value", "error bad-constraint 1 commas")},
 		{name: "spread", files: service("preferences: [{spread: node.id}, {spread: node.labels.site}, {spread: node.labels.rack}]"),
-			want: lines("a x1", "a units should spread evenly over sites", "a units should spread evenly over racks"),
-			says: lines("warning ignored-spread 1 node.id", "warning unlabelled-nodes 1 (n2)", "warning nested-spread 1")},
+			want: lines("a x1", "a units should spread evenly over sites", "a units should spread evenly over site+racks"),
+			says: lines("warning ignored-spread 1 node.id", "warning unlabelled-nodes 1 (n2)")},
+		{name: "nested groups of unequal size", files: service("preferences: [{spread: node.labels.site}, {spread: node.labels.rack}]") + "\n  n3: {labels: {site: a, rack: r3}}",
+			says: lines("warning unlabelled-nodes 1 (n2)", "warning nested-spread 1 from 1 to 2")},
 	})
 }
 
@@ -114,4 +118,26 @@ func TestVariablesComeOnlyFromSet(t *testing.T) {
 			want: lines("a x4"), says: lines("warning unset-variable 2 --set TAG=", `warning unused-flag 0 "REPLICAS"`)},
 		{name: "growth", flags: "A=" + strings.Repeat("x", 1<<20), files: "services: {a: {image: " + strings.Repeat("$A", 20) + "}}", says: lines("error limit 1")},
 	})
+}
+
+func TestPreferencesNest(t *testing.T) {
+	fsys, names := files(`
+services: {web: {image: x, deploy: {replicas: 4, placement: {preferences: [{spread: node.labels.site}, {spread: node.labels.rack}]}}}}
+-- hosts.yaml --
+hosts:
+  a1: {count: 3, labels: {site: a, rack: '1'}}
+  a2: {labels: {site: a, rack: '2'}}
+  b1: {labels: {site: b, rack: '1'}}
+  b2: {count: 3, labels: {site: b, rack: '2'}}`)
+	result := berth.Run(t.Context(), fsys, berth.Request{Inputs: names, Strict: true})
+	if result.Plan == nil {
+		t.Fatal(result.Diagnostics)
+	}
+	var racks string
+	for _, host := range hostsByService(result.Plan, "")["web"] {
+		racks += host[:2] + " "
+	}
+	if racks != "a1 a2 b1 b2 " {
+		t.Errorf("web is in the racks %s", racks)
+	}
 }

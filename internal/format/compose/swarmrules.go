@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/format/inventory"
-	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
 )
+
+// maxPreferences keeps the first one's weight within limit.Weight.
+const maxPreferences = 7
 
 // lowerSwarm adds the rules of each service, which are the same in every stack.
 func (r *reader) lowerSwarm(rules *ruleSet) {
@@ -53,25 +57,70 @@ func (r *reader) requireResources(w *workload) {
 	}
 }
 
-// spreadRules weighs each preference ten times the next, since Swarm nests them.
+// spreadRules lowers nested preferences. A later one spreads over the groups that
+// it and those before it make together, and weighs a tenth of the one before.
 func (r *reader) spreadRules(w *workload) (rules []model.Rule) {
 	if w.template.Global {
 		return nil
 	}
-	weight := int64(1)
-	for i, spread := range slices.Backward(w.spreads) {
+	var scopes []string
+	for i, spread := range w.spreads[:min(len(w.spreads), maxPreferences)] {
 		scope, _ := labelKey(spread.word())
-		rules = append(rules, model.Rule{ID: "spread:" + w.name + ":" + spread.word(), Kind: model.Spread, Scope: scope, Limit: 1, Weight: weight,
-			At: spread.keyAt, Text: fmt.Sprintf("%s should spread evenly over %s", w.name, spread.word())})
-		weight = min(10*weight, limit.Weight)
 		r.checkUnlabelled(w, spread, scope)
+		scopes = append(scopes, scope)
+		rule := model.Rule{ID: "spread:" + w.name + ":" + spread.word(), Kind: model.Spread, Scope: scope, Limit: 1, Weight: 1,
+			At: spread.keyAt, Text: fmt.Sprintf("%s should spread evenly over %s", w.name, spread.word())}
 		if i > 0 {
-			r.Diags.Warnf(spread.keyAt, "nested-spread", "Swarm spreads over %s inside each group of %s; berth spreads over it across all nodes, at a lower weight, which differs where the groups are unequal",
-				spread.word(), w.spreads[i-1].word())
+			rule.Scope = r.groupHosts(scopes)
+			r.checkNesting(w, spread, scopes)
+		}
+		for j := range rules {
+			rules[j].Weight *= 10
+		}
+		rules = append(rules, rule)
+	}
+	if len(w.spreads) > maxPreferences {
+		r.Diags.Warnf(w.spreads[maxPreferences].keyAt, "not-understood", "berth plans only the first %d preferences of a service", maxPreferences)
+	}
+	return rules
+}
+
+// groupHosts gives each host a label that joins its values for several scopes.
+func (r *reader) groupHosts(scopes []string) (key string) {
+	key = strings.Join(scopes, "+")
+	if hosts := r.Inventory.Hosts; len(hosts) == 0 || hosts[0].Labels[key] != "" {
+		return key
+	}
+	r.Inventory.Hosts = slices.Clone(r.Inventory.Hosts)
+	for i := range r.Inventory.Hosts {
+		host := &r.Inventory.Hosts[i]
+		host.Labels = format.Overlay(host.Labels, map[string]string{key: groupOf(host, scopes)})
+	}
+	return key
+}
+
+func groupOf(host *model.Host, scopes []string) string {
+	values := make([]string, len(scopes))
+	for i, scope := range scopes {
+		values[i] = host.Domain(scope)
+	}
+	return strings.Join(values, "+")
+}
+
+// checkNesting warns where even shares of the inner groups cannot give even
+// shares of the outer ones, which is where one rule is not what Swarm does.
+func (r *reader) checkNesting(w *workload, spread *value, scopes []string) {
+	seen, inner := map[string]bool{}, map[string]int{}
+	for i := range r.Inventory.Hosts {
+		if host := &r.Inventory.Hosts[i]; allows(w.filters, host) && !seen[groupOf(host, scopes)] {
+			seen[groupOf(host, scopes)] = true
+			inner[groupOf(host, scopes[:len(scopes)-1])]++
 		}
 	}
-	slices.Reverse(rules)
-	return rules
+	if sizes := slices.Collect(maps.Values(inner)); len(sizes) > 0 && slices.Min(sizes) != slices.Max(sizes) {
+		r.Diags.Warnf(spread.keyAt, "nested-spread", "Swarm evens out %s inside each outer group, and these have from %d to %d values of it; berth evens it out across them all, so its shares and penalty may differ",
+			spread.word(), slices.Min(sizes), slices.Max(sizes))
+	}
 }
 
 func (r *reader) checkUnlabelled(w *workload, spread *value, scope string) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
@@ -95,11 +96,11 @@ func dockerHost(node yamlnode.Node, diags *diag.List) model.Host {
 }
 
 func dockerState(node yamlnode.Node, diags *diag.List) model.HostState {
-	state, availability := strings.ToLower(node.Get("Status", "State").Text()), node.Get("Spec", "Availability")
+	state, availability := keyword(node.Get("Status", "State")), node.Get("Spec", "Availability")
 	if state != "ready" && state != "" {
 		return model.Down
 	}
-	switch strings.ToLower(availability.Text()) {
+	switch keyword(availability) {
 	case "active", "":
 	case "pause":
 		return model.Cordoned
@@ -110,6 +111,8 @@ func dockerState(node yamlnode.Node, diags *diag.List) model.HostState {
 	}
 	return model.Ready
 }
+
+func keyword(value yamlnode.Node) string { return strings.ToLower(strings.TrimSpace(value.Text())) }
 
 func labelsOf(object yamlnode.Node, diags *diag.List) map[string]string {
 	if !object.IsNull() && !object.IsMap() {
@@ -145,6 +148,9 @@ func withoutLeftovers(hosts []model.Host, idLabel string, diags *diag.List) []mo
 	var kept []model.Host
 	index := map[string]int{}
 	for _, host := range hosts {
+		if strings.Contains(host.Name, "/") || strings.ContainsFunc(host.Name, unicode.IsControl) {
+			diags.Errorf(host.At, "bad-value", "%q cannot name a host: it has a slash or a control character", host.Name)
+		}
 		at, known := index[host.Name]
 		if !known {
 			index[host.Name] = len(kept)

@@ -59,6 +59,7 @@ func TestClusterStatesAndFaults(t *testing.T) {
 		{list(node("1", "a", "pause", "ready"), node("2", "b", "drain", "ready"), node("3", "c", "active", "down")), "cordoned down down", ""},
 		{list(node("1", "a", "active", "down"), node("2", "a", "active", "ready")), "ready", "warning:duplicate-key"},
 		{list(node("1", "a", "active", "ready"), node("2", "a", "active", "ready")), "ready", "error:duplicate-key"},
+		{node("1", `a\u001b[0m`, " Pause ", "ready"), "cordoned", "error:bad-value"},
 		{`{"ID": "1", "Hostname": "a", "Availability": "Active"}`, "", "error:bad-value"},
 		{`{"Description": {"Hostname": "a", "Resources": {"NanoCPUs": "many", "MemoryBytes": 1e30}}}`, "ready", "error:bad-value error:limit"},
 		{list(`{"type": "host", "hostname": "a", "state": "inactive"}`, `{"hostname": "b", "state": "active", "agentState": "reconnecting"}`, `{"hostname": "c", "state": "purged"}`), "cordoned down", ""},

@@ -43,7 +43,7 @@ func ReadRancher(sources []*format.Source, diags *diag.List) format.Inventory {
 				lastPage = true
 			}
 			for _, entry := range rancherHosts(document) {
-				if slices.Contains([]string{"removing", "removed", "purging", "purged"}, strings.ToLower(entry.Get("state").Text())) {
+				if slices.Contains([]string{"removing", "removed", "purging", "purged"}, keyword(entry.Get("state"))) {
 					continue
 				}
 				if host := rancherHost(entry, diags); host.Name == "" {
@@ -79,7 +79,7 @@ func rancherHost(entry yamlnode.Node, diags *diag.List) model.Host {
 
 // rancherState makes a cordoned host of a deactivated one, which keeps its containers.
 func rancherState(entry yamlnode.Node) model.HostState {
-	state := func(key string) string { return cmp.Or(strings.ToLower(entry.Get(key).Text()), "active") }
+	state := func(key string) string { return cmp.Or(keyword(entry.Get(key)), "active") }
 	if state("agentState") != "active" {
 		return model.Down
 	}
