@@ -123,6 +123,22 @@ func (n Node) Edit(key string) Node {
 	return value
 }
 
+// EditEach is Edit for every key, without a search for each.
+func (n Node) EditEach() map[string]Node {
+	own := make(map[*yaml.Node]bool, len(n.raw.Content))
+	for _, raw := range n.raw.Content {
+		own[raw] = true
+	}
+	values := make(map[string]Node, len(own)/2)
+	for _, pair := range n.Pairs() {
+		if !own[pair.Value.raw] || pair.Value.IsNull() {
+			pair.Value = n.Edit(pair.Name())
+		}
+		values[pair.Name()] = pair.Value
+	}
+	return values
+}
+
 // Delete removes a key from a cloned map, even one that a merge brings in.
 func (n Node) Delete(key string) {
 	for i := n.ownIndex(key); i >= 0; i = n.ownIndex(key) {

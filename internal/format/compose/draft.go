@@ -33,7 +33,13 @@ func newDraft(p *project) *draft {
 			if s.extended {
 				d.section(doc, s.section).Set(s.name, s.body.written())
 			}
-			d.bodies[doc][s.name] = d.section(doc, s.section).Edit(s.name)
+		}
+		sections := map[string]map[string]yamlnode.Node{}
+		for _, s := range doc.services {
+			if sections[s.section] == nil {
+				sections[s.section] = d.section(doc, s.section).EditEach()
+			}
+			d.bodies[doc][s.name] = sections[s.section][s.name]
 		}
 	}
 	return d

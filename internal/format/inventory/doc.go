@@ -1,0 +1,2 @@
+// Package inventory reads the listings of hosts that the platforms print.
+package inventory
