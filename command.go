@@ -54,6 +54,11 @@ func (j *job) checkNeeds() {
 	if needs.needsHosts && len(j.Problem.Hosts) == 0 && !j.onlyRewrites() {
 		j.diags.Errorf(model.Position{}, "no-hosts", "there are no hosts: add an inventory, or use `berth validate`, which needs none")
 	}
+	if j.Lose != "" && len(j.Problem.Hosts) > 0 {
+		if scopes := roster.Scopes(j.Problem); !slices.Contains(scopes, j.Lose) {
+			misuse(&j.diags, "--lose: no host has the label %q%s", j.Lose, j.diags.Hint(j.Lose, scopes))
+		}
+	}
 	if source, deploys := deployable[j.Output]; deploys && j.Writers[j.Output] == nil && !j.diags.HasErrors() {
 		if len(j.Stacks) > 0 && j.Output != "compose" && j.Output != "heat" {
 			source += " with no --stack"

@@ -13,7 +13,7 @@ import (
 
 func TestEveryDiagnosticCodeIsInTheManual(t *testing.T) {
 	codes, documented := codesInSource(t), map[string]bool{}
-	firstCell, word := regexp.MustCompile("(?m)^\\|[^|]*"), regexp.MustCompile("`([a-z-]+)`")
+	firstCell, word := regexp.MustCompile(`(?m)^\|[^|]*`), regexp.MustCompile("`([a-z-]+)`")
 	for path, page := range manual(t) {
 		for _, cell := range firstCell.FindAllString(page, -1) {
 			for _, match := range word.FindAllStringSubmatch(cell, -1) {

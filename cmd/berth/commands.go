@@ -23,7 +23,7 @@ or proves that it cannot fit and shows which lines clash.
 
 It reads Juju bundles, Rancher and Swarm stacks, Heat templates and its own
 format, with the platforms' own host listings and any number of rule files.
-Files come in any order. A folder stands for the files in it; - is standard input.
+Files come in any order. A folder stands for its files; - is standard input.
 
 It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
 2 for bad usage or bad files, and 3 with no plan and no proof in the time given.`,

@@ -64,7 +64,7 @@ func (call *invocation) prepare(ctx context.Context, files, jobs []string) {
 	call.Inputs = withSlashes(files)
 	dir, _ := os.Getwd() // without it, a stack here is called "default"
 	call.Dir = filepath.ToSlash(dir)
-	if call.out == "-" {
+	if call.out == "-" || sameFile(call.out, "/dev/stdout") { // which may be appending to a log
 		call.out = ""
 	}
 	if slices.Contains(slices.Concat(files, jobs, []string{call.Previous, call.Plan}), "-") {

@@ -33,6 +33,7 @@ func Check(problem *model.Problem, diags *diag.List) *Roster {
 		c.checkRetired(name)
 	}
 	c.checkNeeds()
+	c.checkLabels()
 	return r
 }
 
