@@ -133,6 +133,8 @@ func TestDiagnostics(t *testing.T) {
 		{files: stack("", "  a: {type: OS::Magnum::Cluster}\n"), want: "warning unplanned-resource stack.yaml:4"},
 		{files: stack("", "  a: {type: My::Thing}\n"), want: "if an environment file maps it"},
 		{files: folder{"env.yaml": "parameters: {n: 1}"}, want: "give the template"},
+		{files: stack("").with("env.yaml", "parameters: {}\njobs: {}"), want: "error unrecognised env.yaml:1"},
+		{files: stack("", "  a: {type: a.yaml}\n").with("a.yaml", head+"resources: {b: {type: b.yaml}}").with("b.yaml", head+"resources: {a: {type: a.yaml}}"), want: "itself: a.yaml > b.yaml > a.yaml"},
 		{files: stack("").with("env.yaml", node), want: "error two-deployments env.yaml:1"},
 		{files: folder{"stack.yaml": "AWSTemplateFormatVersion: '2010-09-09'"}, want: "CloudFormation"},
 		{files: stack("", group("rg", 1, server("name: %index%"))), want: "error unquoted-index stack.yaml:4"},

@@ -20,9 +20,14 @@ func Recognise(source *format.Source) bool {
 	if source.Syntax != nil {
 		return versionLine.MatchString(source.Text)
 	}
-	root := source.Root()
-	return isTemplate(root) || !root.Get("services").Exists() &&
-		slices.ContainsFunc(hot.EnvironmentKeys, func(key string) bool { return root.Get(key).Exists() })
+	return isTemplate(source.Root()) || isEnvironment(source.Root())
+}
+
+// isEnvironment asks for more than parameters, which other tools' files have too.
+func isEnvironment(root yamlnode.Node) bool {
+	foreign := func(pair yamlnode.Pair) bool { return !slices.Contains(hot.EnvironmentKeys, pair.Name()) }
+	return root.Get("parameter_defaults").Exists() || root.Get("resource_registry").Exists() ||
+		len(root.Pairs()) > 0 && !slices.ContainsFunc(root.Pairs(), foreign)
 }
 
 func isTemplate(root yamlnode.Node) bool {

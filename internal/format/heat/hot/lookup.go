@@ -70,6 +70,13 @@ func (s *Stack) MemberLookup(args []*Expr, token string) (group *Resource, path 
 	if len(path) > 0 && slices.Contains([]string{"resource", "attributes", "refs", "refs_map"}, path[0].Text()) {
 		path = path[1:]
 	}
+	if len(path) > 1 && path[0].Text() == "resource" { // a resource of the member's template: one dotted name
+		name, rest := "resource."+path[1].Text(), path[2:]
+		if len(rest) > 0 && !rest[0].Node.Exists() {
+			name, rest = name+"."+rest[0].Text(), rest[1:]
+		}
+		path = append([]*Expr{Constant(name, path[0].At)}, rest...)
+	}
 	return group, path
 }
 

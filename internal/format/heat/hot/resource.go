@@ -188,19 +188,23 @@ func (r *Resource) Nested() *Stack {
 	if r.nested != nil || r.Template == nil || r.doubt != nil || !r.withinLimits(int64(len(r.Template.resources.pairs)), r.At) {
 		return r.nested
 	}
-	names := r.Template.Source.Name
-	for s := r.Stack; ; s = s.Parent.Stack {
-		names = s.Template.Source.Name + " > " + names
-		if s.Template == r.Template {
-			r.doubt = &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "a template includes itself: " + names}
+	for outer := r; outer != nil; outer = outer.Stack.Parent {
+		if outer.Stack.Template == r.Template {
+			r.doubt = r.includesItself(outer)
 			return nil
-		}
-		if s.Parent == nil {
-			break
 		}
 	}
 	r.nested = tree.newStack(r.Template, r)
 	return r.nested
+}
+
+// includesItself names the templates from the one that holds outer down to r's.
+func (r *Resource) includesItself(outer *Resource) *value.Unknown {
+	names := r.Template.Source.Name
+	for inner := r; inner != outer.Stack.Parent; inner = inner.Stack.Parent {
+		names = inner.Stack.Template.Source.Name + " > " + names
+	}
+	return &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "a template includes itself: " + names}
 }
 
 func (r *Resource) withinLimits(children int64, at model.Position) bool {

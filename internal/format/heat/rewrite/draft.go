@@ -61,6 +61,13 @@ func (w *workspace) draft(template *hot.Template) yamlnode.Node {
 	return w.drafts[name]
 }
 
+// replace starts the drafts of templates with some values in place of others.
+func (w *workspace) replace(replacements map[*hot.Template]map[yamlnode.Node]yamlnode.Node) {
+	for template, changes := range replacements {
+		w.drafts[fileOf(template)] = transform(template.Source.Root(), func(node yamlnode.Node) yamlnode.Node { return changes[node] }).Clone()
+	}
+}
+
 // definition gives an editable resource's definition in the draft.
 func (w *workspace) definition(r *hot.Resource) yamlnode.Node {
 	if r.Group != nil {
@@ -87,7 +94,7 @@ func (w *workspace) declare(template *hot.Template, name, kind, description stri
 		if kind == "json" {
 			empty = yamlnode.NewMap()
 		}
-		root.Edit("parameters").Add(name, parameter(kind, description).Add("default", empty))
+		root.Edit("parameters").Block().Add(name, parameter(kind, description).Add("default", empty))
 	}
 }
 

@@ -11,9 +11,7 @@ const indexDescription = "The name of this member of its group."
 // mend makes the edits that need no new template.
 func (w *workspace) mend() {
 	found := misuse.Find(w.tree)
-	for template, replacements := range found.Replacements {
-		w.drafts[fileOf(template)] = transform(template.Source.Root(), func(node yamlnode.Node) yamlnode.Node { return replacements[node] }).Clone()
-	}
+	w.replace(found.Replacements)
 	for template, server := range found.Unexported {
 		w.draft(template).Edit("outputs").Add(hot.StackID, output(hot.NewCall("get_resource", yamlnode.String(server))))
 	}

@@ -45,6 +45,8 @@ func Write(config hot.Config, pins map[string]string, diags *diag.List) []format
 	w.commit()
 	w.wrap(pins)
 	w.commit()
+	w.reachThroughWrappers()
+	w.commit()
 	w.pin(pins)
 	w.commit()
 	if diags.HasErrors() || !w.verify(units, pins) {
