@@ -32,6 +32,7 @@ func hinting(hint string) folder {
 
 func TestRules(t *testing.T) {
 	const together, apart = "rg/0=a rg/1=a rg/2=a", "rg/0=a rg/1=a rg/2=b"
+	paired := stack("", group("rg", 2, server("")), group("vm", 2, server("scheduler_hints: {same_host: [{get_attr: [rg, refs, '%index%']}]}")))
 	for _, c := range []struct {
 		files      folder
 		plan, want string
@@ -48,6 +49,8 @@ func TestRules(t *testing.T) {
 		{hinting("same_host"), "rg/0=a rg/1=a vm/0=b", "hard same_host:vm×1"},
 		{hinting("different_host"), "rg/0=a rg/1=a vm/0=b", ""},
 		{hinting("different_host"), "rg/0=a rg/1=b vm/0=b", "hard different_host:vm×1"},
+		{paired, "rg/0=a rg/1=b vm/0=a vm/1=b", ""},
+		{paired, "rg/0=a rg/1=b vm/0=a vm/1=a", "hard same_host:vm/1×1"},
 		{plain("availability_zone: east"), "vm/0=a", ""},
 		{plain("availability_zone: east"), "vm/0=b", "hard availability_zone:vm×1"},
 		{plain("availability_zone: 'east:b'"), "vm/0=b", ""},
@@ -104,6 +107,7 @@ func TestWhatNovaIgnoresOrRefuses(t *testing.T) {
 		"warning disabled-filter stack.yaml:5":   hinting("same_host"),
 		"warning unknown-hint stack.yaml:5":      hinting("build_near_host_ip"),
 		"warning unknown-hint stack.yaml:4":      plain("scheduler_hints: {different_host: 0b1d}"),
+		"only the running stack knows":           plain("scheduler_hints: {group: {get_param: 'OS::project_id'}}"),
 		"warning external-group stack.yaml:4":    plain("scheduler_hints: {group: 0b1d}"),
 		"warning zone-mismatch stack.yaml:4":     plain("availability_zone: 'east:b'"),
 		"warning extra-specs stack.yaml:4":       stack("", "  vm: {type: OS::Nova::Server, properties: {flavor: gpu}}\n"),

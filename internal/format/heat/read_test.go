@@ -74,6 +74,8 @@ func TestUnits(t *testing.T) {
 		"a chain of registry entries":     {files: stack("", "  a: {type: My::A}\n").with("env.yaml", "resource_registry: {'My::*': 'Our::*', Our::A: node.yaml}").with("node.yaml", node), want: "a.rg/0"},
 		"a registry entry for one name":   {files: stack("", "  a: "+server("")+"\n  b: "+server("")+"\n").with("env.yaml", "resource_registry: {resources: {a: {OS::Nova::Server: OS::Heat::None}}}"), want: "b/0"},
 		"yes becomes True":                {files: conditional("{equals: [{get_param: p}, 'True']}"), want: "vm/0"},
+		"and, or and contains":            {files: conditional("{and: [{or: [false, {contains: [a, [a]]}]}, {not: false}]}"), want: "vm/0"},
+		"a false term decides":            {files: conditional("{and: [{equals: [{get_param: 'OS::stack_id'}, x]}, false]}")},
 		"equals does not coerce":          {files: conditional("{equals: [{get_param: p}, true]}")},
 		"a stand-in for an unknown count": {stack("", "  r: {type: OS::Heat::RandomString}\n", group("rg", "{get_attr: [r, value]}", server(""))), set("rg.count=1"), "rg/0"},
 	} {
@@ -88,20 +90,33 @@ func TestFunctions(t *testing.T) {
 	const parameters = "list: {type: comma_delimited_list, default: 'a, b'}, map: {type: json, default: {'1': one, k: [x, y]}}"
 	for expression, want := range map[string]string{
 		"{get_param: [list, '1']}": " b",
-		"{list_join: ['', [x, {get_param: [map, 1]}, {get_param: [map, '1']}]]}":        "xone",
-		"{str_replace: {template: ab a, params: {a: b, ab: a}}}":                        "a b",
-		"{str_split: [',', 'p,q', 1]}":                                                  "q",
-		"{list_join: ['-', {list_concat_unique: [[a, b], [b, c]]}]}":                    "a-b-c",
-		"{list_join: ['-', {filter: [[b], [a, b, c]]}]}":                                "a-c",
-		"{list_join: ['-', {repeat: {for_each: {X: [a, b], Y: ['1']}, template: XY}}]}": "a1-b1",
-		"{yaql: {expression: $.data.a, data: {map_merge: [{a: p}, {a: q}]}}}":           "q",
-		"{list_join: ['-', [a, {if: [false, b]}, {if: [true, c, d]}]]}":                 "a-c",
-		"{yaql: {expression: 'str(len($.data) * 7 / 4 mod 2)', data: [p, q]}}":          "1",
+		"{list_join: ['', [x, {get_param: [map, 1]}, {get_param: [map, '1']}]]}":                        "xone",
+		"{str_replace: {template: ab a, params: {a: b, ab: a}}}":                                        "a b",
+		"{yaql: {expression: $.data.b, data: {map_replace: [{a: p}, {keys: {a: b}, values: {p: q}}]}}}": "q",
+		"{str_split: [',', 'p,q', 1]}":                                                                  "q",
+		"{list_join: ['-', {list_concat_unique: [[a, b], [b, c]]}]}":                                    "a-b-c",
+		"{list_join: ['-', {filter: [[b], [a, b, c]]}]}":                                                "a-c",
+		"{list_join: ['-', {repeat: {for_each: {X: [a, b], Y: ['1']}, template: XY}}]}":                 "a1-b1",
+		"{yaql: {expression: $.data.a, data: {map_merge: [{a: p}, {a: q}]}}}":                           "q",
+		"{list_join: ['-', [a, {if: [false, b]}, {if: [true, c, d]}]]}":                                 "a-c",
+		"{yaql: {expression: 'str(len($.data) * 7 / 4 mod 2)', data: [p, q]}}":                          "1",
 	} {
 		r := stack(parameters, "  v: {type: OS::Heat::Value, properties: {value: "+expression+"}}\n",
 			"  user: "+server("availability_zone: {get_attr: [v, value]}")+"\n").read(format.Input{})
 		if got := zoneRules(r.Problem)["user/0"]; got != want {
 			t.Errorf("%s gives %q, not %q\n%s", expression, got, want, r.said())
+		}
+	}
+}
+
+func TestMergeStrategies(t *testing.T) {
+	for strategy, want := range map[string]string{"overwrite": "c", "merge": "xc", "deep_merge": "xac"} {
+		zone := "{str_replace: {template: ABC, params: {A: {get_param: [p, top]}, B: {get_param: [p, in, a]}, C: {get_param: [p, in, c]}}}}"
+		r := stack("p: {type: json}", "  vm: "+server("availability_zone: "+zone)+"\n").
+			with("env.yaml", "parameters: {p: {top: x, in: {a: a}}}").
+			with("env2.yaml", "parameter_merge_strategies: {p: "+strategy+"}\nparameters: {p: {in: {c: c}}}").read(format.Input{})
+		if got := zoneRules(r.Problem)["vm/0"]; got != want {
+			t.Errorf("%s gives %q\n%s", strategy, got, r.said())
 		}
 	}
 }
@@ -122,6 +137,10 @@ func TestDiagnostics(t *testing.T) {
 		{stack("size: {type: number}"), set("sise=1"), `error unknown-name stack.yaml:0 --set sise: the stack has no such parameter; did you mean "size"?`},
 		{stack("n: {type: number}").with("env.yaml", "parameters: {n: 1}"), set("n=2"), "warning parameter-conflict env.yaml:1"},
 		{files: stack("", group("rg", "{yaql: {expression: '$.data.aggregate($1 + $2)', data: [1]}}", server(""))), want: "give --set rg.count=VALUE"},
+		{stack("n: {type: number, constraints: [{range: {max: 3}}]}"), set("n=4"), "error bad-value stack.yaml:2 parameter n must be at most 3"},
+		{stack("p: {type: string, constraints: [{allowed_values: [a]}]}"), set("p=b"), "parameter p must be one of"},
+		{files: stack("size: {type: number}", group("rg", "{get_param: sise}", server(""))), want: `error unknown-name stack.yaml:4 there is no parameter "sise"`},
+		{files: stack("", group("rg", "{Fn::Select: [0, [1]]}", server(""))), want: "error template-version stack.yaml:4"},
 		{files: stack("", group("rg", -1, server(""))), want: "error bad-value stack.yaml:4 count must be a number from 0 up"},
 		{files: stack("", group("rg", 1, server(""), "cuont: 2")), want: `did you mean "count"?`},
 		{files: stack("", "  a: {type: stack.yaml}\n"), want: "error cycle stack.yaml:4 a template includes itself"},

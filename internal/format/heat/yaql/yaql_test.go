@@ -23,6 +23,8 @@ var answers = map[string]string{
 	"$.data.zones[1].toUpper()":                            "B",
 	"$.data.zones.where($ != a).select($ + '!')":           `["b!", "c!"]`,
 	"max(1, min($.data.n, 5))":                             "5",
+	"'a,b'.split(',').len() + {k => 1}.values().sum()":     "3",
+	"[$.data.node].flavor[0].startsWith(sm)":               "True",
 	"range(3).sum()":                                       "3",
 	"int('12') in [11, 12]":                                "True",
 }
