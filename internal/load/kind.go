@@ -20,6 +20,8 @@ type Kind struct {
 	// At most one of these is set.
 	deployment func(*format.Input) *format.Deployment
 	inventory  func([]*format.Source, *diag.List) format.Inventory
+	// These say whether a deployment's reader sees to --set and --deployment.
+	hasVariables, hasDeployments bool
 }
 
 var (
@@ -38,9 +40,9 @@ var kinds = []*Kind{
 	{Name: "Rancher hosts", recognise: inventory.IsRancher, inventory: inventory.ReadRancher},
 	{Name: "OpenStack listing", recognise: inventory.IsOpenStack, inventory: inventory.ReadOpenStack},
 	nativeKind,
-	{Name: "Heat template", recognise: heat.Recognise, deployment: heat.Read},
-	{Name: "Juju bundle", recognise: juju.Recognise, deployment: juju.Read},
-	{Name: "Compose file", recognise: compose.Recognise, deployment: compose.Read},
+	{Name: "Heat template", recognise: heat.Recognise, deployment: heat.Read, hasVariables: true},
+	{Name: "Juju bundle", recognise: juju.Recognise, deployment: juju.Read, hasDeployments: true},
+	{Name: "Compose file", recognise: compose.Recognise, deployment: compose.Read, hasVariables: true},
 }
 
 // Recognise tells a file's kind from its content; nil is none that berth reads.

@@ -108,13 +108,13 @@ func (l *loader) assemble(deployment *format.Deployment, rules []model.Rule, in 
 }
 
 func (l *loader) checkUnusedFlags(in *format.Input) {
-	if l.base == nil || l.base.kind != nativeKind {
+	if l.base == nil {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.Set)) {
-		l.diags.Warnf(model.Position{}, "unused-flag", "--set %s has no effect: a native file has no variables", name)
+	if len(in.Set) > 0 && !l.base.kind.hasVariables {
+		l.diags.Warnf(model.Position{}, "unused-flag", "--set has no effect: a %s has no variables", l.base.kind.Name)
 	}
-	if in.Deployment != "" {
+	if in.Deployment != "" && !l.base.kind.hasDeployments {
 		l.diags.Errorf(model.Position{}, "usage", "--deployment chooses among those of a juju-deployer file, and there is none")
 	}
 }

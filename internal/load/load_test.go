@@ -104,7 +104,7 @@ func TestFlagsThatMiss(t *testing.T) {
 		"error not-a-plan":                      {Previous: "bundle.yaml"},
 		"error unreadable":                      {Previous: "missing.json"},
 		`--overcommit cpus has no effect`:       {Reader: format.Input{Overcommit: model.Resources{"cpus": 2000}}},
-		"--set a has no effect":                 {Reader: format.Input{Set: map[string]string{"a": "b"}}},
+		"--set has no effect":                   {Reader: format.Input{Set: map[string]string{"a": "b"}}},
 		"--stack-per-host needs stacks":         {Reader: format.Input{PerHost: true}},
 		"--deployment chooses among those of a": {Reader: format.Input{Deployment: "x"}},
 	} {
