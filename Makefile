@@ -7,7 +7,7 @@ HEAT_PYTHON ?= /usr/bin/python3
 .PHONY: build test test-heat lint bench fuzz dist dist-programs clean
 
 build:
-	$(GO) build -o berth ./cmd/berth
+	$(GO) build -buildvcs=auto -o berth ./cmd/berth
 
 # TESTFLAGS=-race is what CI adds.
 test:
