@@ -1,0 +1,105 @@
+// Package bridge answers JavaScript's requests with the library. It knows
+// nothing of WebAssembly, so that it can be tested anywhere.
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/wasm/internal/view"
+)
+
+// preview is the page's own command: it checks, solves or validates, as the files allow.
+const preview berth.Command = "preview"
+
+// Reply holds three JSON texts.
+type Reply struct {
+	JSON  string // what the command line prints
+	Files string // the output that was asked for
+	View  string // for the page's picture; empty but for a preview
+}
+
+// Run answers a request, which is JSON. It fails only if that has the wrong shape.
+func Run(ctx context.Context, text string, files []File, progress func(berth.Progress)) (Reply, error) {
+	request, err := parse(text, files)
+	if err != nil {
+		return Reply{}, err
+	}
+	request.Progress = progress
+
+	var reply Reply
+	var result *berth.Result
+	if request.Command == preview {
+		result = runPreview(ctx, newFolder(files), request)
+		picture := view.Of(result.Problem, result.Plan)
+		for _, file := range files {
+			picture.AddFile(file.Name, file.Data)
+		}
+		reply.View = toJSON(picture)
+	} else {
+		result = berth.Run(ctx, newFolder(files), request)
+	}
+	reply.JSON, reply.Files = written(result, "json"), toJSON(outputs(result, request.Output))
+	return reply, nil
+}
+
+func runPreview(ctx context.Context, files folder, request berth.Request) *berth.Result {
+	if request.Command = berth.Solve; request.Plan != "" {
+		request.Command = berth.Check
+		return berth.Run(ctx, files, request)
+	}
+	result := berth.Run(ctx, files, request)
+	if slices.ContainsFunc(result.Diagnostics, func(d model.Diagnostic) bool { return d.Code == "no-hosts" || d.Code == "no-deployment" }) {
+		request.Command = berth.Validate
+		return berth.Run(ctx, files, request)
+	}
+	return result
+}
+
+type outputFile struct {
+	Name       string `json:"name"`
+	Text       string `json:"text"`
+	Executable bool   `json:"executable"`
+}
+
+// loneNames name the outputs that the command line would print.
+var loneNames = map[string]string{"csv": "plan.csv", "juju": "bundle.yaml", "juju-script": "deploy.sh", "terraform": "main.tf"}
+
+func outputs(result *berth.Result, output string) []outputFile {
+	files := []outputFile{}
+	if output == "csv" && result.Plan != nil {
+		files = append(files, outputFile{Name: loneNames[output], Text: written(result, output)})
+	}
+	for _, file := range result.Files {
+		files = append(files, outputFile{cmp.Or(file.Name, loneNames[output]), string(file.Data), file.Executable})
+	}
+	return files
+}
+
+// ProgressJSON matches Progress in src/api/types.ts.
+func ProgressJSON(progress berth.Progress) string {
+	fields := map[string]any{}
+	if cost := progress.Cost; cost != nil {
+		fields["best"] = map[model.Objective]int64{model.Moves: cost.Moves, model.Penalty: cost.Penalty, model.Hosts: cost.Hosts}
+	}
+	if progress.Total > 0 {
+		fields["losses"] = map[string]int{"done": progress.Done, "total": progress.Total}
+	}
+	return toJSON(fields)
+}
+
+func written(result *berth.Result, format string) string {
+	var text strings.Builder
+	_ = result.Write(&text, berth.Style{Format: format}) // a Builder takes every write
+	return text.String()
+}
+
+func toJSON(plainData any) string {
+	data, _ := json.Marshal(plainData)
+	return string(data)
+}
