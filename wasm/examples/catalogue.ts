@@ -1,0 +1,87 @@
+// The page's examples. This runs at build time, and the page gets its result.
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { defaultSettings, type Settings, type Work } from "../src/page/core/work.js";
+import { interlocked } from "./interlocked.js";
+
+export interface Example {
+  id: string;
+  title: string;
+  /** What to look at, or to try. */
+  blurb: string;
+  work: Work;
+}
+
+const MANUAL = "../../testdata";
+
+export const examples: Example[] = [
+  {
+    id: "nested",
+    title: "Nested by index",
+    blurb: "Containers and guests follow other units by index. Click a host or a zone to take it down.",
+    work: workOf(read("nested/bundle.yaml", "nested/hosts.yaml")),
+  },
+  {
+    id: "zones",
+    title: "Three per zone",
+    blurb: "A list of zones goes round, so nine units make three in each. Try 12, then 13, or run the drill below.",
+    work: workOf(read(`${MANUAL}/juju/zones.yaml`, `${MANUAL}/juju/hosts.yaml`)),
+  },
+  {
+    id: "stacks",
+    title: "One stack per host",
+    blurb: "Each customer's copy of a Rancher stack gets a host of its own. Add a fourth stack under Options.",
+    work: workOf(
+      read(
+        `${MANUAL}/compose/shop/docker-compose.yml`,
+        `${MANUAL}/compose/shop/rancher-compose.yml`,
+        `${MANUAL}/compose/rancher-hosts.json`,
+      ),
+      { stacks: "acme, nova, zenith", stackPerHost: true },
+    ),
+  },
+  {
+    id: "heat",
+    title: "Heat's two repairs",
+    blurb:
+      "Heat would fail twice while creating this stack. Download gives the templates mended, and pinned to the plan.",
+    work: workOf(
+      read(
+        "heat/stack.yaml",
+        ...["hypervisors", "services", "flavors"].map((name) => `${MANUAL}/heat/cloud/${name}.json`),
+      ),
+    ),
+  },
+  {
+    id: "cannot-fit",
+    title: "Cannot fit",
+    blurb: "Only some of the seven rules are to blame. Click a line number to go there, and try a remedy.",
+    work: workOf(read("cannot-fit.yaml")),
+  },
+  {
+    id: "interlocked",
+    title: "Interlocked",
+    blurb:
+      "A half-filled Latin square: moving any unit breaks another rule. Search stalls, and the SAT solver finishes it.",
+    work: workOf({ "teams.yaml": interlocked(20, 170) }),
+  },
+  {
+    id: "fleet",
+    title: "1,000 hosts",
+    blurb: "Each cell is a host. Search for a rack, a host or a unit, or choose an application to see where it went.",
+    work: workOf(read("fleet/fleet.yaml", "fleet/racks.yaml")),
+  },
+];
+
+function read(...paths: string[]): Record<string, string> {
+  return Object.fromEntries(
+    paths.map((path) => [basename(path), readFileSync(new URL(path, import.meta.url), "utf8")]),
+  );
+}
+
+function workOf(texts: Record<string, string>, settings: Partial<Settings> = {}): Work {
+  return {
+    files: Object.entries(texts).map(([name, text]) => ({ name, text, role: "input" })),
+    settings: { ...defaultSettings, ...settings },
+  };
+}
