@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"iter"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -14,6 +15,8 @@ import (
 // lead is how many results each worker may have waiting behind a slow job. It
 // is what bounds a batch's memory.
 const lead = 8
+
+const ballast = 32 << 20
 
 // Batch runs a request once for each job, a file or a folder, with the request's
 // own inputs added; those are read and parsed once. It runs up to workers jobs
@@ -29,6 +32,10 @@ func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, work
 		if slices.Contains(jobs, load.Stdin) {
 			shared.Share(load.Stdin)
 		}
+
+		// Small jobs keep the heap so small that the collector would stop all the
+		// workers hundreds of times a second. These bytes are never touched.
+		defer runtime.KeepAlive(make([]byte, ballast))
 
 		// Job i answers in slot i, counted round, and is handed out only once that slot is free.
 		slots := make([]chan *Result, lead*workers)

@@ -59,15 +59,14 @@ func (f *Files) Fork() *Files {
 // expand gives the files that names stand for, each once, parsed side by side.
 func (f *Files) expand(names []string) []entry {
 	var entries []entry
-	var parsers errgroup.Group
-	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	var unread []*file
 	listed := map[*file]bool{}
 	for _, name := range names {
 		members, isFolder := f.list(name)
 		for _, member := range members {
 			found, isNew := f.slot(member)
 			if isNew {
-				parsers.Go(func() error { f.fill(found); return nil })
+				unread = append(unread, found)
 			}
 			if !listed[found] {
 				listed[found] = true
@@ -75,8 +74,21 @@ func (f *Files) expand(names []string) []entry {
 			}
 		}
 	}
-	_ = parsers.Wait() // each file keeps its own error
+	f.fillAll(unread)
 	return entries
+}
+
+func (f *Files) fillAll(unread []*file) {
+	if len(unread) == 1 { // as in most jobs of a batch, where a new goroutine would cost more than the file
+		f.fill(unread[0])
+		return
+	}
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, found := range unread {
+		parsers.Go(func() error { f.fill(found); return nil })
+	}
+	_ = parsers.Wait() // each file keeps its own error
 }
 
 // list gives a folder's own YAML, JSON and template files, or else the name itself.
