@@ -195,7 +195,9 @@ func settleAliases(raw *yaml.Node, anchors map[string]*yaml.Node) {
 	if raw.Tag == "!!merge" {
 		raw.Tag = "" // yaml.v3 would print the tag
 	}
-	if raw.Anchor != "" {
+	if anchors[raw.Anchor] != nil {
+		raw.Anchor = "" // some parsers refuse an anchor that comes twice
+	} else if raw.Anchor != "" {
 		anchors[raw.Anchor] = raw
 	}
 	for _, child := range raw.Content {

@@ -46,6 +46,8 @@ type bundle struct {
 	draft
 	kubernetes bool
 	system     system // the default for applications and machines
+	text       string // of the base file, whose blank lines a written bundle keeps
+	ownRules   int    // how many of the problem's rules come before those of rule files
 
 	apps      []*application // in the order written, then those that only the live model has
 	machines  []*machine
@@ -62,6 +64,7 @@ type application struct {
 	body        tree
 	units       int
 	staged      bool // it runs in the live model, and the bundle leaves it out
+	subordinate bool // as far as berth can tell without the charm
 	system      system
 	constraints constraints
 	bound       constraint // the spaces of its bindings
@@ -199,7 +202,9 @@ func (b *bundle) reviewIdleApplications(diags *diag.List) {
 	}
 	for _, app := range b.apps {
 		counted := app.body.get("num_units").exists() || app.body.get("scale").exists()
-		switch subordinate := isSubordinate(app.body); {
+		subordinate := isSubordinate(app.body)
+		app.subordinate = subordinate || !counted && related[app.name]
+		switch {
 		case app.staged || app.body.get("charm").text() == "":
 		case subordinate && app.units > 0 && !b.kubernetes:
 			diags.Warnf(app.countAt(), "subordinate", "%s is normally a subordinate charm, which Juju allows no units of its own", app.body.get("charm").text())

@@ -97,3 +97,14 @@ func (s system) differs(other system) bool {
 }
 
 func (s system) String() string { return cmp.Or(s.base, s.series) }
+
+// key is the name, in a bundle and as a flag, of what String gives.
+func (s system) key() string {
+	if s.base != "" {
+		return "base"
+	}
+	return "series"
+}
+
+// systemFor is the application's own system, or else the bundle's.
+func (b *bundle) systemFor(app *application) system { return cmp.Or(app.system, b.system) }

@@ -129,15 +129,15 @@ func parseSize(text string) (model.Quantity, error) {
 	return model.Quantity(mebibytes) * model.MiB, nil
 }
 
-// atLeast is the smallest constraint with that key that covers an amount.
-func atLeast(key string, amount model.Quantity) constraint {
+// amountConstraint asks for an amount, rounded down to what Juju can spell.
+func amountConstraint(key string, amount model.Quantity) constraint {
 	step, suffix := model.MiB, "M"
 	if key == "cores" {
 		step, suffix = model.One, ""
 	} else if amount%model.GiB == 0 {
 		step, suffix = model.GiB, "G"
 	}
-	steps := (amount + step - 1) / step
+	steps := amount / step
 	return constraint{key: key, spelt: key, value: fmt.Sprint(int64(steps), suffix), amount: steps * step}
 }
 

@@ -47,10 +47,12 @@ func Read(in *format.Input) *format.Deployment {
 	} else {
 		b = readBundle(in, live)
 	}
+	problem := lower(b, in.Inventory.Hosts, in.Diags)
+	b.text, b.ownRules = in.Sources[0].Text, len(problem.Rules)
 	return &format.Deployment{
-		Problem: lower(b, in.Inventory.Hosts, in.Diags),
+		Problem: problem,
 		Review:  reviewHosts,
-		Writers: map[string]format.Writer{},
+		Writers: map[string]format.Writer{"juju": b.writer(writeBundle), "juju-script": b.writer(writeScript), "terraform": b.writer(writeTerraform)},
 	}
 }
 

@@ -9,10 +9,11 @@ import (
 
 // liveModel is what a juju status says runs already.
 type liveModel struct {
-	name   string
-	apps   []tree
-	units  map[string][]*model.Unit // of each application, in key order; a subordinate has an empty entry
-	byName map[string]*model.Unit
+	name, version string
+	consumed      map[string]bool // the names of other models' offers
+	apps          []tree
+	units         map[string][]*model.Unit // of each application, in key order; a subordinate has an empty entry
+	byName        map[string]*model.Unit
 	// related holds each end of a relation, with and without its endpoint, and the application at the other.
 	related map[[2]string]bool
 }
@@ -25,6 +26,10 @@ func readLiveModel(in *format.Input) *liveModel {
 	live := &liveModel{
 		name: cmp.Or(root.Get("model", "name").Text(), root.Get("environment").Text()), apps: tree{node: statusApplications(root)}.entries(),
 		units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{}, related: map[[2]string]bool{},
+	}
+	live.version, live.consumed = root.Get("model", "version").Text(), map[string]bool{}
+	for _, offer := range root.Get("application-endpoints").Pairs() {
+		live.consumed[offer.Name()] = true
 	}
 	for _, app := range live.apps {
 		live.units[app.name()] = nil

@@ -30,8 +30,8 @@ func readBase(document yamlnode.Node, diags *diag.List) tree {
 		}
 	}
 	for _, owner := range slices.Concat(base.get("applications").entries(), base.get("machines").entries()) {
-		if field := owner.get("constraints"); parseConstraints(field, &diag.List{}).value("image-id") != "" {
-			diags.Errorf(field.at(), "overlay-only", "Juju accepts image-id only in an overlay; move these constraints below a `---` line")
+		if hasImage(owner) {
+			diags.Errorf(owner.get("constraints").at(), "overlay-only", "Juju accepts image-id only in an overlay; move these constraints below a `---` line")
 		}
 	}
 	return base

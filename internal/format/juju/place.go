@@ -178,7 +178,7 @@ func (a *application) item(slot int) int { return (&model.Application{To: a.to})
 
 // reviewSites warns, once for each cause, where Juju would not give units what they ask for.
 func (b *bundle) reviewSites(app *application, diags *diag.List) {
-	field, wants := app.body.get("constraints"), cmp.Or(app.system, b.system)
+	field, wants := app.body.get("constraints"), b.systemFor(app)
 	var unmet, limited, mismatched bool
 	for i, s := range app.sites {
 		if ignored := s.ignored(app); len(ignored) > 0 && !unmet {
@@ -191,7 +191,7 @@ func (b *bundle) reviewSites(app *application, diags *diag.List) {
 		}
 		has := wants
 		if s.creator != nil && !s.creator.staged {
-			has = cmp.Or(s.creator.system, b.system)
+			has = b.systemFor(s.creator)
 		} else if s.creator == nil && s.machine != nil {
 			has = cmp.Or(s.machine.system, b.system)
 		}

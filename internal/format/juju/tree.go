@@ -127,3 +127,35 @@ func (t tree) without(names ...string) tree {
 		return slices.Contains(names, entry.name())
 	}))
 }
+
+// mapEntries changes each entry of a map. If none changes, the map stays as it was written.
+func (t tree) mapEntries(change func(tree) tree) tree {
+	entries, changed := slices.Clone(t.entries()), false
+	for i, entry := range entries {
+		entries[i] = change(entry)
+		changed = changed || entries[i].edited || entries[i].node != entry.node
+	}
+	if !changed {
+		return t
+	}
+	return t.withEntries(entries)
+}
+
+// render puts the parts together, for writing.
+func (t tree) render() yamlnode.Node {
+	if !t.edited {
+		return t.node
+	}
+	if t.node.IsList() {
+		items := make([]yamlnode.Node, len(t.parts))
+		for i, item := range t.parts {
+			items[i] = item.render()
+		}
+		return t.node.WithItems(items)
+	}
+	pairs := make([]yamlnode.Pair, len(t.parts))
+	for i, entry := range t.parts {
+		pairs[i] = yamlnode.Pair{Key: entry.key, Value: entry.render()}
+	}
+	return t.node.WithPairs(pairs)
+}
