@@ -1,12 +1,12 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
   { ignores: ["dist"] },
   js.configs.recommended,
-  // Tests run partly in Node and partly in the page, each with its own globals.
-  { files: ["test/**"], rules: { "no-undef": "off" } },
+  { files: ["test/**"], languageOptions: { globals: globals.node } },
   {
     files: ["**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

@@ -1,4 +1,4 @@
-# Each rule is reasonable, and there is room to spare. Yet no plan exists.
+# Each rule is reasonable, and there is room to spare.
 berth: 1
 
 applications:

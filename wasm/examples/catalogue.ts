@@ -18,7 +18,8 @@ export const examples: Example[] = [
   {
     id: "nested",
     title: "Nested by index",
-    blurb: "Containers and guests follow other units by index. Click a host or a zone to take it down.",
+    blurb:
+      "Click a host or a zone to take it down. The warnings say that stock Juju lacks placement by index; Download gives a bundle that it accepts.",
     work: workOf(read("nested/bundle.yaml", "nested/hosts.yaml")),
   },
   {

@@ -18,7 +18,8 @@ export function interlocked(size: number, free: number): string {
       return `  t${team}-s${service}: {labels: {team: t${team}, service: s${service}}${pin}}\n`;
     }),
   );
-  return `# ${size} teams run ${size} services each. ${size * size - free} units are pinned, and ${free} are free to go anywhere.
+  return `# ${size} teams run ${size} services each.
+# ${size * size - free} units are pinned, and ${free} may go anywhere.
 berth: 1
 
 hosts:

@@ -1,9 +1,11 @@
 // The built page in the system's Chromium, served under a sub-path.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname } from "node:path";
+import { after } from "node:test";
 import { chromium } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
@@ -25,7 +27,6 @@ export async function launch(folder = "page", extra = {}) {
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const browser = await chromium.launch({ executablePath, args: FLAGS });
   return {
-    address,
     /** Opens the page in a profile of its own, and notes what it asks for and what it throws. */
     async open({ fragment = "", ...options } = {}) {
       const context = await browser.newContext({ viewport: WIDE, ...options });
@@ -79,4 +80,18 @@ export async function begin(page, first, ...others) {
 export async function download(page, name) {
   const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
   return { name: saved.suggestedFilename(), data: await readFile(await saved.path()) };
+}
+
+/** Gives a test file one browser. The result opens the page for a test, which fails if the page throws. */
+export function pagesForTests() {
+  const site = launch();
+  after(async () => (await site).close());
+  return async (t, options) => {
+    const page = await (await site).open(options);
+    t.after(async () => {
+      await page.context().close();
+      assert.deepEqual(page.thrown, []);
+    });
+    return page;
+  };
 }

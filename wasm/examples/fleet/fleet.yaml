@@ -1,4 +1,4 @@
-# A shop, its data and its batch work, on the thousand hosts of racks.yaml.
+# A shop, its data and its batch work, for racks.yaml.
 berth: 1
 
 applications:

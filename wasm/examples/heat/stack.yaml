@@ -1,6 +1,6 @@
 heat_template_version: 2018-08-31
 
-description: Web servers, each configured once it is up, and each in a load balancer's pool.
+description: Web servers behind a load balancer.
 
 resources:
   apart:

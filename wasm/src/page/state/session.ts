@@ -3,7 +3,7 @@ import { examples } from "berth-examples";
 import { fromFragment } from "../core/link.js";
 import { parsePlace, type Place } from "../core/place.js";
 import { blankWork, isBlank, withFiles, type Settings, type Work, type WorkFile } from "../core/work.js";
-import { count } from "../core/words.js";
+import { count, list } from "../core/words.js";
 import { complain, notice } from "./notice.js";
 import { forget, lastOpen, loadSaved, rememberOpen, save, saved, type Saved } from "./storage.js";
 
@@ -52,17 +52,24 @@ function change(next: Work): void {
 function changeWithUndo(next: Work, text: string): void {
   const before = work.value;
   change(next);
-  notice.value = {
-    text,
-    undo: () => {
-      change(
-        withFiles(
-          before,
-          work.value.files.filter((file) => !next.files.includes(file)),
-        ),
-      );
-    },
+  const undo = () => {
+    const editedSince = work.value.files.filter((file) => !next.files.includes(file));
+    change({ ...withFiles(before, editedSince), settings: work.value.settings });
   };
+  notice.value = { text, action: { label: "Undo", act: undo } };
+}
+
+/** Someone who pastes over an example may not see that its hosts and options still apply. */
+function offerToDropExample(name: string, text: string): void {
+  const others = work.value.files.filter((file) => file.name !== name).map((file) => file.name);
+  const old = activeFile.value.text.trim();
+  const isReplaced = !text.includes(old.slice(0, 20)) && !text.includes(old.slice(-20));
+  if (!isReplaced || others.length === 0) return;
+  const drop = () => {
+    const files = work.value.files.filter((file) => !others.includes(file.name));
+    change({ ...blankWork(), ...(files.length > 0 && { files }) });
+  };
+  notice.value = { text: `Still read from the example: ${list(others)}.`, action: { label: "Remove", act: drop } };
 }
 
 export function changeSettings(changes: Partial<Settings>): void {
@@ -70,6 +77,7 @@ export function changeSettings(changes: Partial<Settings>): void {
 }
 
 export function changeFile(name: string, changes: Partial<WorkFile>): void {
+  if (example.value && changes.text !== undefined) offerToDropExample(name, changes.text);
   const takenRole = changes.role === "previous" || changes.role === "plan" ? changes.role : undefined;
   const files = work.value.files.map((file): WorkFile => {
     if (file.name === name) return { ...file, ...changes };

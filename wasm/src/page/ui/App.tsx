@@ -50,14 +50,14 @@ function Notice() {
       {shown && (
         <div class="notice" data-error={shown.isError}>
           <p>{shown.text}</p>
-          {shown.undo && (
+          {shown.action && (
             <button
               onClick={() => {
-                shown.undo?.();
                 dismiss();
+                shown.action?.act();
               }}
             >
-              Undo
+              {shown.action.label}
             </button>
           )}
           <IconButton icon={X} label="Dismiss" onClick={dismiss} />

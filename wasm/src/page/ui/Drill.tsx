@@ -12,8 +12,8 @@ export function Drill({ preview }: { preview: Preview }) {
     <div class="card drill">
       <div class="section-head">
         <h3>Failure drill</h3>
-        <p class="hint">Lose in turn each</p>
-        <div class="switch" role="group" aria-label="Lose in turn each">
+        <p class="hint">Try losing each</p>
+        <div class="switch" role="group" aria-label="Try losing each">
           {preview.view.scopes.map((name) => (
             <button
               key={name}

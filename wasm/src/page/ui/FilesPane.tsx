@@ -44,7 +44,7 @@ function Tabs() {
   useEffect(() => {
     const [strip, tab] = [tabs.current, tabs.current?.children[index] as HTMLElement | undefined];
     if (!strip || !tab) return;
-    strip.scrollLeft = tab.offsetLeft + (tab.offsetWidth - strip.clientWidth) / 2;
+    strip.scrollTop = tab.offsetTop + (tab.offsetHeight - strip.clientHeight) / 2;
     if (strip.contains(document.activeElement)) tab.focus();
   }, [index]);
   const onKeyDown = (event: KeyboardEvent) => {

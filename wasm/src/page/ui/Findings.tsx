@@ -49,8 +49,10 @@ export function Conflict({ result }: { result: Result }) {
     <div class="card conflict">
       {members.length > 0 && <h3>{title}</h3>}
       <Findings findings={members} />
-      {summary && <p class="summary">{summary}</p>}
-      {result.minimal && members.length > 1 && <p class="muted">Without any one of them, the rest can.</p>}
+      {summary && <p class="summary">{summary}.</p>}
+      {result.minimal && members.length > 1 && (
+        <p class="muted">Drop any one of these rules, and the others can hold.</p>
+      )}
       {remedies.length > 0 && (
         <div class="remedies">
           <h3>

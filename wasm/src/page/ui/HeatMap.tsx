@@ -11,6 +11,7 @@ import { useFirst } from "./parts.js";
 /** A cell's pitch and side, in the map's own units. */
 const [PITCH, SIDE] = [10, 8.5];
 const LEVELS = [0.25, 0.5, 0.75, 0.9, Infinity];
+const FULLEST = 3;
 
 /** Many hosts, a cell each. A cell fills from the bottom, so height says what colour says. */
 export function HeatMap({ frame: Frame }: { frame: FunctionComponent<{ zone: Zone; children: ComponentChildren }> }) {
@@ -24,6 +25,12 @@ export function HeatMap({ frame: Frame }: { frame: FunctionComponent<{ zone: Zon
       found.value ?? (units && boxes.value.filter((box) => unitsOf(box).some(({ name }) => units.has(name))));
     return chosen && new Set(chosen);
   });
+  const fullest = useComputed(() =>
+    boxes.value
+      .filter((box) => (marked.value?.has(box) ?? true) && fullness(box))
+      .sort((a, b) => (fullness(b) ?? 0) - (fullness(a) ?? 0))
+      .slice(0, FULLEST),
+  );
   const [shown, more] = useFirst(zones.value, 24);
   const columns = Math.ceil(Math.sqrt(1.3 * Math.max(...shown.map((zone) => zone.boxes.length))));
   const cards = opened.value === undefined ? found.value : boxes.value.filter(({ name }) => name === opened.value);
@@ -53,6 +60,12 @@ export function HeatMap({ frame: Frame }: { frame: FunctionComponent<{ zone: Zon
       </div>
       {more}
       <div aria-live="polite">{cards && <HostCards boxes={cards} step={6} />}</div>
+      {!cards && fullest.value.length > 0 && (
+        <>
+          <h3>Fullest hosts</h3>
+          <HostCards boxes={fullest.value} step={FULLEST} />
+        </>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { CornerDownRight, Power } from "lucide-preact";
 import { unitsOf, type Box, type Unit } from "../core/layout.js";
 import { hasPlan, type Host } from "../core/preview.js";
+import { naturally } from "../core/words.js";
 import { highlighted, hues, pictured, toggleSelection } from "../state/picture.js";
 import { down, toggleDown } from "../state/planning.js";
 import { useFirst } from "./parts.js";
@@ -25,7 +26,10 @@ function HostCard({ box }: { box: Box }) {
   const state = takenDown ? "down" : (host?.state ?? "ready");
   const planned = pictured.value !== undefined && hasPlan(pictured.value);
   const title = !host && /^\d+$/.test(name) ? `machine ${name}` : name;
-  const [containers, more] = useFirst([...box.containers], 40);
+  const [containers, more] = useFirst(
+    [...box.containers].sort(([a], [b]) => naturally(a, b)),
+    40,
+  );
   const facts = host && [...Object.entries(host.labels ?? {}).map((pair) => pair.join("=")), ...(host.tags ?? [])];
   return (
     <div class="host" role="group" aria-label={title} data-state={state} data-empty={unitsOf(box).length === 0}>

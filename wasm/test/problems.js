@@ -1,0 +1,58 @@
+// Inputs that several tests share.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export const BUNDLE = `applications:
+  db:
+    charm: postgresql
+    num_units: 3
+  web:
+    charm: nginx
+    num_units: 1
+    to: ["lxd:db/0"]
+`;
+
+export const HOSTS = `hosts:
+  a: {count: 2, zone: east, resources: {cpu: 8}}
+  b: {count: 2, zone: north, resources: {cpu: 8}}
+  c: {count: 2, zone: west, resources: {cpu: 8}}
+`;
+
+/**
+ * Units of many sizes that need a little more than 12 hosts hold. gini cannot count, so on its own it
+ * proves that in no time that matters: with 12 hosts it never answers, and with more it never finds the fewest.
+ */
+export function packing(hosts) {
+  const sizes = Array.from({ length: 60 }, (_, i) => 20 + i);
+  const room = Math.floor((sizes.reduce((sum, size) => sum + size) - 1) / 12);
+  return `berth: 1
+hosts: {node: {count: ${hosts}, resources: {cpu: ${room}}}}
+applications:
+${sizes.map((size) => `  job-${size}: {needs: {cpu: ${size}}}\n`).join("")}`;
+}
+
+/** Calls `use` with a new folder that holds the files, and removes it afterwards. */
+export async function inFolder(files, use) {
+  const folder = mkdtempSync(join(tmpdir(), "berth-"));
+  try {
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text);
+    }
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** What the command line prints, whatever its exit code. */
+export function commandLine(cwd, args) {
+  try {
+    return execFileSync(resolve("dist/berth"), args, { cwd, encoding: "utf8", stdio: "pipe", maxBuffer: Infinity });
+  } catch (error) {
+    if (!error.status) throw error;
+    return error.stdout;
+  }
+}

@@ -1,0 +1,74 @@
+// The module and the command line give the same bytes.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import * as berth from "../dist/npm/index.node.js";
+import { examples } from "../examples/catalogue.js";
+import { jobFor } from "../src/page/core/job.js";
+import { commandLine, inFolder } from "./problems.js";
+
+function sample(id) {
+  const { files, flags } = jobFor("solve", examples.find((example) => example.id === id).work);
+  const stacks = [...flags.stacks.map((name) => `--stack=${name}`), `--stack-per-host=${flags.stackPerHost}`];
+  return { files, flags, args: [...flags.inputs, ...stacks] };
+}
+
+async function compare(command, { files, flags, args }, options = {}, moreArgs = []) {
+  const { json, result } = await berth[command](files, { ...flags, ...options });
+  assert.equal(json, await inFolder(files, (cwd) => commandLine(cwd, [command, ...args, ...moreArgs, "-o=json"])));
+  return result;
+}
+
+for (const { id } of examples) {
+  const status = id === "cannot-fit" ? "infeasible" : "optimal";
+  test(`solve ${id}`, async () => {
+    assert.equal((await compare("solve", sample(id))).status, status);
+  });
+  if (id === "fleet") continue;
+  test(`solve ${id} with gini alone`, async () => {
+    assert.equal((await compare("solve", sample(id), { engine: "sat" }, ["--engine=sat"])).status, status);
+  });
+}
+
+test("validate, check, drill and replanning", async () => {
+  const zones = sample("zones");
+  zones.files["plan.json"] = (await berth.solve(zones.files)).json;
+  assert.equal((await compare("validate", zones)).status, "valid");
+  assert.equal((await compare("check", zones, { plan: "plan.json" }, ["--plan=plan.json"])).status, "valid");
+  assert.equal((await compare("drill", zones, { lose: "zone" }, ["--lose=zone"])).losses.length, 3);
+  const replanned = await compare(
+    "solve",
+    zones,
+    { previous: "plan.json", down: ["a-0"], retire: ["ceph-osd/1"], maxMoves: 5, seed: 7, overcommit: { cpu: 1.5 } },
+    ["--previous=plan.json", "--down=a-0", "--retire=ceph-osd/1", "--max-moves=5", "--seed=7", "--overcommit=cpu=1.5"],
+  );
+  assert.ok(replanned.changes.length > 0);
+});
+
+for (const output of ["csv", "juju", "juju-script", "terraform"]) {
+  test(`the output ${output}`, async () => {
+    const { files, flags, args } = sample("nested");
+    const [written] = (await berth.solve(files, { ...flags, output })).files;
+    assert.equal(written.text, await inFolder(files, (cwd) => commandLine(cwd, ["solve", ...args, "-o", output])));
+  });
+}
+
+for (const [id, output] of Object.entries({ stacks: "compose", heat: "heat" })) {
+  test(`the output ${output}`, async () => {
+    const { files, flags, args } = sample(id);
+    const wanted = await inFolder(files, (cwd) => {
+      commandLine(cwd, ["solve", ...args, "-o", output, "--out=out"]);
+      return readdirSync(join(cwd, "out"), { recursive: true })
+        .map((name) => [name, join(cwd, "out", name)])
+        .filter(([, path]) => statSync(path).isFile())
+        .map(([name, path]) => ({
+          name,
+          text: readFileSync(path, "utf8"),
+          executable: (statSync(path).mode & 0o100) > 0,
+        }));
+    });
+    assert.ok(wanted.length > 1);
+    assert.deepEqual(new Set((await berth.solve(files, { ...flags, output })).files), new Set(wanted));
+  });
+}
