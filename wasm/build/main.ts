@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { examples } from "../examples/catalogue.js";
+import { compact } from "./compact.js";
 import { goRoot, notices } from "./notices.js";
 
 const common = {
@@ -34,7 +35,7 @@ const page = await build({
   loader: { ".woff2": "file" },
   plugins: [examplesModule],
 });
-copy("dist/page", "dist/berth.wasm", "src/page/index.html", "src/page/logo.svg");
+copy("dist/page", "src/page/index.html", "src/page/logo.svg");
 writeFileSync("dist/page/THIRD-PARTY-NOTICES", notices(Object.keys(page.metafile.inputs)));
 
 await build({
@@ -48,11 +49,14 @@ await build({
   outdir: "dist/npm",
   platform: "node",
 });
-copy("dist/npm", "dist/berth.wasm", "npm/README.md");
+copy("dist/npm", "npm/README.md");
 writeFileSync("dist/npm/THIRD-PARTY-NOTICES", notices([]));
 const manifest = JSON.parse(readFileSync("npm/package.template.json", "utf8")) as object;
 const version = /\bv(\d[\w.-]*)/.exec(execFileSync("dist/berth", ["--version"], { encoding: "utf8" }))?.[1] ?? "0.0.0";
 writeFileSync("dist/npm/package.json", JSON.stringify({ ...manifest, version }, null, 2));
+
+const module = compact(readFileSync("dist/berth.wasm"));
+for (const folder of ["page", "npm"]) writeFileSync(`dist/${folder}/berth.wasm`, module);
 
 function copy(folder: string, ...files: string[]): void {
   for (const file of files) copyFileSync(file, `${folder}/${basename(file)}`);

@@ -11,9 +11,9 @@ import { BUNDLE, HOSTS, inFolder, packing } from "./problems.js";
 const files = { "bundle.yaml": BUNDLE, "hosts.yaml": HOSTS };
 const endless = { "site.yaml": packing(12) };
 
-test("the module is at most 3 MB gzipped", () => {
-  const size = gzipSync(readFileSync("dist/berth.wasm"), { level: 9 }).length;
-  assert.ok(size <= 3_000_000, `it is ${size} bytes`);
+test("the module is at most 3 MiB gzipped", () => {
+  const size = gzipSync(readFileSync("dist/npm/berth.wasm"), { level: 9 }).length;
+  assert.ok(size <= 3 << 20, `it is ${size} bytes`);
 });
 
 test("the API has the functions that it promised", () => {

@@ -22,7 +22,7 @@ for (let round = 0; round < ROUNDS; round++) {
 }
 const median = (times) => times.toSorted((a, b) => a - b)[ROUNDS >> 1];
 const line = (label, ms) => `${label}: ${ms.toFixed(0)} ms, ${(ms / median(native)).toFixed(1)} times native`;
-const bytes = readFileSync("dist/berth.wasm");
+const bytes = readFileSync("dist/npm/berth.wasm");
 console.log(`module: ${bytes.length} bytes, ${gzipSync(bytes, { level: 9 }).length} gzipped`);
 console.log(`native, median of ${ROUNDS}: ${median(native).toFixed(0)} ms`);
 console.log(line(`module, median of ${ROUNDS}`, median(module)));
