@@ -7,6 +7,7 @@ import (
 
 	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/format/convert"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
@@ -23,6 +24,7 @@ const (
 	Check    Command = "check"    // which rules does Request.Plan break?
 	Drill    Command = "drill"    // what if each domain of Request.Lose fails?
 	CNF      Command = "cnf"      // the hard rules as DIMACS, in Result.Files
+	Convert  Command = "convert"  // the inputs as one native file, in Result.Files
 )
 
 type command struct {
@@ -35,6 +37,7 @@ var commands = map[Command]command{
 	Validate: {run: validate},
 	Check:    {run: check, needsDeployment: true, needsHosts: true},
 	CNF:      {run: cnf, needsDeployment: true, needsHosts: true},
+	Convert:  {run: toNative},
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
 }
 
@@ -117,6 +120,18 @@ func cnf(ctx context.Context, j *job) *model.Outcome {
 		j.diags.Errorf(model.Position{}, limit.Code, "%v", err)
 	}
 	j.files = []File{{Data: dimacs.Bytes()}}
+	return &model.Outcome{Status: model.Valid}
+}
+
+func toNative(_ context.Context, j *job) *model.Outcome {
+	if roster.Check(j.Problem, &j.diags); j.isInvalid() {
+		return &model.Outcome{}
+	}
+	text, err := convert.Native(j.Problem, &j.diags)
+	if err != nil {
+		j.diags.Errorf(model.Position{}, "unwritable", "cannot write the native file: %v", err)
+	}
+	j.files = []File{{Data: text}}
 	return &model.Outcome{Status: model.Valid}
 }
 

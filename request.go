@@ -134,6 +134,8 @@ func (r *Request) checkPlans(diags *diag.List) {
 	switch {
 	case r.Command == Check && r.Plan == "":
 		misuse(diags, "check needs --plan: a plan from `berth solve -o json`, or a juju status")
+	case r.Command == Convert && (r.Previous != "" || len(r.Retire) > 0):
+		misuse(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
 	case r.Command != Check && r.Command != Drill && r.Plan != "":
 		misuse(diags, "--plan is for check and drill; say where units are now with --previous")
 	}

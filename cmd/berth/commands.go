@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/outfile"
+	"github.com/berth-planner/berth/internal/schema"
 )
 
 // extraCommands are those that only some builds have.
@@ -39,7 +41,8 @@ It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
 	root.SetVersionTemplate("berth {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call), cnfCommand(call))
+	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call), cnfCommand(call),
+		convertCommand(call), schemaCommand(call))
 	root.AddCommand(extraCommands...)
 	return root
 }
@@ -121,6 +124,38 @@ func cnfCommand(call *invocation) *cobra.Command {
 plan. Its comments say how to read a model as one.`,
 		Example: `  berth cnf site/ --out site.cnf`,
 	}, outFlag, replanFlags, timeoutFlag, readFlags)
+}
+
+func convertCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "convert FILE...",
+		Short: "Show what berth understood, as one native file",
+		Long: `Write the deployment, the hosts and the rules as one native file that solves
+alike, with a warning for whatever that file cannot say.`,
+		Example: `  berth convert bundle.yaml
+  berth convert stack.yml nodes.json --out site.yaml`,
+	}, outFlag, readFlags)
+}
+
+func schemaCommand(call *invocation) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "schema [input|output]",
+		Short: "Print the JSON Schema of native files, or of -o json",
+		Long: `Print the JSON Schema of the native format, which lets an editor complete and
+check such files, or with "output" that of -o json.`,
+		Example:   `  berth schema --out berth.schema.json`,
+		ValidArgs: []string{"input", "output"},
+		RunE: func(command *cobra.Command, args []string) error {
+			which := strings.Join(args, " ")
+			text, known := map[string][]byte{"": schema.Input, "input": schema.Input, "output": schema.Output}[which]
+			if !known {
+				return fmt.Errorf("the schemas are input and output, not %q", which)
+			}
+			call.prepare(command.Context(), nil, nil)
+			return call.write(false, outfile.Bytes(text))
+		},
+	}
+	return call.addFlags(command, outFlag)
 }
 
 func batchCommand(call *invocation) *cobra.Command {

@@ -110,7 +110,7 @@ func oneOrMore(field tree) []tree {
 }
 
 func (d *deployments) choose() (name string, ok bool) {
-	const listed = 12
+	const listed = 100
 	at, name := model.Position{File: d.in.Sources[0].Name}, d.in.Deployment
 	switch {
 	case len(d.names) == 0:

@@ -47,7 +47,7 @@ func (l *layout) stockApplication(app *application) tree {
 	if l.dialect == bundleDialect {
 		return body
 	}
-	if branch := body.get("branch"); branch.text() != "" {
+	if branch := body.get("branch"); branch.text() != "" && body.get("charm").text() == app.name {
 		l.diags.Warnf(branch.at(), "not-written", "Juju fetches no branch, so it will look for a charm called %q", body.get("charm").text())
 	}
 	return body.without("branch", "build")

@@ -104,7 +104,8 @@ func (t *terraform) baseOf(s system) string {
 func (t *terraform) application(app *application) {
 	own := t.stockApplication(app)
 	for _, key := range unwritten {
-		if field := own.get(key); field.text() != "" || len(field.entries()) > 0 {
+		// gui-x and gui-y only placed an icon in Juju's old dashboard.
+		if field := own.get(key).without("gui-x", "gui-y"); field.text() != "" || len(field.entries()) > 0 {
 			t.diags.Warnf(field.at(), "not-written", "-o terraform leaves out the %s of %s", key, app.name)
 		}
 	}

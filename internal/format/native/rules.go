@@ -10,18 +10,23 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// form is one way to write a rule.
-type form struct {
-	kind   model.RuleKind
-	verb   string
-	object string   // the key that tells it from the verb's other forms
-	takes  []string // its optional keys, besides name, soft and each
-	limit  int
-	scope  string
+// Form is one way to write a rule.
+type Form struct {
+	Kind   model.RuleKind
+	Verb   string
+	Object string   // the key that tells it from the verb's other forms
+	Takes  []string // its optional keys, besides name, soft and each
+	Limit  int      // by default, as is Scope
+	Scope  string
+}
+
+// FormOf says how a kind of rule is written.
+func FormOf(kind model.RuleKind) Form {
+	return forms[slices.IndexFunc(forms, func(f Form) bool { return f.Kind == kind })]
 }
 
 // The first form that fits is meant, so those with an object come first.
-var forms = []form{
+var forms = []Form{
 	{model.OnHosts, "affinity", "hosts", nil, 0, "host"},
 	{model.OffHosts, "anti-affinity", "hosts", nil, 0, "host"},
 	{model.Beside, "affinity", "with", []string{"scope"}, 0, "host"},
@@ -37,15 +42,15 @@ var (
 	ruleKeys       = append([]string{"affinity", "anti-affinity", "spread", "isolate", "hosts", "with", "from", "scope", "max", "max-skew"}, commonRuleKeys...)
 )
 
-func (f *form) accepts(key string) bool {
-	return key == f.verb || key == f.object || slices.Contains(f.takes, key) || slices.Contains(commonRuleKeys, key)
+func (f *Form) accepts(key string) bool {
+	return key == f.Verb || key == f.Object || slices.Contains(f.Takes, key) || slices.Contains(commonRuleKeys, key)
 }
 
-func (f *form) String() string {
-	if f.object == "" {
-		return "`" + f.verb + "`"
+func (f *Form) String() string {
+	if f.Object == "" {
+		return "`" + f.Verb + "`"
 	}
-	return "`" + f.verb + "` and `" + f.object + "`"
+	return "`" + f.Verb + "` and `" + f.Object + "`"
 }
 
 // ruleSet numbers rules from 1 through all the files that it reads.
@@ -73,8 +78,8 @@ func (s *ruleSet) read(section yamlnode.Node) {
 func (s *ruleSet) rule(node yamlnode.Node) {
 	before := len(s.diags.Items)
 	fields := s.fields(node, "a rule", ruleKeys)
-	at := slices.IndexFunc(forms, func(f form) bool {
-		return node.Get(f.verb).Exists() && (f.object == "" || node.Get(f.object).Exists())
+	at := slices.IndexFunc(forms, func(f Form) bool {
+		return node.Get(f.Verb).Exists() && (f.Object == "" || node.Get(f.Object).Exists())
 	})
 	if at < 0 {
 		if len(s.diags.Items) == before {
@@ -83,11 +88,11 @@ func (s *ruleSet) rule(node yamlnode.Node) {
 		return
 	}
 	form := &forms[at]
-	rule := model.Rule{ID: "rule:" + strconv.Itoa(s.count), Kind: form.kind, Scope: form.scope, Limit: form.limit, At: node.Pos()}
+	rule := model.Rule{ID: "rule:" + strconv.Itoa(s.count), Kind: form.Kind, Scope: form.Scope, Limit: form.Limit, At: node.Pos()}
 	for _, field := range fields {
 		if form.accepts(field.Name()) {
 			s.set(&rule, field)
-		} else if field.Name() != "scope" || field.Value.Text() != form.scope {
+		} else if field.Name() != "scope" || field.Value.Text() != form.Scope {
 			s.diags.Errorf(field.Key.Pos(), "bad-rule", "a rule with %s cannot have `%s` too", form, field.Name())
 		}
 	}
