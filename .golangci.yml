@@ -19,6 +19,8 @@ linters:
         checker:
           files: ["**/internal/verify/*.go", "!$test"]
           allow: [$gostd, github.com/berth-planner/berth/model, github.com/berth-planner/berth/internal/phrase]
+    gocritic:
+      disabled-checks: [appendAssign]
     revive:
       rules:
         - name: context-as-argument

@@ -15,9 +15,10 @@ func (r *Rule) Broken(t Tally) int32 {
 	case model.Apart:
 		return max(0, t.A-r.Limit)
 	case model.Beside:
-		if t.B == 0 {
+		switch t.B {
+		case 0:
 			return t.A
-		} else if t.B == 1 {
+		case 1:
 			return t.Both // the one unit of B is not its own partner
 		}
 	case model.AwayFrom:
