@@ -158,11 +158,23 @@ func (r *Roster) OwnsMachine(seat *Seat) bool {
 // own machine already shares with them is that machine's.
 func (r *Roster) reserve() {
 	taken, counted := map[string]bool{}, map[int32]bool{}
+	// Units that follow a staged one are its guests, and give no claim to its host.
+	type stay struct {
+		app  int32
+		host string
+	}
+	guests := map[stay]int{}
+	for i := range r.Seats {
+		if seat := &r.Seats[i]; r.Seats[seat.Root].Pinned != "" {
+			guests[stay{seat.App, r.Seats[seat.Root].Pinned}]++
+		}
+	}
 	for i := range r.Seats {
 		if seat := &r.Seats[i]; r.OwnsMachine(seat) && !counted[seat.App] {
 			counted[seat.App] = true
 			for _, unit := range r.previous[r.Problem.Applications[seat.App].Name] {
-				taken[unit.Host] = true
+				guests[stay{seat.App, unit.Host}]--
+				taken[unit.Host] = taken[unit.Host] || guests[stay{seat.App, unit.Host}] < 0
 			}
 		}
 	}
