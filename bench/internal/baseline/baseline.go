@@ -1,0 +1,89 @@
+// Package baseline places units as cluster schedulers do: one at a time, on the
+// best-scoring of the hosts that pass every filter, and never moving one again.
+package baseline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/model"
+)
+
+// candidates is how many hosts that pass the filters are scored for a unit.
+const candidates = 100
+
+// Place gives each unit's host, or [ground.None] for a unit left pending. Units
+// that wait for a partner are tried again for as long as others find a host.
+func Place(ctx context.Context, p *ground.Problem, objective model.Objective) ground.Assignment {
+	c := newCluster(p)
+	plan := slices.Repeat(ground.Assignment{ground.None}, int(p.Units))
+	for g := range p.Groups {
+		for i, host := range p.Groups[g].Fixed {
+			plan.Hosts(&p.Groups[g])[i] = host
+			c.add(int32(g), host)
+		}
+	}
+	for progress := true; progress; {
+		progress = false
+		for g := range p.Groups {
+			hosts := plan.Hosts(&p.Groups[g])
+			for i := slices.Index(hosts, ground.None); i >= 0 && i < len(hosts) && ctx.Err() == nil; i++ {
+				if hosts[i] = c.choose(int32(g), objective); hosts[i] == ground.None {
+					break // its replicas would fare no better
+				}
+				c.add(int32(g), hosts[i])
+				progress = true
+			}
+		}
+	}
+	return plan
+}
+
+// choose goes round the hosts from where the last choice stopped. To pack, it
+// always starts from the first.
+func (c *cluster) choose(group int32, objective model.Objective) int32 {
+	if objective == model.Hosts {
+		c.next = 0
+	}
+	best, bestPenalty, bestLoad, scored := int32(ground.None), int64(0), 0.0, 0
+	for range c.Hosts {
+		host := c.next
+		c.next = (c.next + 1) % int32(len(c.Hosts))
+		fullest, emptiest, fits := c.loadWith(group, host)
+		if !fits {
+			continue
+		}
+		penalty, allowed := c.penalty(group, host)
+		if !allowed {
+			continue
+		}
+		// Resources in step, and then the emptiest host or, to pack, the fullest.
+		load := fullest - emptiest + fullest
+		if objective == model.Hosts {
+			load = -fullest - emptiest
+		}
+		if best == ground.None || penalty < bestPenalty || penalty == bestPenalty && load < bestLoad {
+			best, bestPenalty, bestLoad = host, penalty, load
+		}
+		if scored++; scored == candidates {
+			break
+		}
+	}
+	return best
+}
+
+// loadWith is the highest and lowest share of a resource in use with one more unit.
+func (c *cluster) loadWith(group, host int32) (fullest, emptiest float64, fits bool) {
+	emptiest = 1
+	for r, need := range c.Groups[group].Needs {
+		used, capacity := c.used[host][r]+need, c.Hosts[host].Capacity[r]
+		if used > capacity {
+			return 0, 0, false
+		} else if capacity > 0 {
+			share := float64(used) / float64(capacity)
+			fullest, emptiest = max(fullest, share), min(emptiest, share)
+		}
+	}
+	return fullest, emptiest, !c.Hosts[host].Cordoned
+}
