@@ -55,15 +55,16 @@ func explainSyntax(text string, syntax *model.Diagnostic) *model.Diagnostic {
 	if cause := Misprint(syntax.At.File, text); cause != nil && !strings.HasPrefix(text, "```") {
 		return cause
 	}
-	// The parser may blame the line before or after.
-	blamed, number := syntax.At.Line, 0
-	for line := range strings.Lines(text) {
-		if number++; number < blamed-1 || number > blamed+1 {
-			continue
-		}
+	// The parser may blame the line before, or the next that is not blank.
+	lines := strings.SplitN(text, "\n", syntax.At.Line+2)
+	first := min(max(syntax.At.Line-2, 0), len(lines)-1)
+	for first > 0 && strings.TrimSpace(lines[first]) == "" {
+		first--
+	}
+	for i := first; i < min(syntax.At.Line+1, len(lines)); i++ {
 		for _, slip := range slips {
-			if slip.line.MatchString(line) {
-				syntax.At.Line, syntax.Text = number, slip.cause
+			if slip.line.MatchString(lines[i]) {
+				syntax.At.Line, syntax.Text = i+1, slip.cause
 				return syntax
 			}
 		}

@@ -35,6 +35,7 @@ func TestMessagesNameTheCause(t *testing.T) {
 		"a: 1\nb: caf\xe9\n": "f:2 encoding",
 		utf16(unicode.LittleEndian, unicode.IgnoreBOM, "a: 1\n"):         "f:1 encoding",
 		"hosts:\n  a:\n\tzone: z\n":                                      "f:3 syntax this line is indented with a tab",
+		"berth:\u00a01\n\n\nhosts: {}\n":                                 "f:1 syntax this line has a no-break space",
 		"berth:\u00a01\nhosts: {}\n":                                     "f:1 syntax this line has a no-break space",
 		"```json\n{}\n```\n":                                             "f:1 syntax this line is a Markdown fence",
 		"WARNING: old client\n[{\"a\": 1}]\n":                            "f:1 stray-text",

@@ -41,6 +41,9 @@ func Parse(name, text string) ([]Node, *model.Diagnostic) {
 }
 
 func joinComments(first, second string) string {
+	if first == second {
+		return first
+	}
 	return strings.TrimSpace(first + "\n\n" + second)
 }
 

@@ -51,6 +51,10 @@ func (n Node) WithPairs(pairs []Pair) Node {
 			// A block has no line of its own, so its comment goes beside the key.
 			key, value = key.shallow(), value.shallow()
 			key.raw.LineComment, value.raw.LineComment = value.raw.LineComment, ""
+		} else if key.raw.LineComment != "" && value.raw.Style&yaml.FlowStyle != 0 {
+			// yaml.v3 would print this one beside the next key.
+			key, value = key.shallow(), value.shallow()
+			key.raw.LineComment, value.raw.LineComment = "", strings.TrimSpace(key.raw.LineComment+" "+value.raw.LineComment)
 		}
 		content = append(content, key.raw, value.raw)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
@@ -51,6 +52,8 @@ func parseConstraints(field tree, diags *diag.List) constraints {
 		}
 		switch {
 		case word == "":
+		case strings.ContainsFunc(word, func(char rune) bool { return char != ' ' && unicode.IsSpace(char) }):
+			diags.Errorf(field.at(), "bad-constraint", "%q has a tab, a line break or a no-break space; Juju divides constraints only at plain spaces", word)
 		case !paired:
 			diags.Errorf(field.at(), "bad-constraint", "the constraint %q must be key=value, with no spaces", word)
 		case !slices.Contains(constraintKeys, c.key):

@@ -22,8 +22,10 @@ func writeAll(t *testing.T, given files) {
 			t.Fatalf("%v in\n%s", again.Diagnostics, written(result))
 		}
 	}
-	if converted := given.run(berth.Request{Command: berth.Convert}); converted.Status == model.Valid && len(converted.Files) == 0 {
-		t.Fatal("convert wrote nothing")
+	if converted := given.run(berth.Request{Command: berth.Convert}); converted.Status == model.Valid && len(converted.Diagnostics) == 0 {
+		if again := (files{"n.yaml": written(converted)}).run(berth.Request{Command: berth.Convert}); again.Status == model.Invalid {
+			t.Fatalf("%v in\n%s", again.Diagnostics, written(converted))
+		}
 	}
 }
 

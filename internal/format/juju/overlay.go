@@ -101,10 +101,10 @@ func applyOverlay(whole tree, document yamlnode.Node, diags *diag.List) tree {
 		whole = whole.with(whole.field("relations").withItems(append(relations, added...)))
 	}
 	if series := overlay.get("series"); series.text() != "" {
-		whole = whole.with(series)
+		whole = whole.merge([]tree{series}, unlessNull)
 	}
 	if machines := overlay.get("machines"); machines.node.IsMap() {
-		whole = whole.with(machines)
+		whole = whole.merge([]tree{machines}, unlessNull)
 	}
 	return whole
 }
@@ -144,9 +144,11 @@ func overlayField(old, over tree) tree {
 	return old.merge(over.entries(), unlessNull)
 }
 
-func unlessNull(_, over tree) tree {
+// unlessNull replaces a value, and keeps the comments above it.
+func unlessNull(old, over tree) tree {
 	if over.node.IsNull() {
 		return tree{}
 	}
+	over.key = over.key.WithComments(old.key)
 	return over
 }

@@ -89,6 +89,7 @@ applications:
   web: # front
     to: lxd:100
     num_units: "1"
+    # Measured.
     constraints: mem=4G
     charm: web
     options: {workers: *size}
@@ -113,12 +114,14 @@ applications:
   web: # front
     to: ['lxd:100']
     num_units: 1
+    # Measured.
     constraints: mem=6G tags=ssd
     charm: web
     options: {workers: *size}
 ---
 applications:
   web:
+    # Measured.
     constraints: mem=6G tags=ssd image-id=golden
     offers: {site: {endpoints: [http]}}
 `
@@ -139,6 +142,7 @@ func TestOddBundlesAreWrittenForStockJuju(t *testing.T) {
 		"an overlay's anchor":     {"applications: {a: {charm: x, num_units: 1, options: {k: &v 1}}}\n---\nvariables: [&v 2]\napplications: {a: {options: {l: *v, m: *v}}}", "l: 2, m: 2"},
 		"an image on the metal":   {"applications: {a: {charm: x, num_units: 1}}\n---\napplications: {a: {constraints: image-id=golden}}", "constraints: image-id=golden zones="},
 		"an own base":             {"{default-base: ubuntu@22.04, applications: {a: {charm: x, num_units: 1, series: focal}}}", "series: focal, annotations"},
+		"an empty to":             {"applications:\n  a:\n    to: # anywhere\n    charm: x\n    num_units: 1", `to: ["0"] # anywhere`},
 		"no units":                {"applications: {a: {charm: x, num_units: 0, to: []}}", "num_units: 0}"},
 		"juju-deployer": {
 			"base: {services: {a: {charm: x}}}\nd:\n  inherits: base\n  series: trusty\n  services: {b: {branch: lp:b, to: 'lxc:a=0'}, c: {charm: x, to: 0}, d: {charm: x, to: maas=b-1.maas}}\n  relations: [[a, [b, c]]]\n  overrides: {k: v}",

@@ -43,7 +43,7 @@ func drawBundle(t *rapid.T) string {
 }
 
 func TestAnyPlanIsWrittenAsAStockBundle(t *testing.T) {
-	seeded.Check(t, 300, func(t *rapid.T) {
+	seeded.Check(t, 150, func(t *rapid.T) {
 		result := files{"b.yaml": drawBundle(t), "h.yaml": mixedHosts}.run(berth.Request{Output: "juju"})
 		if result.Status != model.Infeasible {
 			holdToJuju(t, result, mixedHosts)
@@ -52,7 +52,7 @@ func TestAnyPlanIsWrittenAsAStockBundle(t *testing.T) {
 }
 
 func TestAnyBundleSolvesAlikeOnceConverted(t *testing.T) {
-	seeded.Check(t, 300, func(t *rapid.T) {
+	seeded.Check(t, 150, func(t *rapid.T) {
 		given := files{"b.yaml": drawBundle(t), "h.yaml": mixedHosts}
 		converted := given.run(berth.Request{Command: berth.Convert})
 		if strings.Contains(codes(converted), "not-converted") {

@@ -61,7 +61,7 @@ func TestWhatJujuRejectsIsAnError(t *testing.T) {
 		"no-charm":   {"applications: {b: {charm: x, num_units: 1}, a: }", app("num_units: 1, charm: ''")},
 		"bad-constraint": {
 			app("constraints: mem=4GB"), app("constraints: mem=4g"), app("constraints: memory=4G"), app("constraints: cores=1 cpu-cores=1"),
-			app("constraints: cores=1.5"), app("constraints: arch=x86"), app("constraints: 'mem = 4G'"), app("constraints: allocate-public-ip=maybe"),
+			app(`constraints: "tags=a\u00a0mem=4G"`), app("constraints: cores=1.5"), app("constraints: arch=x86"), app("constraints: 'mem = 4G'"), app("constraints: allocate-public-ip=maybe"),
 			app("constraints: spaces=^oam, bindings: {'': oam}"), app("num_units: 1, to: [new], constraints: 'cores=1  mem=1G', bindings: {'': oam}"),
 		},
 		"bad-placement": {

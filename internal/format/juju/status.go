@@ -102,9 +102,11 @@ func warnStatusError(entry yamlnode.Pair, diags *diag.List) (failed bool) {
 func readHardware(hardware yamlnode.Node, host *model.Host, diags *diag.List) {
 	var amounts constraints
 	for _, word := range hardwareWord.FindAllString(hardware.Text(), -1) {
-		key, value, _ := strings.Cut(word, "=")
+		key, value, paired := strings.Cut(word, "=")
 		c := constraint{key: strings.Replace(key, "cpu-cores", "cores", 1), value: strings.ReplaceAll(value, `"`, "")}
 		switch {
+		case !paired:
+			diags.Warnf(hardware.Pos(), "partial-status", "%q in this machine's hardware is not key=value, so berth leaves it out", word)
 		case c.key == "arch":
 			host.Arch = c.value
 		case c.key == "availability-zone":
@@ -122,7 +124,7 @@ func readHardware(hardware yamlnode.Node, host *model.Host, diags *diag.List) {
 }
 
 // hardwareWord is a key=value, in which Juju quotes a value that has spaces.
-var hardwareWord = regexp.MustCompile(`(?:"[^"]*"|\S)+`)
+var hardwareWord = regexp.MustCompile(`(?:"[^"]*"|[^\s\p{Z}])+`)
 
 // readUnits adds an application's principal units to the plan, in key order.
 func readUnits(app yamlnode.Pair, hostOf map[string]string, plan *model.Plan, diags *diag.List) {

@@ -94,7 +94,9 @@ func withoutImage(owner tree) tree {
 		return owner
 	}
 	rest := slices.DeleteFunc(parseConstraints(owner.get("constraints"), &diag.List{}), func(c constraint) bool { return c.key == "image-id" })
-	return owner.with(textLeaf("constraints", rest.String()))
+	field := owner.get("constraints")
+	field.node = field.node.Respelt(rest.String())
+	return owner.with(field)
 }
 
 // relocate gives the bundle with each relative path changed by move, which gets
