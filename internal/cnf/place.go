@@ -6,55 +6,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/sat"
-	"github.com/berth-planner/berth/model"
 )
-
-// presolve is what the hard rules say before any search.
-type presolve struct {
-	ground.Allowed
-	blockOf []int32
-	blocks  [][]int32
-	most    []int32   // by group: the units that one host may hold
-	room    [][]int64 // by host: what fixed units leave
-}
-
-func (e *Encoding) presolve() presolve {
-	g := e.g
-	if e.options.Guarded {
-		g = g.Keep(func(int32) bool { return false })
-	}
-	p := presolve{Allowed: g.Allowed(), most: make([]int32, len(g.Groups)), room: make([][]int64, len(g.Hosts))}
-	p.blockOf, p.blocks = g.Blocks()
-	for h, host := range g.Hosts {
-		p.room[h] = slices.Clone(host.Capacity)
-	}
-	for i, group := range g.Groups {
-		p.most[i] = group.Count
-		for _, host := range group.Fixed {
-			for r, need := range group.Needs {
-				p.room[host][r] -= need
-			}
-		}
-	}
-	for _, rule := range g.Rules {
-		if rule.Hard() && rule.Kind == model.Apart {
-			for _, group := range g.Sets[rule.A] {
-				e.f.Step()
-				p.most[group] = min(p.most[group], rule.Limit)
-			}
-		}
-	}
-	return p
-}
-
-func (p *presolve) fitting(host int32, needs []int64, most int32) int32 {
-	for r, need := range needs {
-		if need > 0 {
-			most = int32(max(0, min(int64(most), p.room[host][r]/need)))
-		}
-	}
-	return most
-}
 
 // placeGroups makes the cells, and has each group's add up to its units.
 func (e *Encoding) placeGroups() {
@@ -115,7 +67,7 @@ func (e *Encoding) placeGroup(p *presolve, index int32, hosts ground.HostSet) {
 	spare := -int(group.Count)
 	for host := range hosts.All() {
 		e.f.Step()
-		if n := p.fitting(host, group.Needs, min(p.most[index], e.beds(group, host))); n > 0 {
+		if n := p.fitting(host, group.Needs, min(e.vacancies(p, index, host), e.beds(group, host))); n > 0 {
 			usable, most, spare = append(usable, host), append(most, n), spare+int(n)
 		}
 	}

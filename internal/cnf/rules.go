@@ -13,10 +13,7 @@ func (e *Encoding) demand(rule *ground.Rule) {
 	guard := e.Guard(rule.Constraint)
 	switch rule.Kind {
 	case model.Apart:
-		subjects := e.tally(rule.A, rule.Scope)
-		for _, domain := range subjects.domains {
-			e.f.AtMost(guard, subjects.in[domain].counts, int(rule.Limit))
-		}
+		e.demandApart(rule, guard)
 	case model.Together:
 		if rule.Scope != ground.HostScope || !e.tied[e.g.Sets[rule.A][0]] {
 			e.f.AtMost(guard, e.domainsUsed(rule), 1)
@@ -27,6 +24,20 @@ func (e *Encoding) demand(rule *ground.Rule) {
 		e.eachSubject(rule, func(count sat.Count, wrong sat.Lit) {
 			e.f.Add(guard.Not(), count.Reaches(1).Not(), wrong.Not())
 		})
+	}
+}
+
+// demandApart also says when every place is needed, so that none can stay empty.
+// gini cannot count its way to that, and interlocked rules hinge on it.
+func (e *Encoding) demandApart(rule *ground.Rule, guard sat.Lit) {
+	subjects := e.tally(rule.A, rule.Scope)
+	spare := len(subjects.domains)*int(rule.Limit) - e.g.Size(rule.A)
+	for _, domain := range subjects.domains {
+		if counts := subjects.in[domain].counts; spare <= 0 {
+			e.f.Exactly(guard, counts, int(rule.Limit))
+		} else {
+			e.f.AtMost(guard, counts, int(rule.Limit))
+		}
 	}
 }
 

@@ -149,7 +149,7 @@ func (f *Formula) AtMost(guard Lit, counts []Count, n int) {
 }
 
 // pairwise is the longest list that is cheapest to keep apart pair by pair.
-const pairwise = 6
+const pairwise = 12
 
 func (f *Formula) atMostOne(guard Lit, lits []Lit) {
 	if len(lits) > pairwise {

@@ -90,16 +90,16 @@ func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, 
 }
 
 func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
-	rule := rules[0]
-	if c.count != nil && c.count.Rule != nil && c.count.Rule.Constraint == rule.Constraint {
-		rule = c.count.Rule
+	rule, blamed := rules[0], false
+	if c.count != nil && c.count.Rule != nil && c.count.Rule.Constraint == rule.Constraint && c.count.Argument != bound.Exclusive {
+		rule, blamed = c.count.Rule, true
 	}
 	switch {
 	case rule.Hosts != ground.None && len(c.problem.Hosts) == 0:
 		return ""
 	case rule.Hosts != ground.None:
 		return c.matching(c.g.HostSets[rule.Hosts])
-	case source.Each != "" && len(rules) > 1 && (c.count == nil || rule != c.count.Rule):
+	case source.Each != "" && len(rules) > 1 && !blamed:
 		return phrase.Count(len(rules), source.Each)
 	case rule.Kind == model.Spread:
 		names := make([]string, len(rule.Domains))

@@ -14,12 +14,13 @@ import (
 )
 
 // moreHosts adds copies of a host that suits the units in the clash.
-func (c *Clash) moreHosts() (cures []cure) {
-	if len(c.problem.Hosts) == 0 {
+func (c *Clash) moreHosts(repairHosts bool) (cures []cure) {
+	like, suitable := c.template(repairHosts)
+	if like == nil {
 		return nil
-	}
-	like, suitable := c.template()
-	if !suitable {
+	} else if !suitable && !repairHosts {
+		return nil
+	} else if !suitable {
 		// No host has all that the rules ask for, so perhaps one just lacks a zone.
 		return c.hostsInMissingZone(like)
 	}
@@ -37,7 +38,7 @@ func (c *Clash) moreHosts() (cures []cure) {
 }
 
 // template picks the largest of the hosts that most of the clash's host rules want.
-func (c *Clash) template() (like *model.Host, suitable bool) {
+func (c *Clash) template(evenDown bool) (like *model.Host, suitable bool) {
 	wanted := map[int32]model.RuleKind{}
 	for _, rule := range c.g.Rules {
 		if rule.Hosts != ground.None {
@@ -57,12 +58,15 @@ func (c *Clash) template() (like *model.Host, suitable bool) {
 				score = append(score, int64(host.Resources[resource.Name]))
 			}
 		}
-		if slices.Compare(score, best) > 0 {
+		if host.IsReady() {
+			score = append(score, 1)
+		}
+		if slices.Compare(score, best) > 0 && (evenDown || host.State != model.Down) {
 			like, best = host, score
 		}
 	}
 	for set, kind := range wanted {
-		if kind == model.OnHosts && c.g.HostSets[set].Len() == 0 && !selection.MatchesHost(like, c.g.HostSelectors[set]) {
+		if like != nil && kind == model.OnHosts && c.g.HostSets[set].Len() == 0 && !selection.MatchesHost(like, c.g.HostSelectors[set]) {
 			return like, false
 		}
 	}

@@ -26,13 +26,14 @@ type cure struct {
 	at          model.Position
 }
 
-// Remedies tries changes to the problem, and gives those that led to a plan.
+// Remedies tries changes to the problem, and gives those that led to a plan. Unless
+// repairHosts is set, what is down stays down and is not replaced in kind.
 func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	// Each try is a whole solve, so a large problem gets fewer.
 	const enough, budget = 5, 200_000
 	size := int(c.g.Units) + len(c.problem.Hosts)
 	tries := max(1, min(12, budget/4/size))
-	families := [][]cure{c.moreMoves(), c.moreHosts(), c.fewerUnits(), c.looserRules(), c.overcommits()}
+	families := [][]cure{c.moreMoves(), c.moreHosts(repairHosts), c.fewerUnits(), c.looserRules(), c.overcommits()}
 	if repairHosts {
 		families = append(families, c.repairs())
 	}

@@ -3,7 +3,6 @@ package race
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/cnf"
@@ -63,16 +62,14 @@ func (r *race) chooseHelp(turn int64) help {
 	if r.settles() {
 		return r.settle(turn)
 	}
-	// Packing is where gini is weakest and a second opinion pays most.
-	packs := r.Best != nil && r.gap() == model.Hosts
 	switch {
 	case r.prover == nil && r.mayBuild():
 		return r.build(turn)
-	case r.prover != nil && !r.prover.Done() && (!packs || r.prover.Spent() < 100*Millisecond || r.turns%8 == 0):
+	case r.prover != nil && !r.prover.Done() && (!r.packs() || r.prover.Spent() < 100*Millisecond || r.turns%8 == 0):
 		return r.prove(turn)
-	case (r.Best == nil || r.gap() == model.Penalty && r.turns%2 == 0) && os.Getenv("T_nocorner") == "":
+	case r.Best == nil || r.gap() == model.Penalty && r.turns%2 == 0:
 		return r.corner(turn)
-	case r.Best == nil || os.Getenv("T_notwin") != "":
+	case r.Best == nil:
 		return idle(turn)
 	}
 	return r.second(turn)
@@ -119,7 +116,17 @@ func (r *race) settle(turn int64) help {
 }
 
 // clauses is the size of formula that the effort so far has earned.
-func (r *race) clauses() int { return int(min(mostClauses, 20_000+4*r.Spent)) }
+func (r *race) clauses() int {
+	earned := 4 * r.Spent
+	if r.packs() {
+		earned /= 32
+	}
+	return int(min(mostClauses, 20_000+earned))
+}
+
+// packs reports whether the race is now about hosts. That is where gini is
+// weakest, and a second search pays most.
+func (r *race) packs() bool { return r.Best != nil && r.gap() == model.Hosts }
 
 func (r *race) mayBuild() bool {
 	if r.cells == 0 {
@@ -205,7 +212,7 @@ func (r *race) improveCorner(turn int64, plan ground.Assignment, seeds []int32) 
 
 func (r *race) second(turn int64) help {
 	if r.twin == nil {
-		r.twin = r.newSearch(^r.Seed)
+		r.twin = r.newSearch(true)
 	}
 	r.catchUp(r.twin)
 	floor := r.Floor

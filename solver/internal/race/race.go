@@ -77,8 +77,8 @@ func Run(ctx context.Context, g *ground.Problem, options Options) Result {
 	return r.Result
 }
 
-func (r *race) newSearch(seed uint64) *search.Search {
-	return search.New(r.g, search.Options{Objectives: r.Objectives, Seed: seed, Start: r.Start})
+func (r *race) newSearch(twin bool) *search.Search {
+	return search.New(r.g, search.Options{Objectives: r.Objectives, Seed: r.Seed, Thorough: twin, Start: r.Start})
 }
 
 func (r *race) runSAT(ctx context.Context) {
@@ -103,11 +103,11 @@ func (r *race) runAll(ctx context.Context) {
 		}
 	}, func() {
 		if building.Err() == nil {
-			r.search = r.newSearch(r.Seed)
+			r.search = r.newSearch(false)
 			r.search.Run(building, 0, model.Cost{})
 		}
 	})
-	if r.Verdict == sat.Unsatisfiable {
+	if r.Verdict == sat.Unsatisfiable || r.search == nil {
 		r.Spent = int64(len(r.g.Groups) + len(r.g.Hosts))
 		return
 	}
@@ -196,7 +196,7 @@ func (r *race) catchUp(s *search.Search) {
 
 func (r *race) polish(ctx context.Context) {
 	if r.search == nil {
-		r.search = r.newSearch(r.Seed)
+		r.search = r.newSearch(false)
 	}
 	r.catchUp(r.search)
 	r.search.Polish(ctx)

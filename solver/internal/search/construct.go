@@ -10,8 +10,6 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-var buildWidth = int(tunable("buildWidth", 24))
-
 // construct places every piece: where it was, or else on the best of a sample.
 func (s *Search) construct(ctx context.Context) bool {
 	order := s.buildOrder()
@@ -39,6 +37,24 @@ func (s *Search) construct(ctx context.Context) bool {
 	}
 	s.built, s.fewestBroken = true, s.hardBroken
 	return true
+}
+
+// chooseBuildWidth samples more hosts for each piece the fuller they will be,
+// where a careless choice costs more to repair than a careful one to make.
+func (s *Search) chooseBuildWidth() int {
+	fill := 0.0
+	for r, demand := range s.demand {
+		supply := tiny
+		for _, host := range s.g.Hosts {
+			supply += float64(host.Capacity[r])
+		}
+		fill = max(fill, demand/supply)
+	}
+	const narrowest, widest = 10, 64
+	if s.packs || len(s.g.Hosts) <= widest {
+		return widest
+	}
+	return max(narrowest, int(min(widest, 2.5/max(tiny, 1-fill))))
 }
 
 func (s *Search) placePinned() bool {
@@ -166,7 +182,7 @@ func (s *Search) place(piece int32) bool {
 			best.consider(choice{host, strain + s.price(k, host), distaste})
 		}
 	}
-	s.hintCompany(k, 2*buildWidth)
+	s.hintCompany(k, 2*s.buildWidth)
 	for _, host := range s.hints {
 		if s.admits(k, host) {
 			try(host)
@@ -178,7 +194,7 @@ func (s *Search) place(piece int32) bool {
 	}
 	for _, from := range regions {
 		hosts := s.sample(k, from)
-		for looks := 0; looks < buildWidth || best.price > tiny && s.mayLookOn(looks, best.host); looks++ {
+		for looks := 0; looks < s.buildWidth || best.price > tiny && s.mayLookOn(looks, best.host); looks++ {
 			host := s.draw(&hosts, k)
 			if host == none {
 				break

@@ -94,7 +94,7 @@ func (s *Search) unevenPiece(rule *goal) int32 {
 	for range w.domains {
 		s.work++
 		if domain := w.domains[visit.next()]; rule.a.in(domain) == w.least {
-			s.hintDomain(rule.Scope, domain, repairWidth/2)
+			s.hintDomain(rule.Scope, domain, repairWidth)
 			break
 		}
 	}

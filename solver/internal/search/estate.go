@@ -135,7 +135,8 @@ func (s *Search) inviteMore() {
 // trade gives up some hosts for others.
 type trade struct{ out, in []int32 }
 
-var proposals = int(tunable("proposals", 64))
+// proposals is how many trades a kick looks at, on average.
+const proposals = 64
 
 // shed kicks the plan by emptying a host or two, perhaps for cheaper ones.
 func (s *Search) shed() {
@@ -238,7 +239,7 @@ func (s *Search) ease(t trade, slack []float64) float64 {
 		if after < 0 {
 			return 0
 		}
-		ease *= (after + s.step[r]) / (before + s.step[r])
+		ease *= (after + threshold/s.grain[r]) / (before + threshold/s.grain[r])
 	}
 	if saving < 0 || saving == 0 && ease <= 1 {
 		return 0

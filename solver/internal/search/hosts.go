@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
@@ -13,6 +14,7 @@ type hosts struct {
 	// grain turns an amount of each resource into a number of average pieces.
 	grain     []float64
 	residents [][]int32 // the pieces that can move
+	cargo     [][]int64 // their needs, side by side for a quick scan
 	seat      []int32   // by piece: its index among the residents
 	payers    []int32   // how many paid pieces each holds
 	tenants   []int32   // likewise, machines included
@@ -23,9 +25,10 @@ type hosts struct {
 
 // room is one resource of one host.
 type room struct {
-	free   int64 // negative when overloaded
-	weight float64
-	share  float64 // of the capacity that 1 is
+	free      int64 // negative when overloaded
+	weight    float64
+	threshold float64
+	share     float64 // of the capacity that 1 is
 }
 
 func (s *Search) roomOf(host int32) []room { return s.room[int(host)*s.resources:][:s.resources] }
@@ -34,6 +37,7 @@ func (s *Search) listHosts() {
 	n := len(s.g.Hosts)
 	s.room, s.grain = make([]room, 0, n*s.resources), make([]float64, s.resources)
 	s.residents, s.seat = make([][]int32, n), make([]int32, len(s.host))
+	s.cargo = make([][]int64, n)
 	s.payers, s.tenants = make([]int32, n), make([]int32, n)
 	s.cordoned, s.lost, s.domains = ground.NewHostSet(n), ground.NewHostSet(n), make([][][]int32, len(s.g.Scopes))
 	s.demand = make([]float64, s.resources)
@@ -48,7 +52,7 @@ func (s *Search) listHosts() {
 	}
 	for h, host := range s.g.Hosts {
 		for r, capacity := range host.Capacity {
-			s.room = append(s.room, room{capacity, s.grain[r], 1 / float64(max(1, capacity))})
+			s.room = append(s.room, room{capacity, s.grain[r], threshold / s.grain[r], 1 / float64(max(1, capacity))})
 		}
 		if host.Cordoned {
 			s.cordoned.Add(int32(h))
@@ -77,21 +81,19 @@ func (s *Search) bulk(k *kind) (bulk float64) {
 
 // threshold is added to any overload, in average pieces, so that a slight one
 // is still worth mending.
-var threshold = tunable("threshold", 0.1)
+const threshold = 0.1
 
 // strain prices one resource of a host that has that much free.
-func (s *Search) strain(r int, room *room, free int64) float64 {
-	if free >= 0 {
-		return 0
-	}
-	return float64(room.weight * (s.step[r] - float64(free)))
+func (room *room) strain(free int64) float64 {
+	// A branch here would be mispredicted half the time.
+	return math.Float64frombits(math.Float64bits(room.weight*(room.threshold-float64(free))) & uint64(free>>63))
 }
 
 // strainWith prices a host's overload were it to take on more.
 func (s *Search) strainWith(host int32, more []int64) (strain float64) {
 	rooms := s.roomOf(host)
 	for r := range rooms {
-		strain += s.strain(r, &rooms[r], rooms[r].free-more[r])
+		strain += rooms[r].strain(rooms[r].free - more[r])
 	}
 	return strain
 }
@@ -112,6 +114,7 @@ func (s *Search) lodge(piece, host, sign int32) {
 		s.open.set(host, over)
 		s.hardBroken += int(sign)
 	}
+	s.hostHeat[host] += float64(sign) * s.heat[piece]
 	if !k.everywhere {
 		s.tenants[host] += sign
 	}
@@ -125,8 +128,11 @@ func (s *Search) lodge(piece, host, sign int32) {
 	case k.pinned:
 	case sign > 0:
 		s.seat[piece], s.residents[host] = int32(len(list)), append(list, piece)
+		s.cargo[host] = append(s.cargo[host], k.needs...)
 	default:
-		last := list[len(list)-1]
+		last, cargo, rest := list[len(list)-1], s.cargo[host], (len(list)-1)*s.resources
+		copy(cargo[int(s.seat[piece])*s.resources:], cargo[rest:])
+		s.cargo[host] = cargo[:rest]
 		list[s.seat[piece]], s.seat[last], s.residents[host] = last, s.seat[piece], list[:len(list)-1]
 	}
 }

@@ -23,7 +23,11 @@ type aims struct {
 	patience  []float64 // by objective: the steps that an attempt gets
 }
 
-const leastPatience = 24
+const (
+	leastPatience = 24
+	// stallSteps without progress make a search that packs take on more hosts.
+	stallSteps = 2000
+)
 
 func (s *Search) rankObjectives(objectives []model.Objective) {
 	soft := slices.ContainsFunc(s.g.Rules, func(rule ground.Rule) bool { return !rule.Hard() })
@@ -56,12 +60,6 @@ func (s *Search) seekPlan() {
 	}
 }
 
-var (
-	stallSteps = int(tunable("stall", 2000))
-	growth     = tunable("growth", 1.1)
-	shrink     = tunable("shrink", 0.9)
-)
-
 // improve takes one step towards a better plan, unless none can be.
 func (s *Search) improve(floor model.Cost) bool {
 	if s.stepsLeft == 0 {
@@ -74,7 +72,7 @@ func (s *Search) improve(floor model.Cost) bool {
 	const most = 1 << 22
 	switch patience := &s.patience[s.aim]; {
 	case s.hardBroken == 0 && ground.Better(s.cost, s.best, s.objectives):
-		*patience = max(leastPatience, *patience*shrink)
+		*patience = max(leastPatience, *patience*0.9)
 		s.commit()
 	case s.stepsLeft > 0 && len(s.open.items) > 0:
 	case s.hardBroken == 0 && !ground.Better(s.best, s.cost, s.objectives):
@@ -94,7 +92,7 @@ func (s *Search) growth(ranOut bool) float64 {
 	case !ranOut:
 		return 1
 	case s.objectives[s.aim] == model.Hosts:
-		return growth
+		return 1.5
 	}
 	return 1 + 0.1/float64(1+len(s.sore[penalty].items)+len(s.sore[moves].items))
 }

@@ -35,7 +35,11 @@ type kind struct {
 	pools   []poolShare
 	wish    int32 // its goal for soft host rules, or none
 	flock   *flock
+	kin     []int32 // made on demand
 }
+
+// bare kinds answer to nothing but capacity and hard host rules.
+func (k *kind) bare() bool { return k.effects == nil && k.wish == none && k.pools == nil }
 
 func (s *Search) kindOf(piece int32) *kind { return &s.kinds[s.kindIndex[piece]] }
 

@@ -2,11 +2,25 @@ package search
 
 import "math"
 
-var (
-	repairWidth  = int(tunable("width", 32))
-	mostCulprits = int(tunable("culprits", 3))
-	tabu         = int(tunable("tabu", 4))
+const (
+	// repairWidth is how many hosts a step samples.
+	repairWidth = 16
+	// tabu is the most steps for which a piece rests after it moved.
+	tabu = 4
+	// noise is the most that a move may make things worse by.
+	noise = 0.5
 )
+
+// breadth gives how many hosts, and pieces of an overloaded host, a step tries.
+func (s *Search) breadth() (hosts, pieces int) {
+	switch {
+	case s.thorough:
+		return 2 * repairWidth, 5
+	case s.triesKin():
+		return repairWidth * 3 / 4, 3
+	}
+	return repairWidth, 3
+}
 
 // step is a shift of a piece to a host, or a swap with a piece there.
 type step struct {
@@ -21,6 +35,9 @@ func (s *Search) repair() {
 	s.work += 20
 	trouble := s.anyOf(s.open.items)
 	best := step{piece: none, change: tiny}
+	if trouble < int32(len(s.g.Hosts)) {
+		best.change += float64(noise * s.random.Float64())
+	}
 	if index := trouble - int32(len(s.g.Hosts)); index < 0 {
 		s.relieve(trouble, &best)
 	} else {
@@ -57,13 +74,14 @@ func (s *Search) relieve(host int32, best *step) {
 	if len(residents) == 0 {
 		return
 	}
-	visit, tried := s.tourOf(len(residents)), 0
+	visit := s.tourOf(len(residents))
+	_, left := s.breadth()
 	for range residents {
 		s.work++
 		if piece := residents[visit.next()]; s.restsUntil[piece] <= s.steps && s.burdens(piece, host) {
 			s.hints = s.hints[:0]
 			s.findMove(piece, 0, best)
-			if tried++; tried == mostCulprits {
+			if left--; left == 0 {
 				return
 			}
 		}
@@ -92,15 +110,15 @@ type leaving struct {
 // findMove improves on best with moves of one piece to the hints and a sample.
 func (s *Search) findMove(piece int32, bargain float64, best *step) {
 	k, from := s.kindOf(piece), s.host[piece]
-	s.hintCompany(k, repairWidth/2)
+	s.hintCompany(k, repairWidth)
 	s.count(k, from, -1)
-	l := leaving{kind: k, piece: piece, from: from, stay: s.price(k, from), strain: s.strainOf(from)}
+	l := leaving{kind: k, piece: piece, from: from, stay: s.price(k, from), strain: s.heatedStrain(from)}
 	l.hope = math.Min(0, bargain-l.stay)
 	rooms := s.roomOf(from)
 	for r := range rooms {
-		l.relief += s.strain(r, &rooms[r], rooms[r].free+k.needs[r])
+		l.relief += rooms[r].strain(rooms[r].free + k.needs[r])
 	}
-	l.relief -= l.strain
+	l.relief = float64(l.relief*(s.hostHeat[from]-s.heat[piece])) - l.strain
 	for _, host := range s.hints {
 		if host != from && s.admits(k, host) {
 			s.tryShift(&l, host, best)
@@ -113,18 +131,27 @@ func (s *Search) findMove(piece int32, bargain float64, best *step) {
 	}
 	// Now and then a long look finds the rare host with room.
 	const seldom = 16
-	hosts, width := s.sample(k, region), repairWidth
-	if s.oneIn(seldom) {
+	near, _ := s.breadth()
+	if s.triesKin() {
+		for _, other := range s.kinOf(k) {
+			if host := s.host[other]; host != from && s.admits(k, host) {
+				s.work++
+				s.trySeats(&l, host, int(s.seat[other]), 1, best)
+			}
+		}
+	}
+	hosts, width := s.sample(k, region), near
+	if hosts.left > 8*width && s.oneIn(seldom) {
 		width *= seldom * int(1+s.below(2)*s.below(seldom))
 	}
 	for looks := range width {
 		host := s.draw(&hosts, k)
-		if host == none || looks >= repairWidth && best.change < -tiny {
+		if host == none || looks >= near && best.change < -tiny {
 			break
 		}
 		if host != from {
 			s.tryShift(&l, host, best)
-			if looks < repairWidth {
+			if looks < near {
 				s.trySwaps(&l, host, best)
 			}
 		}
@@ -132,8 +159,15 @@ func (s *Search) findMove(piece int32, bargain float64, best *step) {
 	s.count(k, from, 1)
 }
 
+func (s *Search) heatedStrain(host int32) float64 {
+	if !s.open.has(host) {
+		return 0
+	}
+	return float64(s.strainOf(host) * s.hostHeat[host])
+}
+
 func (s *Search) tryShift(l *leaving, host int32, best *step) {
-	change := l.relief + s.strainWith(host, l.needs) - s.strainOf(host)
+	change := l.relief + float64(s.strainWith(host, l.needs)*(s.hostHeat[host]+s.heat[l.piece])) - s.heatedStrain(host)
 	if change+l.hope < best.change {
 		if change += s.price(l.kind, host) - l.stay; change < best.change {
 			*best = step{l.piece, host, none, change}
@@ -143,20 +177,35 @@ func (s *Search) tryShift(l *leaving, host int32, best *step) {
 
 func (s *Search) trySwaps(l *leaving, host int32, best *step) {
 	const mostPartners = 24
-	others := s.residents[host]
-	if len(others) > mostPartners {
-		others = others[s.below(len(others)-mostPartners+1):][:mostPartners]
+	if n := len(s.residents[host]); n > mostPartners {
+		s.trySeats(l, host, int(s.below(n-mostPartners+1)), mostPartners, best)
+	} else {
+		s.trySeats(l, host, 0, n, best)
 	}
+}
+
+// trySeats prices swaps with a run of a host's residents.
+func (s *Search) trySeats(l *leaving, host int32, first, n int, best *step) {
+	others, cargo := s.residents[host][first:][:n], s.cargo[host][first*s.resources:]
 	s.work += int64(len(others))
-	here, there, needs := s.roomOf(l.from), s.roomOf(host), l.needs
-	before := l.strain + s.strainOf(host)
-	for _, other := range others {
-		change, theirs := -before, s.needsOf(other)
+	needs := l.needs
+	here, there := s.roomOf(l.from)[:len(needs)], s.roomOf(host)[:len(needs)]
+	before := l.strain + s.heatedStrain(host)
+	heatHere, heatThere := s.hostHeat[l.from]-s.heat[l.piece], s.hostHeat[host]+s.heat[l.piece]
+	for i, other := range others {
+		theirs := cargo[i*len(needs):][:len(needs)]
+		var strainHere, strainThere float64
 		for r, need := range needs {
 			more := need - theirs[r]
-			change += s.strain(r, &here[r], here[r].free+more) + s.strain(r, &there[r], there[r].free-more)
+			strainHere += here[r].strain(here[r].free + more)
+			strainThere += there[r].strain(there[r].free - more)
 		}
-		if change+l.hope >= best.change || change+l.hope > -tiny || s.restsUntil[other] > s.steps {
+		var heat float64
+		if s.confined {
+			heat = s.heat[other]
+		}
+		change := float64(strainHere*(heatHere+heat)) + float64(strainThere*(heatThere-heat)) - before
+		if change+l.hope >= best.change || change+l.hope > -tiny && !l.bare() || s.restsUntil[other] > s.steps {
 			continue
 		}
 		if k := s.kindOf(other); k != l.kind && k.reach.allowed.Has(l.from) {

@@ -18,12 +18,14 @@ const none = ground.None
 
 // workPerEffort makes a unit of effort about a microsecond. A unit of work is
 // one look at a host's room or at a rule's counts.
-const workPerEffort = 100
+const workPerEffort = 40
 
 // Options steer a Search.
 type Options struct {
 	Objectives []model.Objective
 	Seed       uint64
+	// Thorough looks at more moves for each step. Some problems suit that better.
+	Thorough bool
 	// Start, unless nil, has the host that each unit tries first, or None.
 	Start ground.Assignment
 }
@@ -43,6 +45,8 @@ type Search struct {
 	journal
 	aims
 	estate
+	thorough   bool
+	buildWidth int
 	lookCredit int
 	hints      []int32 // hosts that the next move tries besides its sample
 
@@ -61,6 +65,7 @@ func New(g *ground.Problem, options Options) *Search {
 	s.findReach()
 	s.finishGoals()
 	s.gatherFlocks()
+	s.buildWidth, s.thorough = s.chooseBuildWidth(), options.Thorough
 	s.origin = filled(len(s.host), none)
 	return s
 }

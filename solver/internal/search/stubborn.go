@@ -38,7 +38,7 @@ func (s *Search) stubbornPieces() []int32 {
 	case worst < hosts:
 		return s.residents[worst]
 	}
-	s.steps += int64(tabu) + 1 // so that no piece is resting
+	s.steps += tabu + 1 // so that no piece is resting
 	if piece := s.culprit(worst - hosts); piece != none {
 		return []int32{piece}
 	} else if goal := s.goal(worst - hosts); goal.a != nil {

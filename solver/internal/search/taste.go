@@ -78,15 +78,13 @@ func (s *Search) fullness(k *kind, host int32) (lowest, highest float64) {
 	return min(lowest, highest), highest
 }
 
-var flockWeight = tunable("flock", 0.1)
-
 // distaste ranks hosts of equal price while building. Keeping a host's resources
 // in step leaves room that later pieces can use.
 func (s *Search) distaste(k *kind, host int32) float64 {
 	lowest, highest := s.fullness(k, host)
 	distaste := highest - lowest + float64(0.3*highest)
 	if k.flock != nil && !s.confined {
-		distaste += float64(flockWeight * float64(k.flock.hosts.in(host)))
+		distaste += float64(0.1 * float64(k.flock.hosts.in(host)))
 	}
 	if s.tenants[host] == 0 && (s.g.PreferTaken || s.packs && !s.confined) {
 		distaste += 2

@@ -24,22 +24,30 @@ func (c class) objective() model.Objective {
 type weights struct {
 	level    [hard + 1]float64 // by class
 	heaviest float64           // of the soft rules
-	step     []float64         // threshold in each resource's own amounts
 	nothing  []int64
 	raised   bag // numbered as in open
 	raises   int
+
+	// Among equal hosts an overload escapes its weight by changing host. So when
+	// packing, pieces heat up too, and multiply the strain of the host they are on.
+	heat, hostHeat []float64
+	heated         bag
 }
 
-var (
-	fade      = tunable("fade", 0.9)
-	fadeEvery = tunable("fadeEvery", 20)
-	raiseBy   = tunable("raiseBy", 1)
+const (
+	overloadRaise = 0.5 // in average pieces
+	heatRaise     = 0.5
+	// Raised weights fade by this factor, once each has been raised fadeEvery times on average.
+	fade      = 0.9
+	fadeEvery = 6
 )
 
 func (s *Search) setWeights() {
 	// Each objective is priced well below those that matter more.
 	const drop = 32
 	level := 1.0
+	s.heat, s.heated = make([]float64, len(s.host)), newBag(len(s.host))
+	s.hostHeat = slices.Repeat([]float64{1}, len(s.g.Hosts))
 	s.level[hard] = level
 	for _, objective := range slices.Concat(s.objectives, []model.Objective{model.Moves, model.Penalty}) {
 		for c := range hard {
@@ -55,10 +63,7 @@ func (s *Search) setWeights() {
 	for i := range s.goals.goals {
 		s.goals.goals[i].weight = s.baseWeight(&s.goals.goals[i])
 	}
-	s.nothing, s.step = make([]int64, s.resources), make([]float64, s.resources)
-	for r, grain := range s.grain {
-		s.step[r] = threshold / grain
-	}
+	s.nothing = make([]int64, s.resources)
 }
 
 func (s *Search) baseWeight(g *goal) float64 {
@@ -82,21 +87,39 @@ func (s *Search) raise(trouble int32) {
 			goal.weight += s.level[hard] / 2
 		}
 	} else {
+		for _, piece := range s.residents[trouble] {
+			if s.confined && s.kindOf(piece).bare() {
+				s.warm(piece, heatRaise)
+			}
+		}
 		rooms := s.roomOf(trouble)
 		for r := range rooms {
 			if rooms[r].free < 0 {
-				rooms[r].weight += float64(raiseBy * s.grain[r])
+				rooms[r].weight += float64(overloadRaise * s.grain[r])
 			}
 		}
 	}
 	s.raised.set(trouble, true)
-	if s.raises++; s.raises > 100+int(fadeEvery*float64(len(s.raised.items))) {
+	if s.raises++; s.raises > 100+fadeEvery*len(s.raised.items) {
 		s.raises = 0
 		s.relax()
 	}
 }
 
+func (s *Search) warm(piece int32, by float64) {
+	s.heat[piece] += by
+	s.hostHeat[s.host[piece]] += by
+	s.heated.set(piece, s.heat[piece] > 0)
+}
+
 func (s *Search) relax() {
+	for _, piece := range slices.Backward(s.heated.items) {
+		loss := float64(s.heat[piece] * (1 - fade))
+		if s.heat[piece] < heatRaise/8 {
+			loss = s.heat[piece]
+		}
+		s.warm(piece, -loss)
+	}
 	toward := func(weight *float64, base float64) (rests bool) {
 		if *weight = base + float64(fade*(*weight-base)); *weight < 1.1*base {
 			*weight = base
