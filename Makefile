@@ -4,7 +4,7 @@ BENCH ?= .
 FUZZTIME ?= 20s
 HEAT_PYTHON ?= /usr/bin/python3
 
-.PHONY: build test test-heat lint bench fuzz dist dist-programs clean
+.PHONY: build test test-heat lint bench bench-full bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
@@ -25,8 +25,17 @@ lint:
 	GOOS=darwin $(GO) build -o /dev/null ./cmd/berth
 	$(GOLANGCI_LINT) run
 
+# These three take in CP-SAT if ORTOOLS_PYTHON names a Python that has it.
 bench:
-	$(GO) test -run '^$$' -bench '$(BENCH)' -timeout 0 ./bench/...
+	$(GO) run ./bench/cmd run --kind planted,torn,packing --size 20,100,1000 --timeout 3s
+
+bench-full:
+	$(GO) run ./bench/cmd run --fill 0.7,0.95 --size 10,30,100,1000,10000 --timeout 10s --time-plot docs/time-by-size.svg
+	$(GO) run ./bench/cmd run --kind torn,packing --size 30,300 --timeout 8s --cost-plot docs/cost-by-time.svg
+	$(GO) run ./bench/cmd run --kind interlocked,mixed --size 30 --timeout 8s
+
+bench-ratios:
+	$(GO) test -run '^$$' -bench '$(BENCH)' -timeout 0 ./bench
 
 fuzz:
 	GO='$(GO)' scripts/fuzz $(FUZZTIME)
