@@ -31,13 +31,14 @@ func conflict(ctx context.Context, problem *model.Problem, g *ground.Problem, re
 	conflict := clash.Conflict(minimal)
 	if depth > withConflict {
 		conflict.Remedies = clash.Remedies(depth == withRemedies, func(changed *model.Problem, objectives []model.Objective) *model.Outcome {
-			return try(ctx, changed, race.Options{Objectives: objectives, Seed: options.Seed})
+			return try(ctx, changed, conflict, race.Options{Objectives: objectives, Seed: options.Seed})
 		})
 	}
 	return conflict
 }
 
-func try(ctx context.Context, problem *model.Problem, options race.Options) *model.Outcome {
+// try solves a changed problem briefly, unless the old conflict is still in it.
+func try(ctx context.Context, problem *model.Problem, old *model.Conflict, options race.Options) *model.Outcome {
 	if clock.Expired(ctx) {
 		return nil
 	}
@@ -46,8 +47,16 @@ func try(ctx context.Context, problem *model.Problem, options race.Options) *mod
 	if diags.HasErrors() {
 		return nil
 	}
-	options.Effort = remedyEffort + 8*int64(len(r.Seats))
-	if outcome := solve(ctx, r, options, statusOnly); outcome.Plan != nil {
+	g, blamed := ground.FromRoster(r), map[string]bool{}
+	for _, member := range old.Members {
+		blamed[member.ID] = true
+	}
+	core := g.Keep(func(constraint int32) bool { return blamed[g.Constraints[constraint].ID] }).Slice()
+	if 2*core.Units < g.Units && race.Run(ctx, core, race.Options{Effort: remedyEffort}).Best == nil {
+		return nil
+	}
+	options.Effort = remedyEffort + 8*int64(g.Units)
+	if outcome := solveGround(ctx, r, g, options, statusOnly); outcome.Plan != nil {
 		return outcome
 	}
 	return nil

@@ -93,7 +93,11 @@ const (
 )
 
 func solve(ctx context.Context, r *roster.Roster, options race.Options, depth depth) *model.Outcome {
-	g, result := raceRoster(ctx, r, options)
+	return solveGround(ctx, r, ground.FromRoster(r), options, depth)
+}
+
+func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options, depth depth) *model.Outcome {
+	result := raceFromPrevious(ctx, r, g, options)
 	switch {
 	case result.Verdict == sat.Unknown:
 		return &model.Outcome{Status: model.Unknown}
@@ -111,12 +115,11 @@ func solve(ctx context.Context, r *roster.Roster, options race.Options, depth de
 	return judge(r.Problem, plan, result.Floor, options.Objectives)
 }
 
-func raceRoster(ctx context.Context, r *roster.Roster, options race.Options) (*ground.Problem, race.Result) {
-	g := ground.FromRoster(r)
-	if from := r.Problem.Previous; from != nil && options.Start == nil {
+func raceFromPrevious(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options) race.Result {
+	if from := r.Problem.Previous; from != nil {
 		options.Start = g.Locate(r, from)
 	}
-	return g, race.Run(ctx, g, options)
+	return race.Run(ctx, g, options)
 }
 
 // disentangle solves again with the units that a first plan chose to keep, or
@@ -125,11 +128,11 @@ func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, optio
 	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
 		return first
 	}
-	// The first race may have used all the time, and this one starts from its plan.
 	options.Patient = false
 	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
 		settled := roster.New(r.Problem, choice)
-		if g, result := raceRoster(ctx, settled, options); result.Best != nil {
+		g := ground.FromRoster(settled)
+		if result := raceFromPrevious(ctx, settled, g, options); result.Best != nil {
 			return settled.Plan(g.Layout(settled, result.Best))
 		}
 	}

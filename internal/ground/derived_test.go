@@ -69,3 +69,58 @@ func TestSettlingKeepsTheOptimum(t *testing.T) {
 		}
 	})
 }
+
+func TestASliceOfManyRacksHasTheSameLeastPenalty(t *testing.T) {
+	penalty, shrunk := []model.Objective{model.Penalty}, 0
+	seeded.Check(t, 3000, func(t *rapid.T) {
+		g := groundtest.Problem(t)
+		if g.Units > 3 || len(g.Hosts) > 2 {
+			return
+		}
+		g = inRacks(g.Boundless(), 6)
+		slice := g.Slice()
+		if len(slice.Hosts) < len(g.Hosts) {
+			shrunk++
+		}
+		_, want, exists := groundtest.Optimum(g, penalty)
+		if _, got, found := groundtest.Optimum(slice, penalty); found != exists || got.Penalty != want.Penalty {
+			t.Fatalf("the slice gives %v, %v and the problem %v, %v", got, found, want, exists)
+		}
+	})
+	if shrunk == 0 {
+		t.Error("no slice lost a host")
+	}
+}
+
+// inRacks copies a problem's hosts that many times, each copy into racks of its own.
+func inRacks(g *ground.Problem, copies int) *ground.Problem {
+	const rack = 2
+	hosts, racks := int32(len(g.Hosts)), int32(len(g.Scopes[rack].Domains))
+	spread := func(items []int32, stride int32) (all []int32) {
+		for i := range int32(copies) {
+			for _, item := range items {
+				all = append(all, item+i*stride)
+			}
+		}
+		return all
+	}
+	strides := []int32{hosts, 0, racks}
+	g.Hosts = slices.Repeat(g.Hosts, copies)
+	for i := range g.Scopes {
+		if g.Scopes[i].DomainOf = spread(g.Scopes[i].DomainOf, strides[i]); strides[i] > 0 {
+			g.Scopes[i].Domains = slices.Repeat(g.Scopes[i].Domains, copies)
+		}
+	}
+	for i, set := range g.HostSets {
+		g.HostSets[i] = ground.NewHostSet(len(g.Hosts))
+		for _, host := range spread(slices.Collect(set.All()), hosts) {
+			g.HostSets[i].Add(host)
+		}
+	}
+	for i, rule := range g.Rules {
+		if strides[rule.Scope] > 0 {
+			g.Rules[i].Domains = spread(rule.Domains, strides[rule.Scope])
+		}
+	}
+	return g
+}

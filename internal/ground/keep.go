@@ -64,3 +64,10 @@ func (p *Problem) KeepOnly(constraints []int32) *Problem {
 		return ok
 	})
 }
+
+// Boundless gives the problem without its capacities. Soft rules stay.
+func (p *Problem) Boundless() *Problem {
+	kept := p.Keep(func(constraint int32) bool { return p.Constraints[constraint].Origin != FromCapacity })
+	kept.Rules = p.Rules
+	return kept
+}

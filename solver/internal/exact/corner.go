@@ -48,9 +48,9 @@ func NewCorners(g *ground.Problem, seed uint64) *Corners {
 	return c
 }
 
-// around grows some units into about width, along the rules that bind them. Sets
+// Around grows some units into about width, along the rules that bind them. Sets
 // wider than that, such as "everything else", say little about who is involved.
-func (c *Corners) around(seeds []int32, width int, softToo bool) []int32 {
+func (c *Corners) Around(seeds []int32, width int, softToo bool) []int32 {
 	taken, followed := map[int32]bool{}, map[int32]bool{ground.None: true}
 	var units []int32
 	take := func(unit int32) {
@@ -89,11 +89,11 @@ func (c *Corners) around(seeds []int32, width int, softToo bool) []int32 {
 	return units
 }
 
-// Refute tries to prove that the units around some seeds have no plan even
-// without all the others. It can answer only Unsatisfiable or Unknown.
-func (c *Corners) Refute(ctx context.Context, seeds []int32, width int, effort int64) Answer {
+// Refute tries to prove that some units have no plan even without
+// all the others. It can answer only Unsatisfiable or Unknown.
+func (c *Corners) Refute(ctx context.Context, units []int32, effort int64) Answer {
 	wanted := make([]bool, len(c.g.Groups))
-	for _, unit := range c.around(seeds, width, false) {
+	for _, unit := range units {
 		wanted[c.groupOf[unit]] = true
 	}
 	for i, group := range c.g.Groups {
@@ -101,7 +101,7 @@ func (c *Corners) Refute(ctx context.Context, seeds []int32, width int, effort i
 	}
 	corner := c.g.Only(wanted).Keep(func(int32) bool { return true })
 	// Without capacity, far more hosts are equal.
-	boundless := corner.Keep(func(constraint int32) bool { return c.g.Constraints[constraint].Origin != ground.FromCapacity })
+	boundless := corner.Boundless()
 	var spent int64
 	for _, relaxed := range []*ground.Problem{boundless, corner}[:1+min(1, len(c.g.Resources))] {
 		slice := relaxed.Slice()
@@ -118,12 +118,11 @@ func (c *Corners) Refute(ctx context.Context, seeds []int32, width int, effort i
 	return Answer{Spent: spent}
 }
 
-// Mend frees the units around some seeds and fixes the rest where an assignment
+// Mend frees some units and fixes the rest where an assignment
 // has them. With objectives that must be a plan, and Mend looks for a better one.
 // Without, it looks for one in which those units break no hard rule. Nil proves
 // nothing.
-func (c *Corners) Mend(ctx context.Context, a ground.Assignment, seeds []int32, width int, objectives []model.Objective, effort int64) ground.Assignment {
-	units := c.around(seeds, width, objectives != nil)
+func (c *Corners) Mend(ctx context.Context, a ground.Assignment, units []int32, objectives []model.Objective, effort int64) ground.Assignment {
 	free := make([]bool, c.g.Units)
 	for _, unit := range units {
 		free[unit] = true

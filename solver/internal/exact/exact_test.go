@@ -10,6 +10,8 @@ import (
 	"github.com/berth-planner/berth/internal/ground/groundtest"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/internal/seeded"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/bound"
 )
 
 const ample = 10_000_000
@@ -62,7 +64,8 @@ func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
-		answer := NewCorners(g, 0).Refute(t.Context(), []int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), ample)
+		corners := NewCorners(g, 0)
+		answer := corners.Refute(t.Context(), corners.Around([]int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), false), ample)
 		if answer.Verdict == sat.Unsatisfiable {
 			if refuted++; groundtest.Feasible(g.KeepOnly(answer.Core)) {
 				t.Fatalf("the core %v has a plan", answer.Core)
@@ -80,7 +83,8 @@ func TestMendingAPlanGivesABetterPlan(t *testing.T) {
 		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
 		for a, before := range groundtest.Plans(g) {
 			seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
-			if better := NewCorners(g, 0).Mend(t.Context(), a, []int32{seed}, 4, objectives, ample); better != nil {
+			corners := NewCorners(g, 0)
+			if better := corners.Mend(t.Context(), a, corners.Around([]int32{seed}, 4, true), objectives, ample); better != nil {
 				mended++
 				if after, holds := g.Score(better); !holds || !ground.Better(after, before, objectives) {
 					t.Fatalf("mended %v into %v, holds %v", before, after, holds)
@@ -91,5 +95,27 @@ func TestMendingAPlanGivesABetterPlan(t *testing.T) {
 	})
 	if mended == 0 {
 		t.Error("no plan was ever mended")
+	}
+}
+
+func TestCornersNeverBoundThePenaltyTooHigh(t *testing.T) {
+	raised := 0
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		g := groundtest.Problem(t)
+		a, least, exists := groundtest.Optimum(g, []model.Objective{model.Penalty})
+		if !exists {
+			return
+		}
+		ledger := NewCorners(g, 0).NewLedger(a)
+		floor := ledger.Run(t.Context(), ample)
+		if floor > least.Penalty || !ledger.Done() {
+			t.Fatalf("the bound is %d and the optimum %d; done %v", floor, least.Penalty, ledger.Done())
+		}
+		if floor > bound.New(g).Lower(model.Penalty) {
+			raised++
+		}
+	})
+	if raised == 0 {
+		t.Error("corners never beat counting")
 	}
 }

@@ -39,10 +39,13 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	}
 	families = slices.DeleteFunc(families, func(cures []cure) bool { return len(cures) == 0 })
 	families = families[:min(len(families), max(4, budget/size))]
+	// Preferences never stand in the way of a plan, and would slow every try.
+	hard := *c.problem
+	hard.Rules = slices.DeleteFunc(slices.Clone(hard.Rules), func(rule model.Rule) bool { return rule.Weight > 0 })
 	found := make([][]model.Remedy, len(families))
 	lanes.Each(len(families), func(i int) {
 		for _, cure := range families[i][:min(len(families[i]), tries)] {
-			if text := c.prescribe(cure, tries, try); text != "" {
+			if text := cure.prescribe(&hard, tries, try); text != "" {
 				found[i] = append(found[i], model.Remedy{Text: text, At: cure.at})
 			}
 			if len(found[i]) == 2 {
@@ -59,10 +62,10 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 }
 
 // prescribe finds a small dose that works: by doubling, then by halves.
-func (c *Clash) prescribe(cure cure, tries int, try Try) (text string) {
+func (cure cure) prescribe(problem *model.Problem, tries int, try Try) (text string) {
 	failed, works := 0, cure.most+1
 	for dose := max(1, min(cure.guess, cure.most)); tries > 0 && failed+1 < works; tries-- {
-		changed := *c.problem
+		changed := *problem
 		cure.apply(&changed, dose)
 		if outcome := try(&changed, cure.objectives); outcome != nil {
 			works, text = dose, cure.text(dose, outcome)

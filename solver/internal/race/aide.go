@@ -36,6 +36,7 @@ type aide struct {
 	tooLarge   int // clauses that were not enough
 
 	corners *exact.Corners
+	ledger  *exact.Ledger
 	width   int
 	sweeps  int64 // through all the widths
 
@@ -67,6 +68,8 @@ func (r *race) chooseHelp(turn int64) help {
 		return r.build(turn)
 	case r.prover != nil && !r.prover.Done() && (!r.packs() || r.prover.Spent() < 100*Millisecond || r.turns%8 == 0):
 		return r.prove(turn)
+	case r.Best != nil && r.gap() == model.Penalty && r.settled.Problem == nil && (r.ledger == nil || !r.ledger.Done()):
+		return r.audit(turn)
 	case r.Best == nil || r.gap() == model.Penalty && r.turns%2 == 0:
 		return r.corner(turn)
 	case r.Best == nil:
@@ -158,6 +161,28 @@ func (r *race) prove(turn int64) help {
 	}}
 }
 
+func (r *race) findCorners() {
+	if r.corners == nil {
+		r.corners = exact.NewCorners(r.g, r.Seed)
+	}
+}
+
+// audit has gini prove what it can of the best plan's broken preferences.
+func (r *race) audit(turn int64) help {
+	best := r.Best
+	return help{turn, func(ctx context.Context) func() {
+		if r.findCorners(); r.ledger == nil {
+			r.ledger = r.corners.NewLedger(best)
+		}
+		floor := r.ledger.Run(ctx, turn)
+		return func() {
+			if floor > r.Floor.Penalty {
+				r.Floor.Penalty, r.improvedAt = floor, r.Spent
+			}
+		}
+	}}
+}
+
 // corner has gini refute or mend what surrounds one stubborn trouble. Failures
 // widen it, and each sweep through the widths gets more effort.
 func (r *race) corner(turn int64) help {
@@ -165,24 +190,23 @@ func (r *race) corner(turn int64) help {
 	if seeds == nil {
 		return idle(turn)
 	}
-	if r.corners == nil {
-		r.corners = exact.NewCorners(r.g, r.Seed)
-	}
+	r.findCorners()
 	if r.Best != nil {
 		return r.improveCorner(turn, attempt, seeds)
 	}
 	if r.width *= 4; r.width == 0 || r.width > widest {
 		r.width, r.sweeps = narrowest, r.sweeps+1
 	}
-	troubles, effort := r.search.Troubles(), max(turn, int64(r.width)*500*r.sweeps*r.sweeps)
+	units := r.corners.Around(seeds, r.width, false)
+	troubles, effort := r.search.Troubles(), max(turn, int64(len(units))*500*r.sweeps*r.sweeps)
 	return help{turn, func(ctx context.Context) func() {
-		answer := r.corners.Refute(ctx, seeds, r.width, effort)
+		answer := r.corners.Refute(ctx, units, effort)
 		if answer.Verdict == sat.Unsatisfiable {
 			return func() { r.Verdict, r.Core = answer.Verdict, answer.Core }
 		}
 		var mended ground.Assignment
 		if attempt != nil {
-			mended = r.corners.Mend(ctx, attempt, seeds, r.width, nil, effort)
+			mended = r.corners.Mend(ctx, attempt, units, nil, effort)
 		}
 		return func() {
 			r.Spent += answer.Spent
@@ -197,7 +221,7 @@ func (r *race) corner(turn int64) help {
 
 func (r *race) improveCorner(turn int64, plan ground.Assignment, seeds []int32) help {
 	return help{turn, func(ctx context.Context) func() {
-		better := r.corners.Mend(ctx, plan, seeds, narrowest, r.Objectives, turn)
+		better := r.corners.Mend(ctx, plan, r.corners.Around(seeds, narrowest, true), r.Objectives, turn)
 		if better == nil {
 			return func() {}
 		}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"math"
+
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
 )
@@ -128,7 +130,8 @@ func (s *Search) fail(index int32) {
 	switch {
 	case goal.class != hard && !s.found:
 		// A first plan must not wait for a preference that may be impossible.
-		goal.tolerated, goal.weight = goal.broken, s.baseWeight(goal)
+		goal.tolerated, goal.weight = math.MaxInt64, s.baseWeight(goal)
+		s.shifted.set(index, true)
 		s.reopen(index)
 	case goal.Kind == model.Together:
 		s.regroup(goal)

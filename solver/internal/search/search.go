@@ -24,7 +24,7 @@ const workPerEffort = 40
 type Options struct {
 	Objectives []model.Objective
 	Seed       uint64
-	// Thorough looks at more moves for each step. Some problems suit that better.
+	// Thorough looks at more moves for each step, and forgets more slowly. Some problems suit that better.
 	Thorough bool
 	// Start, unless nil, has the host that each unit tries first, or None.
 	Start ground.Assignment

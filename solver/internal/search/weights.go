@@ -37,8 +37,7 @@ type weights struct {
 const (
 	overloadRaise = 0.5 // in average pieces
 	heatRaise     = 0.5
-	// Raised weights fade by this factor, once each has been raised fadeEvery times on average.
-	fade      = 0.9
+	// Raised weights fade once each has been raised this often, on average.
 	fadeEvery = 6
 )
 
@@ -113,6 +112,10 @@ func (s *Search) warm(piece int32, by float64) {
 }
 
 func (s *Search) relax() {
+	fade := 0.9
+	if s.thorough {
+		fade = 0.98
+	}
 	for _, piece := range slices.Backward(s.heated.items) {
 		loss := float64(s.heat[piece] * (1 - fade))
 		if s.heat[piece] < heatRaise/8 {
