@@ -19,7 +19,7 @@ export const examples: Example[] = [
     id: "nested",
     title: "Nested by index",
     blurb:
-      "Click a host or a zone to take it down. The warnings say that stock Juju lacks placement by index; Download gives a bundle that it accepts.",
+      "Click a host or zone to take it down. Stock Juju lacks =N, hence the warnings: Download gives a bundle that it accepts.",
     work: workOf(read("nested/bundle.yaml", "nested/hosts.yaml")),
   },
   {
@@ -63,7 +63,7 @@ export const examples: Example[] = [
     id: "interlocked",
     title: "Interlocked",
     blurb:
-      "A half-filled Latin square: moving any unit breaks another rule. Search stalls, and the SAT solver finishes it.",
+      "A half-filled Latin square: moving any unit breaks another rule. This is the kind of problem that the SAT solver is there for.",
     work: workOf({ "teams.yaml": interlocked(20, 170) }),
   },
   {

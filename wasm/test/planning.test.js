@@ -31,10 +31,10 @@ test("a pasted bundle shows its machines, and with hosts its plan", async (t) =>
 
 test("a mistake is underlined where it stands, until it is mended", async (t) => {
   const page = await open(t);
-  await begin(page, BUNDLE.replace("num_units: 3", "num_units: three"));
+  await begin(page, BUNDLE.replace("num_units: 1", "num_units: three"));
   await answer(page, "1 mistake to mend");
   assert.deepEqual(await texts(page.locator(".cm-lintRange-error")), ["three"]);
-  await button(page, "bundle.yaml:4").click();
+  await button(page, "bundle.yaml:7").click();
   await page.keyboard.press("Shift+End");
   await page.keyboard.type("3");
   await answer(page, "The files are sound");
@@ -139,6 +139,7 @@ test("Stop, a new edit and a timeout each end a long gini run", async (t) => {
 
   await page.getByLabel("Time limit").fill("3601");
   await page.getByText("Planning · 2 s").waitFor();
+  await page.getByRole("heading", { name: "Planning…" }).waitFor();
   await paste(page, BUNDLE);
   await answer(page, "The files are sound");
 

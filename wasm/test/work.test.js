@@ -93,7 +93,7 @@ test("picked files are recognised by content, and a removed one can be brought b
   assert.deepEqual(await tabs(page), ["one.txt", "two.txt"]);
 });
 
-test("a dropped folder is read as the command line reads it", async (t) => {
+test("a folder is read as the command line reads it", async (t) => {
   const page = await open(t);
   await answer(page, "Everything fits");
   const files = {
@@ -104,11 +104,8 @@ test("a dropped folder is read as the command line reads it", async (t) => {
     "shop/logo.png": "not text",
   };
   await inFolder(files, async (folder) => {
-    const devtools = await page.context().newCDPSession(page);
-    const data = { items: [], files: [`${folder}/shop`], dragOperationsMask: 1 };
-    for (const type of ["dragEnter", "dragOver", "drop"]) {
-      await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
-    }
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Open a folder").click()]);
+    await chooser.setFiles(`${folder}/shop`);
     await page.getByRole("tab", { name: "compose.yaml" }).waitFor();
   });
   assert.match(await answer(page, "Everything fits"), /^5 units/m);
@@ -121,4 +118,18 @@ test("pasting over an example offers to remove the rest of it", async (t) => {
   await button(page, "Remove").click();
   await answer(page, "The files are sound");
   assert.deepEqual(await tabs(page), ["bundle.yaml"]);
+});
+
+test("a dropped file becomes a tab", async (t) => {
+  const page = await open(t);
+  await editor(page).waitFor();
+  await inFolder({ "dropped.yaml": BUNDLE }, async (folder) => {
+    const devtools = await page.context().newCDPSession(page);
+    const data = { items: [], files: [`${folder}/dropped.yaml`], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
+    }
+    await answer(page, "The files are sound");
+  });
+  assert.deepEqual(await tabs(page), ["dropped.yaml"]);
 });

@@ -8,6 +8,8 @@ import { visit, work } from "./session.js";
 import { perform } from "./tasks.js";
 
 const TYPING_PAUSE_MS = 250;
+/** How long the last answer stays on show while the next is worked out. */
+const STALE_MS = 1000;
 
 const answered = signal<{ work: Work; preview: Preview }>();
 /** The last answer, which may be for the files as they were a moment ago. */
@@ -50,11 +52,15 @@ export function startPlanning(): void {
 }
 
 function plan(asked: Work, attempt: number): () => void {
-  const pause = answered.peek() || attempt > 0 ? TYPING_PAUSE_MS : 0;
+  const pause = answered.peek() || lastSound.peek() || attempt > 0 ? TYPING_PAUSE_MS : 0;
   return later(pause, async (cancel) => {
     failure.value = undefined;
     const job = jobFor("preview", asked);
-    const preview = job.flags.inputs?.length ? await previewOf("Planning", job, cancel) : undefined;
+    const expiry = setTimeout(() => (answered.value = undefined), STALE_MS);
+    const planning = job.flags.inputs?.length ? previewOf("Planning", job, cancel) : Promise.resolve(undefined);
+    const preview = await planning.finally(() => {
+      clearTimeout(expiry);
+    });
     const hosts = new Set(preview?.view.hosts.map((host) => host.name));
     batch(() => {
       answered.value = preview && { work: asked, preview };

@@ -34,7 +34,7 @@ function restart(after: Preview | undefined, lost: number): string {
     if (moves === 0) return "Nothing has to move.";
     return `${lost ? "The rest of the hosts can take over" : "There is still a plan"}, with ${count(moves, "move")} (marked ↳).`;
   }
-  if (after.result.status === "infeasible") return "They cannot all restart elsewhere: see the rules below.";
+  if (after.result.status === "infeasible") return "No plan exists on the hosts that are left. The reason is below.";
   const mistake = after.result.diagnostics?.find(({ severity }) => severity === "error");
   return mistake?.text ?? "The search ended before it could say whether they can restart.";
 }
