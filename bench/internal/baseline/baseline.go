@@ -4,6 +4,8 @@ package baseline
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
@@ -40,16 +42,30 @@ func Place(ctx context.Context, p *ground.Problem, objective model.Objective) gr
 	return plan
 }
 
-// choose goes round the hosts from where the last choice stopped. To pack, it
-// always starts from the first.
+// hostsFor goes round the hosts from where the last unit stopped, or through those
+// of the unit's partners if it must share one.
+func (c *cluster) hostsFor(group int32) iter.Seq[int32] {
+	for _, r := range c.rules[group] {
+		if r.Kind == model.Beside && r.Hard() && r.Scope == ground.HostScope && !c.has(r.B, group) {
+			return slices.Values(slices.Sorted(maps.Keys(r.b.in)))
+		}
+	}
+	return func(yield func(int32) bool) {
+		for range c.Hosts {
+			host := c.next
+			if c.next = (c.next + 1) % int32(len(c.Hosts)); !yield(host) {
+				return
+			}
+		}
+	}
+}
+
 func (c *cluster) choose(group int32, objective model.Objective) int32 {
 	if objective == model.Hosts {
-		c.next = 0
+		c.next = 0 // packing fills the first hosts first
 	}
 	best, bestPenalty, bestLoad, scored := int32(ground.None), int64(0), 0.0, 0
-	for range c.Hosts {
-		host := c.next
-		c.next = (c.next + 1) % int32(len(c.Hosts))
+	for host := range c.hostsFor(group) {
 		fullest, emptiest, fits := c.loadWith(group, host)
 		if !fits {
 			continue

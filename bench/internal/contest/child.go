@@ -95,7 +95,9 @@ func (j job) baseline(tell func(event)) (answer, error) {
 			pending++
 		}
 	}
-	if pending > 0 {
+	if pending > 0 && ctx.Err() != nil {
+		tell(event{Status: model.Unknown, Note: "out of time"})
+	} else if pending > 0 {
 		tell(event{Status: model.Unknown, Note: fmt.Sprint(pending, " left pending")})
 	} else if _, holds := g.Score(plan); !holds {
 		tell(event{Status: model.Unknown, Note: "ends with a hard rule broken"})
