@@ -60,9 +60,9 @@ export async function paste(page, text) {
   await editor(page).focus();
   await page.keyboard.press("ControlOrMeta+A");
   await editor(page).evaluate((element, pasted) => {
-    const clipboardData = new DataTransfer();
+    const clipboardData = new globalThis.DataTransfer();
     clipboardData.setData("text/plain", pasted);
-    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    element.dispatchEvent(new globalThis.ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
   }, text);
 }
 

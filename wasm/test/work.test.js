@@ -97,8 +97,7 @@ test("a folder is read as the command line reads it", async (t) => {
   const page = await open(t);
   await answer(page, "Everything fits");
   const files = {
-    "shop/compose.yaml": "services:\n  web:\n    image: nginx\n    deploy: {replicas: '${COUNT}'}\n",
-    "shop/.env": "COUNT=5\n",
+    "shop/compose.yaml": "services:\n  web:\n    image: nginx\n    deploy: {replicas: 5}\n",
     "shop/hosts.yaml": HOSTS,
     "shop/other-tool.json": '{"colour": "blue"}',
     "shop/logo.png": "not text",
@@ -109,7 +108,7 @@ test("a folder is read as the command line reads it", async (t) => {
     await page.getByRole("tab", { name: "compose.yaml" }).waitFor();
   });
   assert.match(await answer(page, "Everything fits"), /^5 units/m);
-  assert.deepEqual((await tabs(page)).sort(), [".env", "compose.yaml", "hosts.yaml", "other-tool.json"]);
+  assert.deepEqual((await tabs(page)).sort(), ["compose.yaml", "hosts.yaml", "other-tool.json"]);
 });
 
 test("pasting over an example offers to remove the rest of it", async (t) => {
@@ -126,9 +125,12 @@ test("a dropped file becomes a tab", async (t) => {
   await inFolder({ "dropped.yaml": BUNDLE }, async (folder) => {
     const devtools = await page.context().newCDPSession(page);
     const data = { items: [], files: [`${folder}/dropped.yaml`], dragOperationsMask: 1 };
-    for (const type of ["dragEnter", "dragOver", "drop"]) {
-      await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
-    }
+    const send = (type) => devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
+    await send("dragEnter");
+    await send("dragOver");
+    await page.getByText("Drop files or a folder").waitFor();
+    await send("dragOver");
+    await send("drop");
     await answer(page, "The files are sound");
   });
   assert.deepEqual(await tabs(page), ["dropped.yaml"]);

@@ -28,7 +28,7 @@ export async function fromFragment(fragment: string): Promise<Work> {
   if (Number(version) > VERSION) throw new LinkError("This link was made by a later version of berth.");
   try {
     const packed = strToU8(atob(payload.replaceAll("-", "+").replaceAll("_", "/")), true);
-    return v.parse(workSchema, JSON.parse(await inflate(new Blob([packed as Uint8Array<ArrayBuffer>]))));
+    return v.parse(workSchema, JSON.parse(await inflate(new Blob([packed]))));
   } catch (cause) {
     if (cause instanceof LinkError) throw cause;
     throw new LinkError("This link is damaged. It may have been cut short when it was sent.", { cause });

@@ -1,4 +1,4 @@
-import { baseName, isListed, type WorkFile } from "../core/work.js";
+import { isListed, type WorkFile } from "../core/work.js";
 import { list } from "../core/words.js";
 import { complain } from "./notice.js";
 import { addFiles } from "./session.js";
@@ -40,10 +40,7 @@ async function take(found: Found[]): Promise<void> {
       name: item.path,
       text: await readText(item.file),
       // As on the command line, a folder stands for the files directly in it.
-      role:
-        depth(item) > 2 || baseName(item.path) === ".env" || (depth(item) > 1 && !isListed(item.path))
-          ? "referenced"
-          : "input",
+      role: depth(item) > 2 || (depth(item) > 1 && !isListed(item.path)) ? "referenced" : "input",
     })),
   );
   const garbled = files.filter(({ text }) => text.includes("\uFFFD") || text.includes("\0"));
@@ -54,7 +51,7 @@ async function take(found: Found[]): Promise<void> {
 }
 
 function belongsInFolder(path: string): boolean {
-  return path.endsWith("/.env") || (/\.(ya?ml|json|tpl|template)$/i.test(path) && !path.includes("/."));
+  return /\.(ya?ml|json|tpl|template)$/i.test(path) && !path.includes("/.");
 }
 
 /** FileReader honours a byte order mark, as File.text does not. */
