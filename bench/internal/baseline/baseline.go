@@ -16,7 +16,7 @@ import (
 const candidates = 100
 
 // Place gives each unit's host, or [ground.None] for a unit left pending. Units
-// that wait for a partner are tried again for as long as others find a host.
+// that wait for others are tried again for as long as any finds a host.
 func Place(ctx context.Context, p *ground.Problem, objective model.Objective) ground.Assignment {
 	c := newCluster(p)
 	plan := slices.Repeat(ground.Assignment{ground.None}, int(p.Units))
@@ -26,9 +26,12 @@ func Place(ctx context.Context, p *ground.Problem, objective model.Objective) gr
 			c.add(int32(g), host)
 		}
 	}
-	for progress := true; progress; {
+	for round, progress := 0, true; progress; round++ {
 		progress = false
 		for g := range p.Groups {
+			if round > 0 && !slices.ContainsFunc(c.rules[g], (*rule).mayRelent) {
+				continue
+			}
 			hosts := plan.Hosts(&p.Groups[g])
 			for i := slices.Index(hosts, ground.None); i >= 0 && i < len(hosts) && ctx.Err() == nil; i++ {
 				if hosts[i] = c.choose(int32(g), objective); hosts[i] == ground.None {
@@ -40,6 +43,11 @@ func Place(ctx context.Context, p *ground.Problem, objective model.Objective) gr
 		}
 	}
 	return plan
+}
+
+// mayRelent reports whether placing other units can lift the rule's ban on a host.
+func (r *rule) mayRelent() bool {
+	return r.Hard() && (r.Kind == model.Beside || r.Kind == model.Spread)
 }
 
 // hostsFor goes round the hosts from where the last unit stopped, or through those
