@@ -127,7 +127,7 @@ func (t *Total) compare(allowance int64) Lit {
 	return within
 }
 
-// add gives binary digits that are worth at least the sum.
+// add gives binary digits of the sum.
 func (t *Total) add() []Lit {
 	f := t.formula
 	columns := make([][]Lit, bits.Len64(uint64(t.rest[0]))+1)
@@ -144,16 +144,27 @@ func (t *Total) add() []Lit {
 			column = append(column, False)
 		}
 		for len(column) > 1 {
-			in, sum, carry := column[:3], f.NewLit(), f.NewLit()
-			for i := range in {
-				f.Add(in[i].Not(), sum, carry)
-				f.Add(in[i].Not(), in[(i+1)%3].Not(), carry)
-			}
-			f.Add(in[0].Not(), in[1].Not(), in[2].Not(), sum)
+			sum, carry := f.addThree(column[0], column[1], column[2])
 			column, columns[place+1] = append(column[3:], sum), append(columns[place+1], carry)
 		}
 		digits[place] = column[0]
 	}
 	digits[len(digits)-1] = f.Any(columns[len(columns)-1]...)
 	return digits
+}
+
+// addThree is a full adder. It has clauses both ways: with fewer, gini has to
+// search even for the sum of inputs that are all known.
+func (f *Formula) addThree(a, b, c Lit) (sum, carry Lit) {
+	sum, carry = f.NewLit(), f.NewLit()
+	// The first round says when the outputs hold, and its mirror when they do not.
+	for flip := range Lit(2) {
+		in := [3]Lit{a ^ flip, b ^ flip, c ^ flip}
+		for i := range in {
+			f.Add(in[i].Not(), in[(i+1)%3].Not(), carry^flip)
+			f.Add(in[i].Not(), carry^flip, sum^flip)
+		}
+		f.Add(in[0].Not(), in[1].Not(), in[2].Not(), sum^flip)
+	}
+	return sum, carry
 }
