@@ -3,16 +3,15 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import * as berth from "../dist/npm/index.node.js";
 import { launch } from "./harness.js";
-import { BUNDLE, HOSTS, inFolder, packing } from "./problems.js";
+import { BUNDLE, gzippedSize, HOSTS, inFolder, packing } from "./problems.js";
 
 const files = { "bundle.yaml": BUNDLE, "hosts.yaml": HOSTS };
 const endless = { "site.yaml": packing(12) };
 
 test("the module is at most 3 MiB gzipped", () => {
-  const size = gzipSync(readFileSync("dist/npm/berth.wasm"), { level: 9 }).length;
+  const size = gzippedSize();
   assert.ok(size <= 3 << 20, `it is ${size} bytes`);
 });
 

@@ -56,3 +56,8 @@ export function commandLine(cwd, args) {
     return error.stdout;
   }
 }
+
+/** The module's size in bytes after `gzip -9`. Node's own zlib makes it about 1% larger. */
+export function gzippedSize() {
+  return execFileSync("gzip", ["-9", "--stdout", "dist/npm/berth.wasm"], { maxBuffer: Infinity }).length;
+}

@@ -1,8 +1,7 @@
 // The module's size, and its time beside the command line's on the example of 1,000 hosts.
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { solve } from "../dist/npm/index.node.js";
-import { commandLine } from "./problems.js";
+import { commandLine, gzippedSize } from "./problems.js";
 
 const ROUNDS = 15;
 const FOLDER = "examples/fleet";
@@ -23,7 +22,7 @@ for (let round = 0; round < ROUNDS; round++) {
 const median = (times) => times.toSorted((a, b) => a - b)[ROUNDS >> 1];
 const line = (label, ms) => `${label}: ${ms.toFixed(0)} ms, ${(ms / median(native)).toFixed(1)} times native`;
 const bytes = readFileSync("dist/npm/berth.wasm");
-console.log(`module: ${bytes.length} bytes, ${gzipSync(bytes, { level: 9 }).length} gzipped`);
+console.log(`module: ${bytes.length} bytes, ${gzippedSize()} gzipped`);
 console.log(`native, median of ${ROUNDS}: ${median(native).toFixed(0)} ms`);
 console.log(line(`module, median of ${ROUNDS}`, median(module)));
 console.log(line("module, first call, which compiles it", module[0]));
