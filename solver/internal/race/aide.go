@@ -2,7 +2,6 @@ package race
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/cnf"
@@ -55,9 +54,9 @@ func idle(effort int64) help { return help{effort, func(context.Context) func() 
 func (r *race) chooseHelp(turn int64) help {
 	r.turns++
 	r.catchUp(r.search)
-	stalled := r.search.Troubles() >= r.troubles && r.turns > 1
+	stalled := r.search.Troubles() >= max(1, r.troubles)
 	r.troubles = r.search.Troubles()
-	if r.Best == nil && !stalled && r.search.Troubles() > 0 && r.prover == nil || r.turns == 1 {
+	if r.Best == nil && !stalled && r.prover == nil || r.turns == 1 {
 		return idle(turn)
 	}
 	if r.settles() {
@@ -213,7 +212,7 @@ func (r *race) corner(turn int64) help {
 			if mended != nil && r.Best == nil && r.search.Troubles() >= troubles {
 				r.search.Adopt(mended)
 				r.hearSearch(r.search)
-				r.troubles = math.MinInt
+				r.troubles = 0
 			}
 		}
 	}}

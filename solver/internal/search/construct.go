@@ -192,16 +192,17 @@ func (s *Search) place(piece int32) bool {
 	if k.wish == none {
 		regions = regions[1:]
 	}
+	clean := s.owed(k) + tiny
 	for _, from := range regions {
 		hosts := s.sample(k, from)
-		for looks := 0; looks < s.buildWidth || best.price > tiny && s.mayLookOn(looks, best.host); looks++ {
+		for looks := 0; looks < s.buildWidth || best.price > clean && s.mayLookOn(looks, best.host); looks++ {
 			host := s.draw(&hosts, k)
 			if host == none {
 				break
 			}
 			try(host)
 		}
-		if best.price <= tiny {
+		if best.price <= clean {
 			break
 		}
 	}

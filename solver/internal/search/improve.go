@@ -47,7 +47,8 @@ func (s *Search) packsFirst() bool {
 
 // seekPlan takes one step towards a first plan.
 func (s *Search) seekPlan() {
-	if len(s.open.items) == 0 {
+	// Preferences get a while longer once the hard rules have held, but not for ever.
+	if len(s.open.items) == 0 || s.hardBroken == 0 && s.steps-s.stalledSince > int64(len(s.host)) {
 		s.commit()
 		return
 	}

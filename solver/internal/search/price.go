@@ -93,3 +93,13 @@ func (g *goal) clash(t ground.Tally) float64 {
 	}
 	return float64(2*broken+t.B-g.Limit-1) / 2
 }
+
+// owed is the price of a host that brings each of a piece's spreads nearer to even.
+func (s *Search) owed(k *kind) (price float64) {
+	for _, e := range k.effects {
+		if rule := s.goal(e.goal); rule.window != nil && rule.window.least < rule.window.low {
+			price -= rule.weight
+		}
+	}
+	return price
+}

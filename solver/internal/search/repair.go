@@ -1,6 +1,9 @@
 package search
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// repairWidth is how many hosts a step samples.
@@ -119,44 +122,64 @@ func (s *Search) findMove(piece int32, bargain float64, best *step) {
 		l.relief += rooms[r].strain(rooms[r].free + k.needs[r])
 	}
 	l.relief = float64(l.relief*(s.hostHeat[from]-s.heat[piece])) - l.strain
-	for _, host := range s.hints {
-		if host != from && s.admits(k, host) {
-			s.tryShift(&l, host, best)
-			s.trySwaps(&l, host, best)
+	s.hints = slices.DeleteFunc(s.hints, func(host int32) bool { return host == from || !s.admits(k, host) })
+	if !s.findShift(&l, best) {
+		s.findSwap(&l, best)
+	}
+	s.count(k, from, 1)
+}
+
+// findShift adds a sample to the hints, and tries the piece on each. It reports
+// whether one takes it with no harm at all, which no swap would better by much.
+func (s *Search) findShift(l *leaving, best *step) (clean bool) {
+	region := &l.reach.allowed
+	if l.wish != none && !s.oneIn(4) {
+		region = &l.reach.liked
+	}
+	hosts := s.sample(l.kind, region)
+	width, _ := s.breadth()
+	for range width {
+		if host := s.draw(&hosts, l.kind); host != none && host != l.from {
+			s.hints = append(s.hints, host)
 		}
 	}
-	region := &k.reach.allowed
-	if k.wish != none && !s.oneIn(4) {
-		region = &k.reach.liked
+	for _, host := range s.hints {
+		clean = s.tryShift(l, host, best) || clean
 	}
 	// Now and then a long look finds the rare host with room.
 	const seldom = 16
-	near, _ := s.breadth()
-	if s.triesKin() {
-		for _, other := range s.kinOf(k) {
-			if host := s.host[other]; host != from && s.admits(k, host) {
-				s.work++
-				s.trySeats(&l, host, int(s.seat[other]), 1, best)
-			}
-		}
+	if clean || hosts.left < 8*width || !s.oneIn(seldom) {
+		return clean
 	}
-	hosts, width := s.sample(k, region), near
-	if hosts.left > 8*width && s.oneIn(seldom) {
-		width *= seldom * int(1+s.below(2)*s.below(seldom))
-	}
-	for looks := range width {
-		host := s.draw(&hosts, k)
-		if host == none || looks >= near && best.change < -tiny {
+	for range width * seldom * int(1+s.below(2)*s.below(seldom)) {
+		host := s.draw(&hosts, l.kind)
+		if host == none || best.change < -tiny {
 			break
 		}
-		if host != from {
-			s.tryShift(&l, host, best)
-			if looks < near {
-				s.trySwaps(&l, host, best)
+		clean = host != l.from && s.tryShift(l, host, best)
+	}
+	return clean
+}
+
+func (s *Search) findSwap(l *leaving, best *step) {
+	hope := l.hope
+	// Mostly, a host that the piece's rules object to is not worth a swap. Sometimes
+	// the swap is with the very piece that they object to.
+	wary := hope < 0 && !s.oneIn(4)
+	for _, host := range s.hints {
+		if wary {
+			l.hope = s.price(l.kind, host) - l.stay
+		}
+		s.trySwaps(l, host, best)
+	}
+	if l.hope = hope; s.triesKin() {
+		for _, other := range s.kinOf(l.kind) {
+			if host := s.host[other]; host != l.from && s.admits(l.kind, host) {
+				s.work++
+				s.trySeats(l, host, int(s.seat[other]), 1, best)
 			}
 		}
 	}
-	s.count(k, from, 1)
 }
 
 func (s *Search) heatedStrain(host int32) float64 {
@@ -166,13 +189,17 @@ func (s *Search) heatedStrain(host int32) float64 {
 	return float64(s.strainOf(host) * s.hostHeat[host])
 }
 
-func (s *Search) tryShift(l *leaving, host int32, best *step) {
-	change := l.relief + float64(s.strainWith(host, l.needs)*(s.hostHeat[host]+s.heat[l.piece])) - s.heatedStrain(host)
-	if change+l.hope < best.change {
-		if change += s.price(l.kind, host) - l.stay; change < best.change {
-			*best = step{l.piece, host, none, change}
-		}
+func (s *Search) tryShift(l *leaving, host int32, best *step) (clean bool) {
+	strain := s.strainWith(host, l.needs)
+	change := l.relief + float64(strain*(s.hostHeat[host]+s.heat[l.piece])) - s.heatedStrain(host)
+	if change+l.hope >= best.change {
+		return false
 	}
+	price := s.price(l.kind, host)
+	if change += price - l.stay; change < best.change {
+		*best = step{l.piece, host, none, change}
+	}
+	return strain == 0 && price < tiny && change < -tiny
 }
 
 func (s *Search) trySwaps(l *leaving, host int32, best *step) {

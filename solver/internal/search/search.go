@@ -103,7 +103,12 @@ func (s *Search) Cost() (model.Cost, bool) { return s.best, s.found }
 func (s *Search) Spent() int64 { return s.work / workPerEffort }
 
 // Troubles is the fewest hosts and hard rules that were in trouble at one time.
-func (s *Search) Troubles() int { return s.fewestBroken }
+func (s *Search) Troubles() int {
+	if s.stuck != none {
+		return 1
+	}
+	return s.fewestBroken
+}
 
 // Assignment gives the best plan or, while there is none, the present attempt.
 // It is nil until every unit is placed.
