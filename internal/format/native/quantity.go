@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/limit"
@@ -15,6 +16,13 @@ var amount = regexp.MustCompile(`^\+?((?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][
 // ParseQuantity reads an amount of a resource: 4G or 1.5 GiB of memory or disk,
 // 500m or 0.5 of cpu, a plain number of anything else.
 func ParseQuantity(resource, text string) (model.Quantity, error) {
+	// A large inventory has a hundred thousand amounts, nearly all of them whole.
+	digits := strings.TrimRight(text, "KMGT")
+	if whole, err := strconv.ParseUint(digits, 10, 20); err == nil {
+		if unit, isUnit := unitOf(resource, text[len(digits):]); isUnit && whole <= limit.Quantity/uint64(unit) {
+			return model.Quantity(whole) * unit, nil
+		}
+	}
 	match := amount.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return 0, notAnAmount(resource, text)

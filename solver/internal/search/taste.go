@@ -75,7 +75,10 @@ func (s *Search) fullness(k *kind, host int32) (lowest, highest float64) {
 			}
 		}
 	}
-	return min(lowest, highest), highest
+	if lowest > highest {
+		return 0, 0
+	}
+	return lowest, highest
 }
 
 // distaste ranks hosts of equal price while building. Keeping a host's resources
@@ -106,7 +109,7 @@ func (s *Search) displeasure(k *kind, host int32) float64 {
 // Polish moves pieces of the best plan to hosts that are more pleasing and no
 // more costly. Its work is bounded, so a large plan gets less of it.
 func (s *Search) Polish(ctx context.Context) {
-	const rounds, everyPieceUpTo, widest = 4, 5000, 64
+	const rounds, everyPieceUpTo, widest = 4, 1000, 64
 	s.rollBack()
 	s.confined = false
 	for range rounds {
@@ -117,10 +120,10 @@ func (s *Search) Polish(ctx context.Context) {
 			}
 			k := s.kindOf(piece)
 			if !k.pinned && (len(s.host) <= everyPieceUpTo || k.flock != nil && k.flock.hosts.in(s.host[piece]) > 1) {
-				changed = s.polish(piece, max(8, min(widest, 20*everyPieceUpTo/len(s.host)))) || changed
+				changed = s.polish(piece, max(12, min(widest, 12*everyPieceUpTo/len(s.host)))) || changed
 			}
 		}
-		if !changed || len(s.host) > everyPieceUpTo {
+		if !changed || len(s.host) > everyPieceUpTo/rounds {
 			return
 		}
 	}
