@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/verify"
@@ -37,7 +38,7 @@ func changes(problem *model.Problem, plan *model.Plan) []model.Change {
 		unit := &plan.Units[i]
 		switch old := d.before[unit.Name()]; {
 		case old == nil:
-			list = append(list, model.Change{Action: "add", Unit: unit.Name(), To: unit.Host, Reason: predecessors[seat{unit.Application, unit.Slot}]})
+			list = append(list, model.Change{Action: "add", Unit: unit.Name(), To: unit.Host, Reason: predecessors.take(unit)})
 		case old.Host != unit.Host:
 			reason := d.loss(old.Host)
 			if reason == "" {
@@ -57,8 +58,22 @@ type seat struct {
 	slot        int
 }
 
-func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change, predecessors map[seat]string) {
-	predecessors = map[seat]string{}
+// vacancies hold the names of retired units. Those of a plan with no slots share one seat.
+type vacancies map[seat][]string
+
+// take says which unit a new one replaces, or gives "".
+func (v vacancies) take(unit *model.Unit) string {
+	for _, s := range []seat{{unit.Application, unit.Slot}, {unit.Application, model.NoSlot}} {
+		if names := v[s]; len(names) > 0 {
+			v[s] = names[1:]
+			return "replaces " + names[0]
+		}
+	}
+	return ""
+}
+
+func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change, predecessors vacancies) {
+	predecessors = vacancies{}
 	retired, apps := map[string]bool{}, map[string]*model.Application{}
 	for _, name := range d.problem.Retired {
 		retired[name] = true
@@ -74,13 +89,16 @@ func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change,
 		change := model.Change{Action: "remove", Unit: old.Name(), From: old.Host}
 		switch app := apps[old.Application]; {
 		case retired[old.Name()]:
-			change.Reason, predecessors[seat{old.Application, old.Slot}] = "retired", "replaces "+old.Name()
+			vacant := seat{old.Application, old.Slot}
+			change.Reason, predecessors[vacant] = "retired", append(predecessors[vacant], old.Name())
 		case app == nil:
 			change.Reason = old.Application + " is no longer in the deployment"
 		case app.ForEach != "":
 			change.Reason = app.ForEach + "/" + old.Key + " is gone"
+		case app.Members != nil:
+			change.Reason = old.Application + " no longer has the member " + old.Key
 		case app.Global || app.Staged:
-			change.Reason = d.loss(old.Host)
+			change.Reason = cmp.Or(d.loss(old.Host), old.Application+" may no longer run on "+old.Host)
 		default:
 			change.Reason = old.Application + " has fewer units"
 		}

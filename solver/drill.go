@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
@@ -189,7 +190,16 @@ func (d *drill) replan(ctx context.Context, hosts []int, loss *model.Loss) {
 		depth = withConflict
 	}
 	options.Patience = 50 * race.Millisecond
-	outcome := solve(ctx, roster.New(&after, nil), options, depth)
+	var diags diag.List
+	r := roster.Check(&after, &diags)
+	// A `to` item or a rule may name a unit that exists only on a lost host.
+	if i := slices.IndexFunc(diags.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error }); i >= 0 {
+		missing := diags.Items[i]
+		loss.Restart = model.Infeasible
+		loss.Conflict = &model.Conflict{Minimal: true, Members: []model.Culprit{{ID: missing.Code, At: missing.At, Text: missing.Text}}}
+		return
+	}
+	outcome := solve(ctx, r, options, depth)
 	loss.Restart, loss.Moves = outcome.Status, int(cmp.Or(outcome.Cost, &model.Cost{}).Moves)
 	if loss.Conflict = outcome.Conflict; loss.Conflict != nil {
 		d.explained++

@@ -108,7 +108,7 @@ func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, optio
 	}
 	plan := r.Plan(g.Layout(r, result.Best))
 	if r.Entangled() {
-		if plan = disentangle(ctx, r, plan, options); plan == nil {
+		if plan = disentangle(ctx, r, plan, result.Floor, options); plan == nil {
 			return &model.Outcome{Status: model.Unknown}
 		}
 	}
@@ -122,21 +122,28 @@ func raceFromPrevious(ctx context.Context, r *roster.Roster, g *ground.Problem, 
 	return race.Run(ctx, g, options)
 }
 
-// disentangle solves again with the units that a first plan chose to keep, or
-// failing that the default ones, since other units copy or follow them.
-func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, options race.Options) *model.Plan {
+// disentangle solves again with the units that a first plan chose to keep, and with
+// the default ones, since other units copy or follow them. It gives the better plan.
+func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, floor model.Cost, options race.Options) (best *model.Plan) {
 	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
 		return first
 	}
 	options.Patient = false
+	var least model.Cost
 	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
 		settled := roster.New(r.Problem, choice)
 		g := ground.FromRoster(settled)
 		if result := raceFromPrevious(ctx, settled, g, options); result.Best != nil {
-			return settled.Plan(g.Layout(settled, result.Best))
+			plan := settled.Plan(g.Layout(settled, result.Best))
+			if cost, _ := verify.Plan(r.Problem, plan); best == nil || ground.Better(cost, least, options.Objectives) {
+				best, least = plan, cost
+			}
+		}
+		if best != nil && !ground.Better(floor, least, options.Objectives) {
+			break
 		}
 	}
-	return nil
+	return best
 }
 
 func isHard(violation model.Violation) bool { return !violation.Soft }

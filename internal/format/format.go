@@ -32,6 +32,8 @@ type Inventory struct {
 	// Claimed names hosts that are down only because someone has allocated
 	// them. They become ready where the previous plan shows them to be ours.
 	Claimed []string
+	// Running are the hosts that a juju status lists.
+	Running []model.Host
 	// Flavors are OpenStack's server sizes.
 	Flavors []Flavor
 }

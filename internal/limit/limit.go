@@ -11,6 +11,7 @@ const (
 	Nesting       = 200       // levels of maps and lists
 	AliasedValues = 2_000_000 // values that aliases and merges may add to a file
 	Hosts         = 200_000
+	MergedValues  = 5_000_000 // labels, resources, tags and spaces that merging inventories may copy
 	Units         = 1_000_000
 	Weight        = 1_000_000 // of a soft rule
 	HostCost      = 1_000_000_000

@@ -33,6 +33,9 @@ func (l *loader) readInventories(in *format.Input) *format.HostSet {
 			}
 			hosts.Lay(host)
 		}
+		if kind == statusKind {
+			in.Inventory.Running = found.Hosts
+		}
 		in.Inventory.Flavors = append(in.Inventory.Flavors, found.Flavors...)
 	}
 	return hosts
@@ -47,6 +50,10 @@ func (l *loader) settleHosts(hosts *format.HostSet, in *format.Input) []model.Ho
 	}
 	if len(hosts.Hosts) > limit.Hosts {
 		l.diags.Errorf(hosts.Hosts[limit.Hosts].At, limit.Code, "the inventories have more hosts than the limit of %d", limit.Hosts)
+		return nil
+	}
+	if hosts.Merged > limit.MergedValues {
+		l.diags.Errorf(hosts.Hosts[0].At, limit.Code, "merging the inventories copies more labels, resources, tags and spaces than the limit of %d", limit.MergedValues)
 		return nil
 	}
 	if !l.incomplete {

@@ -128,8 +128,7 @@ func (c *checker) checkRetired(name string) {
 	var nowhere model.Position
 	app, key, ok := c.Index.FindUnit(name)
 	if !ok {
-		application, _, _ := strings.Cut(name, "/")
-		c.diags.Errorf(nowhere, "usage", "--retire %s: that is not APPLICATION/KEY of this deployment%s", name, c.diags.Hint(application, c.names))
+		c.diags.Errorf(nowhere, "usage", "--retire %s: that is not APPLICATION/KEY of this deployment%s", name, c.unitHint(name))
 		return
 	}
 	application := &c.Problem.Applications[app]
@@ -146,6 +145,21 @@ func (c *checker) checkRetired(name string) {
 	case len(old) > 0 || err != nil || number < 0 || number >= c.firstUnused(application)+application.Units:
 		c.diags.Errorf(nowhere, "no-such-unit", "--retire %s: there is no such unit", name)
 	}
+}
+
+// unitHint suggests a unit for a name that lacks its key or misspells its application.
+func (c *checker) unitHint(name string) string {
+	if app, ok := c.Index.Find(name); ok && c.Crews[app].Count > 0 {
+		return "; name one unit, such as " + c.Name(c.Crews[app].First)
+	}
+	slash := strings.LastIndexByte(name, '/')
+	if slash < 0 {
+		return ""
+	}
+	if nearest := c.diags.Nearest(name[:slash], c.names); nearest != "" {
+		return "; did you mean " + strconv.Quote(nearest+name[slash:]) + "?"
+	}
+	return ""
 }
 
 // checkNeeds warns of resources that cannot be checked, and bounds the sums.
@@ -180,8 +194,11 @@ func (c *checker) checkNeeds() {
 		if demand[resource] > largestDemand {
 			c.diags.Errorf(at, limit.Code, "the units need more than %s of %s in all", model.Quantity(largestDemand).Format(resource), resource)
 		} else if len(c.hosts) > 0 && !listed[resource] {
-			c.diags.Warnf(at, "unchecked-resource", "%s needs %s, which no host lists, so it is not checked%s",
-				app.Name, resource, c.diags.Hint(resource, known))
+			hint := c.diags.Hint(resource, known)
+			if resource == "gpu" || resource == "cpu" { // one letter apart, and both meant
+				hint = ""
+			}
+			c.diags.Warnf(at, "unchecked-resource", "%s needs %s, which no host lists, so it is not checked%s", app.Name, resource, hint)
 		}
 	}
 }

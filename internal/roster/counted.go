@@ -98,7 +98,7 @@ func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 			return 3
 		case crew.wants.keys[holder.Key]:
 			return 0
-		case holder.Old != nil && r.usable(holder.Old.Host) || crew.loose && len(holders) <= application.Units:
+		case holder.Old != nil && r.usable(holder.Old.Host) && !crew.wants.stranded[holder.Key] || crew.loose && len(holders) <= application.Units:
 			return 1
 		}
 		return 2

@@ -57,6 +57,11 @@ func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int3
 		if target, ok := r.WithKey(app, to.Key); ok {
 			return target, true
 		}
+		if r.Problem.Applications[app].Staged && r.oldByKey(app)[to.Key] != nil {
+			r.diags.Errorf(to.At, "no-such-unit", "%s cannot go to %s/%s, which is lost or retired and is not replaced",
+				r.Problem.Applications[seat.App].Name, to.Target, to.Key)
+			return None, false
+		}
 		number, err := strconv.Atoi(to.Key)
 		if !to.OrSlot || err != nil {
 			r.noSuchUnit(to.At, app, to.Key, "; "+to.Target+"=N follows a slot and outlives its unit")
@@ -66,7 +71,7 @@ func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int3
 	}
 	target, ok := r.InSlot(app, slot)
 	if !ok {
-		r.diags.Errorf(to.At, "no-such-slot", "%s has no slot %d: its slots are %s", to.Target, slot,
+		r.diags.Errorf(to.At, "no-such-slot", "%s has no slot %d, only %s", to.Target, slot,
 			r.listSeats(app, func(seat Seat) string { return strconv.Itoa(seat.Slot) }))
 	}
 	return target, ok

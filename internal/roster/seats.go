@@ -48,7 +48,7 @@ func (r *Roster) seatAll(settled *model.Plan) bool {
 // fewestUnits is what can be told of an application's size without listing its units.
 func (r *Roster) fewestUnits(app int32, readyHosts int) int {
 	application := &r.Problem.Applications[app]
-	if parent, ok := r.Index.Find(application.ForEach); ok && application.ForEach != "" {
+	if parent, ok := r.parent(app); ok {
 		app, application = parent, &r.Problem.Applications[parent]
 	}
 	if application.Global && len(application.To) == 0 && len(r.Crews[app].wants.filters) == 0 {

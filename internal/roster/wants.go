@@ -12,7 +12,8 @@ import (
 type wants struct {
 	keys, retired map[string]bool
 	slots         map[int]bool
-	filters       []filter // of a global application
+	stranded      map[string]bool // keys whose copy would have to move
+	filters       []filter        // of a global application
 }
 
 // filter is a hard host rule and the units of one application that it holds for.
@@ -35,9 +36,9 @@ func (r *Roster) gatherWants() {
 		for _, to := range r.Problem.Applications[i].To {
 			target, ok := r.Index.Find(to.Target)
 			if ok && to.Kind == model.OnSlot {
-				mark(&r.Crews[target].wants.slots, to.Slot)
+				r.wantSlot(target, to.Slot)
 			} else if ok && to.Kind == model.OnUnit {
-				mark(&r.Crews[target].wants.keys, to.Key)
+				r.wantKey(target, to.Key)
 			}
 		}
 	}
@@ -49,9 +50,45 @@ func (r *Roster) gatherWants() {
 			r.addFilter(rule)
 		}
 	}
+	r.markStranded()
 	for _, name := range r.Problem.Retired {
 		if app, key, ok := r.Index.FindUnit(name); ok {
 			mark(&r.Crews[app].wants.retired, key)
+		}
+	}
+}
+
+// wantSlot and wantKey pass a want up to the application that a for-each copies,
+// since that one decides which units there are.
+func (r *Roster) wantSlot(app int32, slot int) {
+	for ok := true; ok && !r.Crews[app].wants.slots[slot]; app, ok = r.parent(app) {
+		mark(&r.Crews[app].wants.slots, slot)
+	}
+}
+
+func (r *Roster) wantKey(app int32, key string) {
+	for ok := true; ok && !r.Crews[app].wants.keys[key]; app, ok = r.parent(app) {
+		mark(&r.Crews[app].wants.keys, key)
+	}
+}
+
+func (r *Roster) parent(app int32) (int32, bool) {
+	name := r.Problem.Applications[app].ForEach
+	parent, ok := r.Index.Find(name)
+	return parent, ok && name != ""
+}
+
+// markStranded notes the units with a for-each copy that has lost its host.
+func (r *Roster) markStranded() {
+	for i := range r.Problem.Applications {
+		parent, ok := r.parent(int32(i))
+		if !ok {
+			continue
+		}
+		for _, unit := range r.previous[r.Problem.Applications[i].Name] {
+			if !r.usable(unit.Host) {
+				mark(&r.Crews[parent].wants.stranded, unit.Key)
+			}
 		}
 	}
 }
@@ -63,7 +100,7 @@ func (r *Roster) wantNamed(selector model.Selector) {
 				continue
 			}
 			if app, key, ok := r.Index.FindUnit(term.Value); ok {
-				mark(&r.Crews[app].wants.keys, key)
+				r.wantKey(app, key)
 			}
 		}
 	}

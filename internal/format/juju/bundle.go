@@ -45,9 +45,10 @@ type draft struct {
 type bundle struct {
 	draft
 	kubernetes bool
-	system     system // the default for applications and machines
-	text       string // of the base file, whose blank lines a written bundle keeps
-	ownRules   int    // how many of the problem's rules come before those of rule files
+	system     system       // the default for applications and machines
+	text       string       // of the base file, whose blank lines a written bundle keeps
+	ownRules   int          // how many of the problem's rules come before those of rule files
+	inModel    []model.Host // those of a juju status among the inventories
 
 	apps      []*application // in the order written, then those that only the live model has
 	machines  []*machine

@@ -132,7 +132,11 @@ func (b *bundle) resolve(item model.Placement, diags *diag.List) bool {
 	case target == nil && (slices.Contains(containerTypes, item.Text) || item.Text == "any"):
 		diags.Errorf(item.At, "unknown-name", "Juju takes %q for the name of an application; write new, lxd:new or lxd:any", item.Text)
 	case target == nil:
-		diags.Errorf(item.At, "unknown-name", "%q names no application of the bundle%s", item.Text, diags.Hint(item.Target, b.appNames))
+		hint := diags.Hint(item.Target, b.appNames)
+		if hint == "" && b.live == nil {
+			hint = "; if it runs already, give the model's juju status as --previous"
+		}
+		diags.Errorf(item.At, "unknown-name", "%q names no application of the bundle%s", item.Text, hint)
 	case b.dialect == deployerDialect && isSubordinate(target.body):
 		diags.Errorf(item.At, "bad-placement", "%s is a subordinate, so no unit can be placed on it", target.name)
 	case item.Kind == model.InTurn || item.Slot < target.units && !target.staged || b.dialect == deployerDialect && item.Kind == model.OnSlot:

@@ -49,6 +49,7 @@ func Read(in *format.Input) *format.Deployment {
 	}
 	problem := lower(b, in.Inventory.Hosts, in.Diags)
 	b.text, b.ownRules = in.Sources[0].Text, len(problem.Rules)
+	b.inModel = in.Inventory.Running
 	return &format.Deployment{
 		Problem: problem,
 		Review:  reviewHosts,

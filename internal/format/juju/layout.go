@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -83,7 +84,31 @@ func newLayout(b *bundle, problem *model.Problem, plan *model.Plan, diags *diag.
 	}
 	l.gather(running)
 	l.number()
+	if b.live == nil {
+		l.reviewTakenHosts()
+	}
 	return l
+}
+
+// reviewTakenHosts warns where a status served only as an inventory, so that the
+// output asks anew for hosts which its model holds.
+func (l *layout) reviewTakenHosts() {
+	listed := map[string]model.Position{}
+	for _, host := range l.inModel {
+		listed[host.Name] = host.At
+	}
+	var taken []string
+	for _, m := range l.metal {
+		if _, ok := listed[m.host.Name]; ok {
+			taken = append(taken, m.host.Name)
+		}
+	}
+	if len(taken) > 0 {
+		const shown = 3
+		at := listed[taken[0]]
+		l.diags.Warnf(at, "host-in-model", "this model holds %s already, and the output adds every machine anew; to build on the model, give --previous %s",
+			phrase.List(taken, shown), at.File)
+	}
 }
 
 // gather puts each unit on its instance. Applications come after those that they

@@ -23,10 +23,11 @@ type inventory struct {
 	// stated holds each host's entries so far, to find two that disagree.
 	stated   map[string][]yamlnode.Pair
 	declared map[string]int // hosts, by file
+	compared map[[2]yamlnode.Node]bool
 }
 
 func newInventory(r *reader, hosts *format.HostSet) *inventory {
-	return &inventory{r, hosts, map[string][]yamlnode.Pair{}, map[string]int{}}
+	return &inventory{r, hosts, map[string][]yamlnode.Pair{}, map[string]int{}, map[[2]yamlnode.Node]bool{}}
 }
 
 func (v *inventory) read(section yamlnode.Node) {
@@ -118,7 +119,10 @@ func (v *inventory) add(host model.Host, entry yamlnode.Pair) bool {
 			v.diags.Errorf(host.At, "duplicate-key", "this entry and the one on line %d both make the host %q", at.Line, host.Name)
 			return false
 		}
-		v.compare(earlier.Value, entry.Value)
+		if pair := [2]yamlnode.Node{earlier.Value, entry.Value}; !v.compared[pair] {
+			v.compared[pair] = true
+			v.compare(earlier.Value, entry.Value)
+		}
 	}
 	v.stated[host.Name] = append(v.stated[host.Name], entry)
 	if known := v.hosts.Find(host.Name); known != nil && entry.Value.Get("cost").IsNull() {

@@ -63,9 +63,16 @@ func (c *Clash) describe(index int32) (text, detail string) {
 	case ground.FromTo:
 		return c.describeTo(constraint.Application, rules)
 	case ground.FromMachines:
-		return "each machine needs a host of its own", phrase.Count(c.g.Size(rules[0].A), "machine") + ", " + c.hostCount()
+		detail = phrase.Count(c.g.Size(rules[0].A), "machine")
+		if len(c.problem.Hosts) > 0 {
+			detail += ", " + phrase.Count(len(c.g.Hosts), "usable host")
+		}
+		return "each machine needs a host of its own", detail
 	case ground.FromMaxMoves:
-		return "at most " + phrase.Count(int(c.g.MaxMoves), "unit") + " may move", "--max-moves"
+		if c.g.MaxMoves == 0 {
+			return "no unit may move (--max-moves)", ""
+		}
+		return "at most " + phrase.Count(int(c.g.MaxMoves), "unit") + " may move (--max-moves)", ""
 	default:
 		return phrase.Rule(constraint.Rule), c.ruleDetail(constraint.Rule, rules)
 	}
@@ -74,9 +81,14 @@ func (c *Clash) describe(index int32) (text, detail string) {
 func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, detail string) {
 	var items []string
 	for i := range app.To {
-		items = append(items, cmp.Or(app.To[i].Text, phrase.Placement(&app.To[i])))
+		item := cmp.Or(app.To[i].Text, phrase.Placement(&app.To[i]))
+		if app.To[i].Kind == model.OnMachine && app.To[i].Container == "" {
+			item = "machine " + item
+		}
+		items = append(items, item)
 	}
-	text = app.Name + " must go to " + phrase.List(slices.Compact(items), mostNames)
+	items = slices.Compact(items)
+	text = app.Name + " must go to " + phrase.List(items, mostNames)
 	var narrowest *ground.Rule
 	for _, rule := range rules {
 		if rule.Hosts != ground.None && (narrowest == nil || c.g.HostSets[rule.Hosts].Len() < c.g.HostSets[narrowest.Hosts].Len()) {
@@ -84,7 +96,9 @@ func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, 
 		}
 	}
 	if narrowest != nil && len(c.problem.Hosts) > 0 {
-		detail = phrase.Selector(c.g.HostSelectors[narrowest.Hosts]) + ": " + c.matching(c.g.HostSets[narrowest.Hosts])
+		if detail = c.matching(narrowest.Hosts); len(items) > 1 {
+			detail = "for " + phrase.Selector(c.g.HostSelectors[narrowest.Hosts]) + ", " + detail
+		}
 	}
 	return text, detail
 }
@@ -98,7 +112,7 @@ func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
 	case rule.Hosts != ground.None && len(c.problem.Hosts) == 0:
 		return ""
 	case rule.Hosts != ground.None:
-		return c.matching(c.g.HostSets[rule.Hosts])
+		return c.matching(rule.Hosts)
 	case source.Each != "" && len(rules) > 1 && !blamed:
 		return phrase.Count(len(rules), source.Each)
 	case rule.Kind == model.Spread:
@@ -109,7 +123,7 @@ func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
 		return fmt.Sprintf("%s over %s: %s", phrase.Count(c.g.Size(rule.A), "unit"), c.domains(rule.Scope, int64(len(names))), phrase.List(names, mostNames))
 	case rule.Kind == model.Beside && len(c.g.Sets[rule.B]) == 0:
 		return "there is no such unit"
-	case rule.Kind == model.Beside || rule.Kind == model.AwayFrom && rule.B != rule.A && len(c.g.Sets[rule.B]) > 0:
+	case (rule.Kind == model.Beside || rule.Kind == model.AwayFrom) && rule.B != rule.A && len(c.g.Sets[rule.B]) > 0:
 		return c.sizeOf(rule.A) + ", " + c.sizeOf(rule.B)
 	}
 	return c.sizeOf(rule.A)

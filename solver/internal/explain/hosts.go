@@ -15,44 +15,72 @@ import (
 
 // moreHosts adds copies of a host that suits the units in the clash.
 func (c *Clash) moreHosts(repairHosts bool) (cures []cure) {
-	like, suitable := c.template(repairHosts)
+	like := c.template(repairHosts)
 	if like == nil {
 		return nil
-	} else if !suitable && !repairHosts {
+	}
+	fitted, with := c.tailor(like)
+	if fitted.Zone != like.Zone && !repairHosts {
 		return nil
-	} else if !suitable {
-		// No host has all that the rules ask for, so perhaps one just lacks a zone.
-		return c.hostsInMissingZone(like)
 	}
 	if c.count != nil && c.count.Argument == bound.Skew && c.count.Domain != ground.None && c.count.Scope != ground.HostScope {
 		scope := &c.g.Scopes[c.count.Scope]
-		cures = append(cures, c.copies(like, scope.Name, scope.Domains[c.count.Domain]))
+		cures = append(cures, c.copies(fitted, with, scope.Name, scope.Domains[c.count.Domain]))
 	}
-	var wide []cure
-	for _, rule := range c.g.Rules {
-		if wide == nil && rule.Scope != ground.HostScope && slices.Contains([]model.RuleKind{model.Apart, model.AwayFrom, model.Isolate}, rule.Kind) {
-			wide = append(wide, c.copies(like, c.g.Scopes[rule.Scope].Name, ""))
+	if i := slices.IndexFunc(c.g.Rules, func(rule ground.Rule) bool {
+		return rule.Scope != ground.HostScope && slices.Contains([]model.RuleKind{model.Apart, model.AwayFrom, model.Isolate}, rule.Kind)
+	}); i >= 0 {
+		cures = append(cures, c.copies(fitted, with, c.g.Scopes[c.g.Rules[i].Scope].Name, ""))
+	}
+	cures = append(cures, c.copies(fitted, with, "", ""))
+	if zone := c.smallestZone(); zone != "" && zone != fitted.Zone {
+		cures = append(cures, c.copies(fitted, with, "zone", zone))
+	}
+	return cures
+}
+
+// smallestZone has the fewest usable hosts. A hard spread over zones, even one
+// that is not part of the clash, may leave new hosts of use only there.
+func (c *Clash) smallestZone() string {
+	if !slices.ContainsFunc(c.problem.Rules, func(rule model.Rule) bool {
+		return rule.Kind == model.Spread && rule.Scope == "zone" && rule.Weight == 0
+	}) || len(c.g.Hosts) == 0 {
+		return ""
+	}
+	sizes := map[string]int{}
+	for _, host := range c.g.Hosts {
+		sizes[host.Source.Zone]++
+	}
+	return slices.MinFunc(slices.Sorted(maps.Keys(sizes)), func(a, b string) int { return sizes[a] - sizes[b] })
+}
+
+// hostRules are the clash's rules about hosts, one for each set of hosts.
+func (c *Clash) hostRules() (rules []*ground.Rule) {
+	seen := map[int32]bool{ground.None: true}
+	for i := range c.g.Rules {
+		if rule := &c.g.Rules[i]; !seen[rule.Hosts] {
+			seen[rule.Hosts], rules = true, append(rules, rule)
 		}
 	}
-	return slices.Concat(cures, wide, []cure{c.copies(like, "", "")})
+	return rules
+}
+
+// suits counts the rules that allow a host.
+func (c *Clash) suits(host *model.Host, rules []*ground.Rule) (n int64) {
+	for _, rule := range rules {
+		if selection.MatchesHost(host, c.g.HostSelectors[rule.Hosts]) == (rule.Kind == model.OnHosts) {
+			n++
+		}
+	}
+	return n
 }
 
 // template picks the largest of the hosts that most of the clash's host rules want.
-func (c *Clash) template(evenDown bool) (like *model.Host, suitable bool) {
-	wanted := map[int32]model.RuleKind{}
-	for _, rule := range c.g.Rules {
-		if rule.Hosts != ground.None {
-			wanted[rule.Hosts] = rule.Kind
-		}
-	}
-	best := []int64{-1}
+func (c *Clash) template(evenDown bool) (like *model.Host) {
+	best, rules := []int64{-1}, c.hostRules()
 	for i := range c.problem.Hosts {
-		host, score := &c.problem.Hosts[i], []int64{0}
-		for set, kind := range wanted {
-			if selection.MatchesHost(host, c.g.HostSelectors[set]) == (kind == model.OnHosts) {
-				score[0]++
-			}
-		}
+		host := &c.problem.Hosts[i]
+		score := []int64{c.suits(host, rules)}
 		for _, resource := range c.g.Resources {
 			if _, blamed := slices.BinarySearch(c.core, resource.Constraint); blamed {
 				score = append(score, int64(host.Resources[resource.Name]))
@@ -65,31 +93,49 @@ func (c *Clash) template(evenDown bool) (like *model.Host, suitable bool) {
 			like, best = host, score
 		}
 	}
-	for set, kind := range wanted {
-		if like != nil && kind == model.OnHosts && c.g.HostSets[set].Len() == 0 && !selection.MatchesHost(like, c.g.HostSelectors[set]) {
-			return like, false
-		}
-	}
-	return like, true
+	return like
 }
 
-func (c *Clash) hostsInMissingZone(like *model.Host) (cures []cure) {
-	for _, rule := range c.g.Rules {
-		if rule.Kind != model.OnHosts || c.g.HostSets[rule.Hosts].Len() > 0 || len(c.g.HostSelectors[rule.Hosts]) == 0 {
+// tailor gives a host what it lacks for a unit that no host suits, and lists
+// those differences, bar the zone.
+func (c *Clash) tailor(like *model.Host) (fitted *model.Host, with []string) {
+	host := *like
+	host.Resources = model.Resources{}
+	maps.Copy(host.Resources, like.Resources)
+	grow := func(resource string, amount model.Quantity) {
+		host.Resources[resource], with = amount, append(with, sized(resource, amount))
+	}
+	for _, rule := range c.hostRules() {
+		selector := c.g.HostSelectors[rule.Hosts]
+		homeless := c.g.HostSets[rule.Hosts].Len() == 0 || c.count != nil && c.count.Argument == bound.NoHost
+		if rule.Kind != model.OnHosts || !homeless || len(selector) == 0 || selection.MatchesHost(&host, selector) {
 			continue
 		}
-		for _, term := range c.g.HostSelectors[rule.Hosts][0] {
-			if term.Kind == model.Equal && term.Key != "host" && cures == nil {
-				cures = append(cures, c.copies(like, term.Key, term.Value))
+		for _, term := range selector[0] {
+			switch {
+			case selection.MatchesHost(&host, model.Selector{{term}}):
+			case term.Kind == model.AtLeast:
+				grow(term.Key, term.Amount)
+			case term.Kind == model.Equal && term.Key == "zone":
+				host.Zone = term.Value
+			case term.Kind == model.Equal && term.Key != "host":
+				label(&host, term.Key, term.Value)
+				with = append(with, term.Key+"="+term.Value)
 			}
 		}
 	}
-	return cures
+	if r := c.count; r != nil && r.Argument == bound.TooBig {
+		resource := c.g.Resources[r.Resource]
+		if need := c.quantity(r.Resource, r.Demand); need > host.Resources[resource.Name] {
+			grow(resource.Name, need)
+		}
+	}
+	return &host, with
 }
 
 // copies adds hosts like one. Unless key is empty they have that value for it,
 // or if the value is empty, each a new one.
-func (c *Clash) copies(like *model.Host, key, value string) cure {
+func (c *Clash) copies(like *model.Host, with []string, key, value string) cure {
 	supply := len(c.g.Hosts)
 	if c.count != nil && c.count.Hosts != nil {
 		supply = c.count.Hosts.Len()
@@ -114,17 +160,21 @@ func (c *Clash) copies(like *model.Host, key, value string) cure {
 		},
 		text: func(dose int, _ *model.Outcome) string {
 			text := fmt.Sprintf("add %s like %s", phrase.Count(dose, "host"), like.Name)
+			differences, where := with, ""
 			switch {
 			case key != "" && value == "":
-				return text + agree(dose > 1, " in a new ", ", each in a new ") + key
+				where = agree(dose > 1, " in a new ", ", each in a new ") + key
 			case key == "zone":
-				return text + " in " + value
+				where = " in " + value
 			case key != "":
-				return text + " with " + key + "=" + value
+				differences = append(slices.Clip(with), key+"="+value)
 			case like.Zone != "":
-				return text + " in " + like.Zone
+				where = " in " + like.Zone
 			}
-			return text
+			if len(differences) == 0 {
+				return text + where
+			}
+			return text + where + ", but with " + phrase.List(differences, len(differences))
 		},
 	}
 }
@@ -147,33 +197,4 @@ func label(host *model.Host, key, value string) {
 		maps.Copy(labels, host.Labels)
 		labels[key], host.Labels = value, labels
 	}
-}
-
-// repairs makes ready the hosts that are cordoned, or those that are down.
-func (c *Clash) repairs() (cures []cure) {
-	for _, state := range []model.HostState{model.Cordoned, model.Down} {
-		var indexes []int
-		var names []string
-		for i, host := range c.problem.Hosts {
-			if host.State == state {
-				indexes, names = append(indexes, i), append(names, host.Name)
-			}
-		}
-		if indexes == nil {
-			continue
-		}
-		cures = append(cures, cure{
-			guess: len(indexes), most: len(indexes),
-			apply: func(p *model.Problem, dose int) {
-				p.Hosts = slices.Clone(p.Hosts)
-				for _, i := range indexes[:dose] {
-					p.Hosts[i].State = model.Ready
-				}
-			},
-			text: func(dose int, _ *model.Outcome) string {
-				return fmt.Sprintf("make %s ready (now %s)", phrase.List(names[:dose], mostNames), state)
-			},
-		})
-	}
-	return cures
 }

@@ -117,29 +117,6 @@ func editApplication(p *model.Problem, name string) *model.Application {
 	return &p.Applications[slices.IndexFunc(p.Applications, func(app model.Application) bool { return app.Name == name })]
 }
 
-func (c *Clash) fewerUnits() (cures []cure) {
-	var apps []*model.Application
-	units, seen := 0, map[*model.Application]bool{nil: true}
-	for _, i := range c.subjects() {
-		app := c.g.Groups[i].Application
-		if units += int(c.g.Groups[i].Count); !seen[app] && app.Units > 1 && app.Members == nil && !app.Staged && !app.Global && app.ForEach == "" {
-			apps = append(apps, app)
-		}
-		seen[app] = true
-	}
-	slices.SortStableFunc(apps, func(a, b *model.Application) int { return b.Units - a.Units })
-	for _, app := range apps {
-		cures = append(cures, cure{
-			guess: roundUp(c.shortfall() * float64(units)), most: app.Units - 1, at: app.At,
-			apply: func(p *model.Problem, dose int) { editApplication(p, app.Name).Units -= dose },
-			text: func(dose int, _ *model.Outcome) string {
-				return fmt.Sprintf("run %s of %s", phrase.Count(app.Units-dose, "unit"), app.Name)
-			},
-		})
-	}
-	return cures
-}
-
 // looserRules makes a rule soft where its user can, and otherwise drops it.
 func (c *Clash) looserRules() (cures []cure) {
 	for _, constraint := range slices.Backward(c.members(ground.FromRule)) {
@@ -173,7 +150,7 @@ func (c *Clash) looserRules() (cures []cure) {
 				if i := slices.IndexFunc(outcome.Violations, func(v model.Violation) bool { return v.ID == id }); i >= 0 {
 					broken = outcome.Violations[i].Count
 				}
-				return fmt.Sprintf("make the rule at %s soft (%s)", line, phrase.Count(broken, "violation"))
+				return fmt.Sprintf("make %s soft (%s)", c.mention(constraint), phrase.Count(broken, "violation"))
 			},
 		})
 	}
@@ -188,6 +165,16 @@ func (c *Clash) looserRules() (cures []cure) {
 		})
 	}
 	return append(cures, c.freePorts()...)
+}
+
+// mention names a rule by its line, or by its words if another of the clash is on that line too.
+func (c *Clash) mention(constraint *ground.Constraint) string {
+	if slices.ContainsFunc(c.members(ground.FromRule), func(other *ground.Constraint) bool {
+		return other != constraint && other.At.File == constraint.At.File && other.At.Line == constraint.At.Line
+	}) {
+		return `"` + phrase.Rule(constraint.Rule) + `"`
+	}
+	return "the rule at " + model.Position{File: constraint.At.File, Line: constraint.At.Line}.String()
 }
 
 func at(line model.Position) string {

@@ -15,7 +15,7 @@ import (
 func (c *Clash) summary() string {
 	r := c.count
 	if len(c.problem.Hosts) > 0 && !slices.ContainsFunc(c.g.Hosts, func(host ground.Host) bool { return !host.Cordoned }) {
-		return "no host is ready: " + c.hostCount()
+		return "No host is ready" + c.unusable()
 	} else if r == nil {
 		return ""
 	}
@@ -23,35 +23,41 @@ func (c *Clash) summary() string {
 	needs, has := agree(many, "needs", "need"), agree(many, "has", "have")
 	switch r.Argument {
 	case bound.NoHost:
-		return "no host is left for " + who + c.unusable()
+		return "No host is left for " + who + c.unusable()
 	case bound.Stuck:
 		return fmt.Sprintf("%s cannot leave %s", who, c.hostNames(r.Hosts))
 	case bound.TooBig:
 		return fmt.Sprintf("%s %s %s on one host, and the most on offer is %s", who, needs, c.measure(r.Resource, r.Demand), c.largest(r.Resource, r.Hosts))
 	case bound.Volume:
+		if r.Hosts.Len() == 1 && len(c.g.Hosts) > 1 {
+			return fmt.Sprintf("%s %s %s on %s, which has %s", who, needs, c.measure(r.Resource, r.Demand), c.hostNames(r.Hosts), c.usable(r.Resource, r.Hosts, r.Supply))
+		}
 		return fmt.Sprintf("%s %s %s in all, and %s %s", who, needs, c.measure(r.Resource, r.Demand), c.hostsHave(r.Hosts), c.usable(r.Resource, r.Hosts, r.Supply))
 	case bound.Pieces:
 		return fmt.Sprintf("%s %s room for %s %s, and %s room for it %s", who, needs, c.measure(r.Resource, r.Size), times(r.Demand), c.hostsHave(r.Hosts), times(r.Supply))
 	case bound.Packing:
-		return fmt.Sprintf("by %s alone %s %s %s, and can use %d", c.g.Resources[r.Resource].Name, who, needs, count(r.Demand, "host"), r.Supply)
+		return fmt.Sprintf("By %s alone %s %s %s, and can use %d", c.g.Resources[r.Resource].Name, who, needs, count(r.Demand, "host"), r.Supply)
 	case bound.Room:
 		return fmt.Sprintf("%s %s %s, and %s room for %d", who, has, count(r.Demand, "unit"), c.hostsHave(r.Hosts), r.Supply)
 	case bound.Crowd:
 		return c.crowd()
 	case bound.Tied:
-		return who + " would have to share one host"
+		return fmt.Sprintf("%s would have to be all on one host", who)
 	case bound.Partners:
+		if r.Supply == 0 {
+			return fmt.Sprintf("%s %s a partner, and no other unit can be one", count(r.Demand, "unit"), agree(r.Demand > 1, "needs", "need"))
+		}
 		return fmt.Sprintf("%s %s a partner, and %s can serve only %d", count(r.Demand, "unit"), agree(r.Demand > 1, "needs", "need"), count(r.Size, "partner"), r.Supply)
 	case bound.Skew:
 		emptiest := "another"
 		if r.Domain != ground.None {
 			emptiest = c.domainName(r.Scope, r.Domain)
 		}
-		return fmt.Sprintf("some %s would hold %s or more, and %s at most %d", c.g.Scopes[r.Scope].Name, count(r.Demand, "unit"), emptiest, r.Supply)
+		return fmt.Sprintf("Some %s would hold %s or more, and %s at most %d", c.g.Scopes[r.Scope].Name, count(r.Demand, "unit"), emptiest, r.Supply)
 	case bound.Scattered:
 		return fmt.Sprintf("%s %s at least %s", who, needs, c.domains(r.Scope, r.Demand))
 	case bound.Exclusive:
-		return fmt.Sprintf("%s may not share, so need %s between them, and can use %d%s", c.parties(), c.domains(r.Scope, r.Demand), r.Supply, c.unusable())
+		return fmt.Sprintf("%s may not share, so they need %s between them, and can use %d%s", c.parties(), c.domains(r.Scope, r.Demand), r.Supply, c.unusable())
 	default:
 		return count(r.Demand, "unit") + " would have to move"
 	}
@@ -141,25 +147,12 @@ func (c *Clash) hostNames(hosts ground.HostSet) string {
 	return phrase.List(names, mostNames)
 }
 
-func (c *Clash) matching(hosts ground.HostSet) string {
-	switch n := hosts.Len(); n {
-	case 0:
-		return "no usable host matches"
-	case 1:
-		return "1 host matches: " + c.hostNames(hosts)
-	default:
-		return fmt.Sprintf("%d hosts match: %s", n, c.hostNames(hosts))
-	}
-}
-
 func (c *Clash) hostsHave(hosts ground.HostSet) string {
 	if n := hosts.Len(); n == 0 || n > mostNames {
-		return fmt.Sprintf("the %s open to them have", phrase.Count(n, "host"))
+		return fmt.Sprintf("the %s in reach have", phrase.Count(n, "host"))
 	}
 	return c.hostNames(hosts) + agree(hosts.Len() > 1, " has", " have")
 }
-
-func (c *Clash) hostCount() string { return phrase.Count(len(c.problem.Hosts), "host") + c.unusable() }
 
 // unusable counts the hosts that are not ready, if any.
 func (c *Clash) unusable() string {
@@ -170,7 +163,7 @@ func (c *Clash) unusable() string {
 	var parts []string
 	for _, state := range []model.HostState{model.Down, model.Cordoned} {
 		if n := states[state]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, state))
+			parts = append(parts, fmt.Sprintf("%s %s %s", phrase.Count(n, "host"), agree(n > 1, "is", "are"), state))
 		}
 	}
 	if parts == nil {
@@ -185,16 +178,24 @@ func (c *Clash) domainName(scope, domain int32) string {
 	return cmp.Or(c.g.Scopes[scope].Domains[domain], "no "+c.g.Scopes[scope].Name)
 }
 
+func (c *Clash) quantity(r int, steps int64) model.Quantity {
+	step := c.g.Resources[r].Step
+	return model.Quantity(min(steps, ground.Unlimited/int64(step))) * step
+}
+
 func (c *Clash) amount(r int, steps int64) string {
-	resource := c.g.Resources[r]
-	return (model.Quantity(min(steps, ground.Unlimited/int64(resource.Step))) * resource.Step).Format(resource.Name)
+	return c.quantity(r, steps).Format(c.g.Resources[r].Name)
 }
 
 func (c *Clash) measure(r int, steps int64) string {
-	if name := c.g.Resources[r].Name; model.IsSize(name) {
-		return c.amount(r, steps) + " of " + name
+	return sized(c.g.Resources[r].Name, c.quantity(r, steps))
+}
+
+func sized(resource string, amount model.Quantity) string {
+	if model.IsSize(resource) {
+		return amount.Format(resource) + " of " + resource
 	}
-	return c.amount(r, steps) + " " + c.g.Resources[r].Name
+	return amount.Format(resource) + " " + resource
 }
 
 // offers gives the most and the sum that some hosts have, as their user wrote it.

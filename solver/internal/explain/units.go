@@ -1,0 +1,74 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+)
+
+// entry is an application as its user wrote it, which --stack may have copied.
+type entry struct {
+	name string
+	at   model.Position
+}
+
+func entryOf(app *model.Application) entry {
+	return entry{strings.TrimPrefix(app.Name, app.Stack+"/"), app.At}
+}
+
+// size is the number of units that an application's user chose, or else 0.
+func size(app *model.Application) int {
+	switch {
+	case app.Members != nil:
+		return len(app.Members)
+	case app.Staged || app.Global || app.ForEach != "":
+		return 0
+	}
+	return app.Units
+}
+
+// fewerUnits shrinks an application of the clash, alike in every copy of its stack.
+func (c *Clash) fewerUnits() (cures []cure) {
+	var apps []*model.Application
+	units, blamed := 0, map[entry]map[string]bool{}
+	for _, i := range c.subjects() {
+		app := c.g.Groups[i].Application
+		if units += int(c.g.Groups[i].Count); app == nil || size(app) < 2 {
+			continue
+		}
+		if blamed[entryOf(app)] == nil {
+			apps, blamed[entryOf(app)] = append(apps, app), map[string]bool{}
+		}
+		blamed[entryOf(app)][app.Stack] = true
+	}
+	slices.SortStableFunc(apps, func(a, b *model.Application) int { return size(b) - size(a) })
+	for _, app := range apps {
+		written := entryOf(app)
+		cures = append(cures, cure{
+			guess: roundUp(c.shortfall() * float64(units) / float64(len(blamed[written]))), most: size(app) - 1, at: app.At,
+			apply: func(p *model.Problem, dose int) {
+				p.Applications = slices.Clone(p.Applications)
+				for i := range p.Applications {
+					if other := &p.Applications[i]; entryOf(other) == written {
+						shrink(other, size(app)-dose)
+					}
+				}
+			},
+			text: func(dose int, _ *model.Outcome) string {
+				name := app.Name
+				if name != written.name {
+					name = written.name + " in each stack"
+				}
+				return fmt.Sprintf("run %s of %s", phrase.Count(size(app)-dose, "unit"), name)
+			},
+		})
+	}
+	return cures
+}
+
+func shrink(app *model.Application, units int) {
+	app.Units, app.Members = min(app.Units, units), app.Members[:min(len(app.Members), units)]
+}
