@@ -122,27 +122,34 @@ func (r *Roster) pool() {
 		}
 		// A copy follows its parent into any slot, so it is as free as a loose unit.
 		loose := crew.loose || application.ForEach != ""
-		byRole, roles := map[int32]int32{}, rolesOf(application)
-		poolOf := func(slot int) int32 {
-			role := int32(0)
-			if !loose {
-				role = roles[max(0, application.Item(slot))]
+		byKind, roles := r.keepKinds(int32(app)), rolesOf(application)
+		type class struct {
+			role int32
+			kind string
+		}
+		pools := map[class]int32{}
+		poolOf := func(slot int, kind string) int32 {
+			var c class
+			if byKind {
+				c.kind = kind
+			} else if !loose {
+				c.role = roles[max(0, application.Item(slot))]
 			}
-			if _, ok := byRole[role]; !ok {
-				byRole[role] = int32(len(r.Pools))
+			if _, ok := pools[c]; !ok {
+				pools[c] = int32(len(r.Pools))
 				r.Pools = append(r.Pools, Pool{Loose: loose})
 			}
-			return byRole[role]
+			return pools[c]
 		}
 		seats := r.SeatsOf(int32(app))
 		for i := range seats {
 			if seat := &seats[i]; !crew.wants.keys[seat.Key] && (loose || !crew.wants.slots[seat.Slot]) {
-				seat.Pool = poolOf(seat.Slot)
+				seat.Pool = poolOf(seat.Slot, r.kindOf(seat))
 			}
 		}
 		for _, spare := range crew.spare {
 			if spare.Old != nil {
-				pool := poolOf(spare.Slot)
+				pool := poolOf(spare.Slot, containerType(spare.Old.Machine))
 				r.Pools[pool].Spare = append(r.Pools[pool].Spare, spare)
 			}
 		}

@@ -118,11 +118,7 @@ func (l *labeller) nameContainers(order []int32) map[int32]string {
 }
 
 func (l *labeller) containerPrefix(owner int32) string {
-	kind := l.Placement(&l.Seats[owner]).Container
-	if kind == "" {
-		kind = containerType(l.Seats[owner].Old.Machine)
-	}
-	return l.metal(owner) + "/" + kind + "/"
+	return l.metal(owner) + "/" + l.kindOf(&l.Seats[owner]) + "/"
 }
 
 // liveContainers keeps the ids of a live model's containers that stay, and gives
