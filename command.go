@@ -73,12 +73,9 @@ func (j *job) checkNeeds() {
 func (j *job) onlyRewrites() bool { return j.Pin == "none" }
 
 func (j *job) options() solver.Options {
-	options := solver.Options{Objectives: j.Objectives, Seed: j.Seed, Patient: j.Timeout > 0}
+	options := solver.Options{Objectives: j.Objectives, Seed: j.Seed, Patient: j.Timeout > 0, Progress: j.Progress}
 	if j.Engine == "sat" {
 		options.Engine = solver.SAT
-	}
-	if j.Progress != nil {
-		options.Progress = func(p solver.Progress) { j.Progress(Progress{Cost: p.Cost, Done: p.Done, Total: p.Total}) }
 	}
 	return options
 }

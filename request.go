@@ -17,6 +17,7 @@ import (
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver"
 )
 
 // Request is a command line as data. Each field that is a flag names it, and
@@ -58,12 +59,7 @@ type Request struct {
 }
 
 // Progress is the state of work that has not ended.
-type Progress struct {
-	// Cost is that of the best plan so far, or nil.
-	Cost *model.Cost
-	// Done and Total count the losses of a drill.
-	Done, Total int
-}
+type Progress = solver.Progress
 
 func (r *Request) files(fsys fs.FS) *load.Files {
 	return &load.Files{FS: fsys, Stdin: r.Stdin, Root: r.Dir}

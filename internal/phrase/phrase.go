@@ -34,6 +34,14 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// Agree picks the words that suit one thing or many.
+func Agree(many bool, singular, plural string) string {
+	if many {
+		return plural
+	}
+	return singular
+}
+
 // Plural gives the plural of a regular noun. A scope's name may be any word.
 func Plural(noun string) string {
 	for _, ending := range []string{"ss", "x", "ch", "sh"} {

@@ -119,7 +119,7 @@ func (t *text) preferences() {
 	if len(unmet) == 0 {
 		return
 	}
-	headline := phrase.Count(len(unmet), "preference") + agree(len(unmet), " is", " are") + " not met"
+	headline := phrase.Count(len(unmet), "preference") + phrase.Agree(len(unmet) != 1, " is", " are") + " not met"
 	if t.Cost != nil {
 		headline += fmt.Sprintf(", for a penalty of %d", t.Cost.Penalty)
 	}
@@ -149,11 +149,4 @@ func (t *text) violationTable(violations []model.Violation, most int) {
 	t.gap()
 	t.table(rows, roomForSentences)
 	t.omitted(most, len(violations))
-}
-
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -29,7 +30,7 @@ func (t *text) conflict(headline string, conflict *model.Conflict) {
 		t.heading(faint, "Fewer of them may be enough to clash; a longer --timeout may narrow them down.")
 	}
 	if n := len(conflict.Remedies); n > 0 {
-		t.heading(green, agree(n, "This", "Any one of these")+" gives a plan:")
+		t.heading(green, phrase.Agree(n != 1, "This", "Any one of these")+" gives a plan:")
 	}
 	for _, remedy := range conflict.Remedies {
 		t.bullet(remedy.Text)

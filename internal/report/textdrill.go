@@ -65,7 +65,7 @@ func harm(loss *model.Loss) string {
 		parts = append(parts, "outage of "+phrase.List(loss.Outage, mostNames))
 	}
 	if n := len(loss.NoQuorum); n > 0 {
-		parts = append(parts, phrase.List(loss.NoQuorum, mostNames)+agree(n, " loses", " lose")+" quorum")
+		parts = append(parts, phrase.List(loss.NoQuorum, mostNames)+phrase.Agree(n != 1, " loses", " lose")+" quorum")
 	}
 	if loss.Restart == model.Infeasible {
 		parts = append(parts, "cannot restart")

@@ -21,7 +21,7 @@ func (t *text) validation() {
 	case n == 0:
 		t.heading(green, "The files are valid: "+hosts+" and no applications.")
 	case len(t.problem.Hosts) > 0:
-		t.heading(green, "The files are valid, and "+contents+agree(n, " fits", " fit")+" on the "+hosts+".")
+		t.heading(green, "The files are valid, and "+contents+phrase.Agree(n != 1, " fits", " fit")+" on the "+hosts+".")
 	default:
 		t.heading(green, "The files are valid: "+contents+".")
 		t.gap()

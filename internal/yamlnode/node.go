@@ -3,6 +3,7 @@
 package yamlnode
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -155,6 +156,11 @@ func (n Node) Get(path ...string) Node {
 		n = n.Entry(key).Value
 	}
 	return n
+}
+
+// Has reports whether a map has any of the keys.
+func (n Node) Has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return n.Get(key).Exists() })
 }
 
 // Name is the entry's key as it was spelt, even if that is `null` or `~`.

@@ -121,7 +121,7 @@ func (r *reader) readVersion1(d *document, version yamlnode.Node) *document {
 	if services := d.root.Entry("services"); version.IsScalar() {
 		r.Diags.Errorf(d.locate(version.Pos()), "dialect", "Rancher 1.6 cannot read version %s; write version: '2', or for Swarm replace the Rancher labels with deploy", version.Text())
 		return nil
-	} else if services.Key.Exists() && !hasAny(services.Value, "image", "build", "scale") {
+	} else if services.Key.Exists() && !services.Value.Has("image", "build", "scale") {
 		r.Diags.Errorf(d.locate(services.Key.Pos()), "dialect", "Rancher 1.6 reads services only under version: '2'; add that line")
 		return nil
 	}

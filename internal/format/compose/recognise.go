@@ -31,27 +31,23 @@ func Recognise(source *format.Source) bool {
 			(isTemplate || composeText.MatchString(source.Text))
 	}
 	root := source.Root()
-	if hasAny(root, foreignKeys...) {
+	if root.Has(foreignKeys...) {
 		return false
 	}
 	if services := root.Get("services"); services.Exists() {
-		return !slices.ContainsFunc(services.Pairs(), func(p yamlnode.Pair) bool { return hasAny(p.Value, "charm", "num_units") })
+		return !slices.ContainsFunc(services.Pairs(), func(p yamlnode.Pair) bool { return p.Value.Has("charm", "num_units") })
 	}
 	return catalogOf(root).Exists() || isVersion1(root) || root.Get("include").IsList() ||
-		root.Get("version").IsScalar() && (len(root.Pairs()) == 1 || hasAny(root, rancherSections...) || hasAny(root, "volumes", "networks", "secrets", "configs"))
+		root.Get("version").IsScalar() && (len(root.Pairs()) == 1 || root.Has(rancherSections...) || root.Has("volumes", "networks", "secrets", "configs"))
 }
 
 func hasTemplateName(source *format.Source) bool {
 	return strings.HasSuffix(strings.ToLower(source.Name), ".tpl")
 }
 
-func hasAny(n yamlnode.Node, keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return n.Get(key).Exists() })
-}
-
 // catalogOf finds the catalog entry, which a version 1 service called catalog is not.
 func catalogOf(root yamlnode.Node) yamlnode.Node {
-	if plain := root.Get("catalog"); plain.IsMap() && !hasAny(plain, "image", "build", "scale", "extends") {
+	if plain := root.Get("catalog"); plain.IsMap() && !plain.Has("image", "build", "scale", "extends") {
 		return plain
 	}
 	return root.Get(".catalog")
@@ -61,6 +57,6 @@ func catalogOf(root yamlnode.Node) yamlnode.Node {
 func isVersion1(root yamlnode.Node) bool {
 	return !root.Get("services").Exists() && !root.Get("version").IsScalar() &&
 		slices.ContainsFunc(root.Pairs(), func(p yamlnode.Pair) bool {
-			return !strings.HasPrefix(p.Name(), "x-") && hasAny(p.Value, telltaleKeys...)
+			return !strings.HasPrefix(p.Name(), "x-") && p.Value.Has(telltaleKeys...)
 		})
 }

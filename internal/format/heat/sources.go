@@ -26,7 +26,7 @@ func Recognise(source *format.Source) bool {
 // isEnvironment asks for more than parameters, which other tools' files have too.
 func isEnvironment(root yamlnode.Node) bool {
 	foreign := func(pair yamlnode.Pair) bool { return !slices.Contains(hot.EnvironmentKeys, pair.Name()) }
-	return root.Get("parameter_defaults").Exists() || root.Get("resource_registry").Exists() ||
+	return root.Has("parameter_defaults", "resource_registry") ||
 		len(root.Pairs()) > 0 && !slices.ContainsFunc(root.Pairs(), foreign)
 }
 

@@ -32,9 +32,7 @@ func Recognise(source *format.Source) bool {
 }
 
 func anyEntryHas(entries yamlnode.Node, keys ...string) bool {
-	return slices.ContainsFunc(entries.Pairs(), func(entry yamlnode.Pair) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return entry.Value.Get(key).Exists() })
-	})
+	return slices.ContainsFunc(entries.Pairs(), func(entry yamlnode.Pair) bool { return entry.Value.Has(keys...) })
 }
 
 // Read lowers a bundle with its overlays, or one deployment of a juju-deployer

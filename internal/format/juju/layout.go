@@ -10,6 +10,7 @@ import (
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -142,7 +143,7 @@ func (l *layout) gather(running map[string]bool) {
 			}
 		}
 	}
-	slices.SortFunc(l.metal, func(a, b *instance) int { return compareNumbers(a.label, b.label) })
+	slices.SortFunc(l.metal, func(a, b *instance) int { return roster.CompareKeys(a.label, b.label) })
 }
 
 // number keeps the user's machine ids and counts on from the highest. On a live

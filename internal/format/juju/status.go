@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -152,10 +153,7 @@ func readUnits(app yamlnode.Pair, hostOf map[string]string, plan *model.Plan, di
 			})
 		}
 	}
-	slices.SortFunc(plan.Units[first:], func(a, b model.Unit) int { return compareNumbers(a.Key, b.Key) })
+	slices.SortFunc(plan.Units[first:], func(a, b model.Unit) int { return roster.CompareKeys(a.Key, b.Key) })
 }
 
 var validMachine = regexp.MustCompile(`^` + numberPattern + `(?:/[a-z]+/` + numberPattern + `)*$`)
-
-// compareNumbers orders numbers that have no leading zeros, however long.
-func compareNumbers(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }

@@ -18,18 +18,14 @@ var fileKeys = []string{"berth", "hosts", "applications", "rules", "$schema"}
 // Recognise reports whether a file is native, or was meant to be and lacks `berth: 1`.
 func Recognise(source *format.Source) bool {
 	root := source.Root()
-	if hasAny(root, "berth", "hosts", "rules") {
+	if root.Has("berth", "hosts", "rules") {
 		return true
 	}
 	applications := root.Get("applications").Pairs()
 	uses := func(keys ...string) bool {
-		return slices.ContainsFunc(applications, func(pair yamlnode.Pair) bool { return hasAny(pair.Value, keys...) })
+		return slices.ContainsFunc(applications, func(pair yamlnode.Pair) bool { return pair.Value.Has(keys...) })
 	}
 	return uses("units", "needs", "for-each", "ports", "stack", "labels") && !uses("charm", "num_units")
-}
-
-func hasAny(node yamlnode.Node, keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return node.Get(key).Exists() })
 }
 
 // IsDeployment reports whether a native file declares applications.

@@ -22,7 +22,7 @@ const Version = 1
 // Recognise reports whether a file is berth's JSON output or a plan like it.
 func Recognise(source *format.Source) bool {
 	root := source.Root()
-	if root.Get("berth").Exists() || root.Get("services").Exists() {
+	if root.Has("berth", "services") {
 		return false
 	}
 	return root.Get("version").Exists() && (root.Get("units").IsMap() || root.Get("status").IsScalar())

@@ -163,7 +163,7 @@ func (c *Clash) copies(like *model.Host, with []string, key, value string) cure 
 			differences, where := with, ""
 			switch {
 			case key != "" && value == "":
-				where = agree(dose > 1, " in a new ", ", each in a new ") + key
+				where = phrase.Agree(dose > 1, " in a new ", ", each in a new ") + key
 			case key == "zone":
 				where = " in " + value
 			case key != "":

@@ -22,7 +22,7 @@ func (c *Clash) matching(set int32) string {
 		}
 	}
 	if n := len(names); n > 0 {
-		return fmt.Sprintf("%s %s: %s", phrase.Count(n, "host"), agree(n > 1, "matches", "match"), phrase.List(names, mostNames))
+		return fmt.Sprintf("%s %s: %s", phrase.Count(n, "host"), phrase.Agree(n > 1, "matches", "match"), phrase.List(names, mostNames))
 	}
 	selector := c.g.HostSelectors[set]
 	for i := range c.problem.Hosts {
@@ -31,7 +31,7 @@ func (c *Clash) matching(set int32) string {
 		}
 	}
 	if n := len(names); n > 0 {
-		return fmt.Sprintf("only %s %s down", phrase.List(names, mostNames), agree(n > 1, "matches, and it is", "match, and they are"))
+		return fmt.Sprintf("only %s %s down", phrase.List(names, mostNames), phrase.Agree(n > 1, "matches, and it is", "match, and they are"))
 	}
 	return "no host matches" + c.nearMiss(selector)
 }

@@ -20,7 +20,7 @@ func (c *Clash) summary() string {
 		return ""
 	}
 	who, many := c.names(r.Groups)
-	needs, has := agree(many, "needs", "need"), agree(many, "has", "have")
+	needs, has := phrase.Agree(many, "needs", "need"), phrase.Agree(many, "has", "have")
 	switch r.Argument {
 	case bound.NoHost:
 		return "No host is left for " + who + c.unusable()
@@ -45,9 +45,9 @@ func (c *Clash) summary() string {
 		return fmt.Sprintf("%s would have to be all on one host", who)
 	case bound.Partners:
 		if r.Supply == 0 {
-			return fmt.Sprintf("%s %s a partner, and no other unit can be one", count(r.Demand, "unit"), agree(r.Demand > 1, "needs", "need"))
+			return fmt.Sprintf("%s %s a partner, and no other unit can be one", count(r.Demand, "unit"), phrase.Agree(r.Demand > 1, "needs", "need"))
 		}
-		return fmt.Sprintf("%s %s a partner, and %s can serve only %d", count(r.Demand, "unit"), agree(r.Demand > 1, "needs", "need"), count(r.Size, "partner"), r.Supply)
+		return fmt.Sprintf("%s %s a partner, and %s can serve only %d", count(r.Demand, "unit"), phrase.Agree(r.Demand > 1, "needs", "need"), count(r.Size, "partner"), r.Supply)
 	case bound.Skew:
 		emptiest := "another"
 		if r.Domain != ground.None {
@@ -102,13 +102,6 @@ func times(n int64) string {
 	return count(n, "time")
 }
 
-func agree(many bool, singular, plural string) string {
-	if many {
-		return plural
-	}
-	return singular
-}
-
 // names lists groups, as their application where all of its groups are there.
 func (c *Clash) names(groups []int32) (list string, many bool) {
 	missing := map[*model.Application]int{}
@@ -136,7 +129,7 @@ func (c *Clash) sizeOf(set int32) string {
 	if groups := c.g.Sets[set]; len(groups) == 1 && c.g.Groups[groups[0]].IsMachine() {
 		return names
 	}
-	return names + agree(many, " has ", " have ") + phrase.Count(c.g.Size(set), "unit")
+	return names + phrase.Agree(many, " has ", " have ") + phrase.Count(c.g.Size(set), "unit")
 }
 
 func (c *Clash) hostNames(hosts ground.HostSet) string {
@@ -151,7 +144,7 @@ func (c *Clash) hostsHave(hosts ground.HostSet) string {
 	if n := hosts.Len(); n == 0 || n > mostNames {
 		return fmt.Sprintf("the %s in reach have", phrase.Count(n, "host"))
 	}
-	return c.hostNames(hosts) + agree(hosts.Len() > 1, " has", " have")
+	return c.hostNames(hosts) + phrase.Agree(hosts.Len() > 1, " has", " have")
 }
 
 // unusable counts the hosts that are not ready, if any.
@@ -163,7 +156,7 @@ func (c *Clash) unusable() string {
 	var parts []string
 	for _, state := range []model.HostState{model.Down, model.Cordoned} {
 		if n := states[state]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s %s", phrase.Count(n, "host"), agree(n > 1, "is", "are"), state))
+			parts = append(parts, fmt.Sprintf("%s %s %s", phrase.Count(n, "host"), phrase.Agree(n > 1, "is", "are"), state))
 		}
 	}
 	if parts == nil {

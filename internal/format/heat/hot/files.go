@@ -108,7 +108,7 @@ func (f *Files) nested(name string) (*Template, error) {
 
 // IsCloudFormation reports whether a template is in the other language that Heat reads.
 func IsCloudFormation(root yamlnode.Node) bool {
-	return root.Get("AWSTemplateFormatVersion").Exists() || root.Get("HeatTemplateFormatVersion").Exists()
+	return root.Has("AWSTemplateFormatVersion", "HeatTemplateFormatVersion")
 }
 
 // unquoted is a value that begins with an index variable and lacks its quotes.
