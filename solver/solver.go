@@ -99,6 +99,9 @@ func solve(ctx context.Context, r *roster.Roster, options race.Options, depth de
 func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options, depth depth) *model.Outcome {
 	result := raceFromPrevious(ctx, r, g, options)
 	switch {
+	case result.TooLarge:
+		return &model.Outcome{Status: model.Unknown, Diagnostics: []model.Diagnostic{{Severity: model.Warning, Code: "too-large-for-sat",
+			Text: "this problem is too large for --engine sat, however long the timeout; the default engine has no such limit"}}}
 	case result.Verdict == sat.Unknown:
 		return &model.Outcome{Status: model.Unknown}
 	case result.Verdict == sat.Unsatisfiable && depth == statusOnly:

@@ -63,6 +63,9 @@ func (r *race) chooseHelp(turn int64) help {
 		return r.settle(turn)
 	}
 	switch {
+	case r.Best == nil && stalled && r.g.Units > 4*narrowest && r.turns%2 == 0 && r.sweeps < 3:
+		// A knot in one corner is far easier alone than within the whole formula.
+		return r.corner(turn)
 	case r.prover == nil && r.mayBuild():
 		return r.build(turn)
 	case r.prover != nil && !r.prover.Done() && (!r.packs() || r.prover.Spent() < 100*Millisecond || r.turns%8 == 0):
@@ -174,11 +177,7 @@ func (r *race) audit(turn int64) help {
 			r.ledger = r.corners.NewLedger(best)
 		}
 		floor := r.ledger.Run(ctx, turn)
-		return func() {
-			if floor > r.Floor.Penalty {
-				r.Floor.Penalty, r.improvedAt = floor, r.Spent
-			}
-		}
+		return func() { r.Floor.Penalty = max(r.Floor.Penalty, floor) }
 	}}
 }
 

@@ -5,6 +5,7 @@ package race
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
@@ -52,6 +53,8 @@ type Result struct {
 	Floor model.Cost
 	// Counted says that a refutation came from counting.
 	Counted bool
+	// TooLarge says that gini alone could not start.
+	TooLarge bool
 }
 
 type race struct {
@@ -84,6 +87,7 @@ func (r *race) newSearch(twin bool) *search.Search {
 func (r *race) runSAT(ctx context.Context) {
 	prover, err := exact.NewProver(ctx, r.g, r.Objectives, sat.MaxClauses)
 	if err != nil {
+		r.TooLarge = errors.Is(err, sat.ErrTooLarge)
 		return
 	}
 	for !prover.Done() && r.goesOn(ctx) {

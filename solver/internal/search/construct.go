@@ -192,7 +192,7 @@ func (s *Search) place(piece int32) bool {
 	if k.wish == none {
 		regions = regions[1:]
 	}
-	clean := s.owed(k) + tiny
+	clean := s.owed(k) + tiny + k.resigned
 	for _, from := range regions {
 		hosts := s.sample(k, from)
 		for looks := 0; looks < s.buildWidth || best.price > clean && s.mayLookOn(looks, best.host); looks++ {
@@ -205,6 +205,9 @@ func (s *Search) place(piece int32) bool {
 		if best.price <= clean {
 			break
 		}
+	}
+	if regret := best.price - clean; regret > 0 && regret+k.resigned < s.level[hard] && !s.built {
+		k.resigned += regret
 	}
 	if best.host != none {
 		s.move(piece, best.host)

@@ -120,22 +120,29 @@ func (s *Search) strayPiece(rule *goal) int32 {
 	return s.find(s.membersOf(rule.A), func(piece int32) bool { return rule.a.in(rule.domainOf[s.host[piece]]) <= most })
 }
 
-// fail notes that a goal resisted a step, and acts when it keeps doing so.
-func (s *Search) fail(index int32) {
+// fail notes that a goal resisted a step, acts when it keeps doing so, and
+// reports whether it is worth more weight.
+func (s *Search) fail(index int32) bool {
 	const patience = 32
 	goal := s.goal(index)
-	if goal.failures++; goal.failures%patience != 0 {
-		return
+	if goal.failures++; goal.class == hard || s.found {
+		if goal.Kind == model.Together && goal.failures%patience == 0 {
+			s.regroup(goal)
+			return false
+		}
+		return true
 	}
-	switch {
-	case goal.class != hard && !s.found:
-		// A first plan must not wait for a preference that may be impossible.
+	// A first plan must not wait for a preference that may be impossible, as one
+	// that only other rules stand in the way of often is.
+	if !s.hopeful {
+		goal.failures += patience / 4
+	}
+	if goal.failures >= patience {
 		goal.tolerated, goal.weight = math.MaxInt64, s.baseWeight(goal)
 		s.shifted.set(index, true)
 		s.reopen(index)
-	case goal.Kind == model.Together:
-		s.regroup(goal)
 	}
+	return s.hopeful && goal.failures < patience
 }
 
 // regroup takes the pieces of a Together to another domain, which single moves

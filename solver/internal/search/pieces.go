@@ -28,6 +28,9 @@ type kind struct {
 	everywhere   bool // it runs on every host, so takes none
 	needs        []int64
 
+	// resigned is a price in preferences that a long look could not spare an earlier piece.
+	resigned float64
+
 	reach   *reach
 	shares  []share
 	effects []effect

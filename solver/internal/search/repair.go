@@ -48,12 +48,12 @@ func (s *Search) repair() {
 			index = s.anyOf(s.sore[moves].items)
 			trouble = index + int32(len(s.g.Hosts))
 		}
-		s.hints = s.hints[:0]
+		s.hints, s.hopeful = s.hints[:0], false
 		if piece := s.culprit(index); piece != none {
 			s.findMove(piece, s.bargain(s.kindOf(piece)), &best)
 		}
-		if best.change > -tiny {
-			s.fail(index)
+		if best.change > -tiny && !s.fail(index) {
+			return
 		}
 	}
 	if best.change > -tiny {
@@ -165,10 +165,13 @@ func (s *Search) findSwap(l *leaving, best *step) {
 	hope := l.hope
 	// Mostly, a host that the piece's rules object to is not worth a swap. Sometimes
 	// the swap is with the very piece that they object to.
-	wary := hope < 0 && !s.oneIn(4)
+	wary := !s.oneIn(4)
 	for _, host := range s.hints {
-		if wary {
-			l.hope = s.price(l.kind, host) - l.stay
+		if hope < 0 {
+			gain := s.price(l.kind, host) - l.stay
+			if s.hopeful = s.hopeful || gain < -tiny; wary {
+				l.hope = gain
+			}
 		}
 		s.trySwaps(l, host, best)
 	}

@@ -48,6 +48,7 @@ type Search struct {
 	thorough   bool
 	buildWidth int
 	lookCredit int
+	hopeful    bool    // the last step saw a host that suits its piece's rules better, room aside
 	hints      []int32 // hosts that the next move tries besides its sample
 
 	// stuck is a group that no host can take, which leaves nothing to search for.
