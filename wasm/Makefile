@@ -7,10 +7,6 @@ BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 NODE := node --import tsx
 
-# Inlining makes the module a fifth larger, so only the packages that take the time get it.
-HOT := runtime internal/runtime/... math math/bits math/rand/v2 github.com/irifrance/gini/... \
-	../internal/ground ../solver/internal/search
-
 .PHONY: build serve test bench lint pack screenshot clean dist/berth.wasm dist/berth
 
 build: $(INSTALLED) dist/berth.wasm dist/berth
@@ -46,8 +42,8 @@ screenshot: build
 clean:
 	rm -rf dist node_modules
 
-dist/berth.wasm:
-	GOOS=js GOARCH=wasm $(GO) build -trimpath -ldflags='-s -w' -gcflags=all=-l $(HOT:%=-gcflags=%=) -o $@ .
+dist/berth.wasm: $(INSTALLED)
+	$(NODE) build/compile.ts $@
 
 # It names the version, and the tests compare the module with it.
 dist/berth:

@@ -46,6 +46,18 @@ test("validate, check, drill and replanning", async () => {
   assert.ok(replanned.changes.length > 0);
 });
 
+// The module has its own copy of the way in which a template finds a method.
+test("a Rancher template's methods and fields", async () => {
+  for (const [asked, status] of [
+    [".Stack.Name", "valid"],
+    [".Environment.Name", "valid"],
+    [".Stacks", "invalid"],
+  ]) {
+    const files = { "shop/docker-compose.yml": `version: "2"\nservices:\n  web-{{ ${asked} }}: {image: nginx}\n` };
+    assert.equal((await compare("validate", { files, args: Object.keys(files) })).status, status);
+  }
+});
+
 for (const output of ["csv", "juju", "juju-script", "terraform"]) {
   test(`the output ${output}`, async () => {
     const { files, flags, args } = sample("nested");
