@@ -113,10 +113,18 @@ func (b *bundle) checkLength(app *application, diags *diag.List) {
 	extra := app.items[app.units]
 	if b.dialect == deployerDialect {
 		diags.Warnf(extra.At, "long-to", "%s has no unit for %q, so juju-deployer ignores it", app.name, extra.Text)
-	} else if counted := app.body.get("num_units").node; counted.IsNull() || numberShape.fits(counted) {
+	} else if !app.miscounted() {
 		diags.Errorf(extra.At, "bad-placement", "%s has more items in `to` (%d) than units (%d)", app.name, len(app.items), app.units)
 	}
 	app.items = app.items[:app.units]
+}
+
+// miscounted reports whether the number of units is a mistake, which has its own message.
+func (a *application) miscounted() bool {
+	return slices.ContainsFunc([]string{"num_units", "scale"}, func(key string) bool {
+		counted := a.body.get(key).node
+		return !counted.IsNull() && !numberShape.fits(counted) || count(a.body, key) < 0
+	})
 }
 
 // resolve reports whether the machine or unit that an item names is there.
@@ -143,6 +151,7 @@ func (b *bundle) resolve(item model.Placement, diags *diag.List) bool {
 		return true
 	case target.staged && (item.Slot < target.units || b.live.unit(item.Target, item.Key) != nil):
 		return true
+	case target.miscounted():
 	case b.live.unit(item.Target, item.Key) != nil:
 		diags.Errorf(item.At, "bad-placement", "Juju rejects %q, as the bundle gives %s only %d; name the unit by its slot, as in %s=0",
 			item.Text, target.name, target.units, target.name)

@@ -2,7 +2,6 @@ package native
 
 import (
 	"fmt"
-	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,19 +26,41 @@ func ParseQuantity(resource, text string) (model.Quantity, error) {
 	if match == nil {
 		return 0, notAnAmount(resource, text)
 	}
-	value, isNumber := new(big.Rat).SetString(match[1])
 	unit, isUnit := unitOf(resource, match[2])
-	if !isNumber || !isUnit {
+	if !isUnit {
 		return 0, notAnAmount(resource, text)
 	}
-	value.Mul(value, new(big.Rat).SetInt64(int64(unit)))
-	if !value.IsInt() {
+	digits, decimals := splitNumber(match[1])
+	part, isExact := fractionOf(unit, decimals)
+	if !isExact {
 		return 0, fmt.Errorf("%q has too many decimals for %s; berth counts in thousandths", text, resource)
 	}
-	if !value.Num().IsInt64() || value.Num().Int64() > limit.Quantity {
+	whole, err := strconv.ParseInt("0"+digits, 10, 64)
+	if err != nil || model.Quantity(whole) > (limit.Quantity-part)/unit {
 		return 0, fmt.Errorf("%q is more %s than berth can count", text, resource)
 	}
-	return model.Quantity(value.Num().Int64()), nil
+	return model.Quantity(whole)*unit + part, nil
+}
+
+// splitNumber gives the digits before and after the point, once an exponent has moved it.
+func splitNumber(number string) (whole, decimals string) {
+	mantissa, exponent, _ := strings.Cut(strings.ToLower(number), "e")
+	whole, decimals, _ = strings.Cut(mantissa, ".")
+	shift, _ := strconv.Atoi(exponent)
+	left, right := max(0, -shift), max(0, shift)
+	digits := strings.Repeat("0", left) + whole + decimals + strings.Repeat("0", right)
+	return digits[:len(whole)+right], digits[len(whole)+right:]
+}
+
+// fractionOf multiplies a unit by 0.decimals. math/big would too, but weighs on the browser's module.
+func fractionOf(unit model.Quantity, decimals string) (part model.Quantity, isExact bool) {
+	for i := len(decimals) - 1; i >= 0; i-- {
+		if part += model.Quantity(decimals[i]-'0') * unit; part%10 != 0 {
+			return 0, false
+		}
+		part /= 10
+	}
+	return part, true
 }
 
 func unitOf(resource, suffix string) (model.Quantity, bool) {
