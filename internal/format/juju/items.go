@@ -145,13 +145,13 @@ func (b *bundle) resolve(item model.Placement, diags *diag.List) bool {
 			hint = "; if it runs already, give the model's juju status as --previous"
 		}
 		diags.Errorf(item.At, "unknown-name", "%q names no application of the bundle%s", item.Text, hint)
+	case target.miscounted():
 	case b.dialect == deployerDialect && isSubordinate(target.body):
 		diags.Errorf(item.At, "bad-placement", "%s is a subordinate, so no unit can be placed on it", target.name)
 	case item.Kind == model.InTurn || item.Slot < target.units && !target.staged || b.dialect == deployerDialect && item.Kind == model.OnSlot:
 		return true
 	case target.staged && (item.Slot < target.units || b.live.unit(item.Target, item.Key) != nil):
 		return true
-	case target.miscounted():
 	case b.live.unit(item.Target, item.Key) != nil:
 		diags.Errorf(item.At, "bad-placement", "Juju rejects %q, as the bundle gives %s only %d; name the unit by its slot, as in %s=0",
 			item.Text, target.name, target.units, target.name)

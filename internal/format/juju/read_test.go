@@ -97,7 +97,7 @@ func TestWhatJujuRejectsIsAnError(t *testing.T) {
 
 func TestAMistakenCountIsOneError(t *testing.T) {
 	for _, counted := range []string{"num_units: three", "num_units: -1", "num_units: [3]", "scale: three"} {
-		for _, item := range []string{"lxd:db/0", "db=0", "db"} {
+		for _, item := range []string{"lxd:db/0", "db/2", "db"} {
 			bundle := "applications: {db: {charm: x, to: [new], " + counted + "}, web: {charm: x, num_units: 1, to: ['" + item + "']}}"
 			if got := (files{"b.yaml": bundle}).validate().Diagnostics; len(got) != 1 {
 				t.Errorf("got %v for\n%s", got, bundle)
