@@ -97,6 +97,8 @@ func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change,
 			change.Reason = app.ForEach + "/" + old.Key + " is gone"
 		case app.Members != nil:
 			change.Reason = old.Application + " no longer has the member " + old.Key
+		case app.Global && old.Key != old.Host:
+			change.Reason = old.Application + " now has one unit on each host"
 		case app.Global || app.Staged:
 			change.Reason = cmp.Or(d.loss(old.Host), old.Application+" may no longer run on "+old.Host)
 		default:

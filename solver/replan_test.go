@@ -29,6 +29,8 @@ func TestChangesSayWhy(t *testing.T) {
 			want: []string{"remove web/0: web is no longer in the deployment"}},
 		"a host that a rule now keeps out": {apps: "agent: {units: all}", rules: "{affinity: agent, hosts: zone=z1}", previous: "agent/a#0=a agent/b#1=b agent/c#2=c",
 			want: []string{"remove agent/c: agent may no longer run on c"}},
+		"an application that became global": {apps: "agent: {units: all}", rules: "{affinity: agent, hosts: c}", previous: "agent/0#0=c",
+			want: []string{"add agent/c: ", "remove agent/0: agent now has one unit on each host"}},
 		"scaling in drops the unit whose copy lost its host": {apps: "db: {units: 1}, probe: {for-each: db}",
 			previous: "db/0#0=a db/1#1=b probe/0#0=c probe/1#1=a", down: "c",
 			want: []string{"remove db/0: db has fewer units", "remove probe/0: db/0 is gone"}},

@@ -58,9 +58,30 @@ func (l *loader) settleHosts(hosts *format.HostSet, in *format.Input) []model.Ho
 	}
 	if !l.incomplete {
 		l.takeDown(hosts, hostsOf(in.Previous))
+		l.checkLiveHosts(hosts, in)
 		l.checkOvercommit(hosts.Hosts, in.Overcommit)
 	}
 	return hosts.Hosts
+}
+
+// checkLiveHosts warns where inventories leave out hosts on which a live model runs
+// units, since a file that was meant to add to the model's hosts would empty them.
+func (l *loader) checkLiveHosts(hosts *format.HostSet, in *format.Input) {
+	if in.Status == nil || in.Previous == nil {
+		return
+	}
+	missing := map[string]bool{}
+	for _, unit := range in.Previous.Units {
+		if hosts.Find(unit.Host) == nil && !slices.Contains(l.Down, unit.Host) {
+			missing[unit.Host] = true
+		}
+	}
+	if len(missing) > 0 {
+		const shown = 3
+		l.diags.Warnf(model.Position{File: in.Status.Name}, "unlisted-host",
+			"this model has units on %s, which no inventory lists, so berth counts them as lost; to keep the model's hosts, name %s among the files too",
+			phrase.List(slices.Sorted(maps.Keys(missing)), shown), in.Status.Name)
+	}
 }
 
 func (l *loader) takeDown(hosts *format.HostSet, previous map[string]bool) {

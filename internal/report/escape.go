@@ -41,5 +41,10 @@ func printableJSON(line string) string {
 	return escape(line, func(char rune) string { return fmt.Sprintf(`\u%04x`, char) })
 }
 
-// sentence ends a text with a full stop.
-func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
+// sentence ends a text with a full stop, unless it is a question.
+func sentence(text string) string {
+	if strings.HasSuffix(text, "?") {
+		return text
+	}
+	return strings.TrimSuffix(text, ".") + "."
+}

@@ -78,7 +78,7 @@ func culpritText(conflict *model.Conflict, i int) string {
 		text += "; " + detail
 	}
 	if i == len(conflict.Members)-1 && conflict.Summary != "" {
-		text += ". " + sentence(conflict.Summary)
+		text = sentence(text) + " " + sentence(conflict.Summary)
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -147,6 +148,7 @@ func podRules(app *application) []model.Rule {
 	}
 	return []model.Rule{{
 		ID: "placement:" + app.name, Kind: model.OnHosts, Units: app.all(), Hosts: model.Selector{app.selector}, Scope: "host",
-		At: cmp.Or(app.body.get("placement").at(), app.body.get("to").at()),
+		Text: app.name + " must run on a node with " + phrase.Selector(model.Selector{app.selector}),
+		At:   cmp.Or(app.body.get("placement").at(), app.body.get("to").at()),
 	}}
 }

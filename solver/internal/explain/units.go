@@ -30,13 +30,32 @@ func size(app *model.Application) int {
 	return app.Units
 }
 
+// bundled names the applications of a template that no one count shrinks alone:
+// those in nested groups, and those made together with another.
+func (c *Clash) bundled() map[string]bool {
+	bundled, first := map[string]bool{}, map[string]string{}
+	for _, app := range c.problem.Applications {
+		dot := strings.LastIndexByte(app.Name, '.')
+		if len(app.Members) == 0 || dot < 0 {
+			continue
+		}
+		bundled[app.Name] = strings.Contains(app.Members[0].Key, ".")
+		if other, ok := first[app.Name[:dot]]; ok {
+			bundled[app.Name], bundled[other] = true, true
+		} else {
+			first[app.Name[:dot]] = app.Name
+		}
+	}
+	return bundled
+}
+
 // fewerUnits shrinks an application of the clash, alike in every copy of its stack.
 func (c *Clash) fewerUnits() (cures []cure) {
 	var apps []*model.Application
-	units, blamed := 0, map[entry]map[string]bool{}
+	units, blamed, bundled := 0, map[entry]map[string]bool{}, c.bundled()
 	for _, i := range c.subjects() {
 		app := c.g.Groups[i].Application
-		if units += int(c.g.Groups[i].Count); app == nil || size(app) < 2 {
+		if units += int(c.g.Groups[i].Count); app == nil || size(app) < 2 || bundled[app.Name] {
 			continue
 		}
 		if blamed[entryOf(app)] == nil {
