@@ -63,7 +63,7 @@ export const examples: Example[] = [
     id: "interlocked",
     title: "Interlocked",
     blurb:
-      "A half-filled Latin square: moving any unit breaks another rule. This is the kind of problem that the SAT solver is there for.",
+      "A half-filled Latin square: moving any unit breaks another rule. The search gets stuck here, and the SAT solver finds the plan.",
     work: workOf({ "teams.yaml": interlocked(20, 170) }),
   },
   {
