@@ -138,13 +138,22 @@ func (w *Anywhere) claimTerm(unit int32, term model.Term, holds bool, lit sat.Li
 	if term.Kind == model.NotEqual {
 		term.Kind, holds = model.Equal, !holds
 	}
+	if term.FoldKey {
+		term.Key = fold(term.Key)
+	}
+	if term.FoldValue {
+		term.Value = fold(term.Value)
+	}
 	key, value := term.Key, term.Value
-	switch plain := term.Kind == model.Equal && !term.FoldKey && !term.FoldValue && value != ""; {
+	switch plain := term.Kind == model.Equal && !term.FoldKey && value != ""; {
 	case term.Kind == model.Named && !strings.Contains(value, "*"):
 		key = "host"
 	case !plain || key == "tag" || key == "space":
 		// A host may have any number of such traits, so each divides hosts its own way.
 		key, value = "\x00"+selection.Fingerprint(model.Selector{{term}}), ""
+	case term.FoldValue:
+		// Hosts that match alike may still differ in the value's case, and so in domain.
+		key = "\x00folded " + key
 	}
 	d := w.division(key)
 	if _, ok := d.values[value]; !ok {
@@ -157,6 +166,8 @@ func (w *Anywhere) claimTerm(unit int32, term model.Term, holds bool, lit sat.Li
 		d.bans = append(d.bans, bond{unit, d.values[value], lit})
 	}
 }
+
+func fold(text string) string { return strings.ToLower(strings.ToUpper(text)) }
 
 // Decide says whether these sorted constraints contradict each other.
 func (w *Anywhere) Decide(ctx context.Context, constraints []int32, effort int64) Answer {

@@ -118,10 +118,9 @@ func (c *Corners) Refute(ctx context.Context, units []int32, effort int64) Answe
 	return Answer{Spent: spent}
 }
 
-// Mend frees some units and fixes the rest where an assignment
-// has them. With objectives that must be a plan, and Mend looks for a better one.
-// Without, it looks for one in which those units break no hard rule. Nil proves
-// nothing.
+// Mend frees some units, fixes the rest where an assignment has them, and looks for
+// the best way for those units to break no hard rule. If the assignment is a plan,
+// only a better one will do. Nil proves nothing.
 func (c *Corners) Mend(ctx context.Context, a ground.Assignment, units []int32, objectives []model.Objective, effort int64) ground.Assignment {
 	free := make([]bool, c.g.Units)
 	for _, unit := range units {
@@ -135,13 +134,13 @@ func (c *Corners) Mend(ctx context.Context, a ground.Assignment, units []int32, 
 		return nil
 	}
 	before := pinned.Inward(a)
-	cost, _ := pinned.Score(before)
-	if objectives != nil {
+	cost, holds := pinned.Score(before)
+	if holds {
 		p.Offer(before, cost)
 	} else {
 		p.solver.Prefer(p.encoding.Occupied(before)...)
 	}
-	if p.Run(ctx, effort); p.Best == nil || objectives != nil && !ground.Better(p.Cost, cost, objectives) {
+	if p.Run(ctx, effort); p.Best == nil || holds && !ground.Better(p.Cost, cost, objectives) {
 		return nil
 	}
 	return pinned.Outward(p.Best)

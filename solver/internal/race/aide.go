@@ -195,6 +195,11 @@ func (r *race) corner(turn int64) help {
 	if r.width *= 4; r.width == 0 || r.width > widest {
 		r.width, r.sweeps = narrowest, r.sweeps+1
 	}
+	// gini moves running units freely unless that costs something.
+	var objectives []model.Objective
+	if len(r.g.Pools) > 0 && slices.Contains(r.Objectives, model.Moves) {
+		objectives = []model.Objective{model.Moves}
+	}
 	units := r.corners.Around(seeds, r.width, false)
 	troubles, effort := r.search.Troubles(), max(turn, int64(len(units))*500*r.sweeps*r.sweeps)
 	return help{turn, func(ctx context.Context) func() {
@@ -204,7 +209,7 @@ func (r *race) corner(turn int64) help {
 		}
 		var mended ground.Assignment
 		if attempt != nil {
-			mended = r.corners.Mend(ctx, attempt, units, nil, effort)
+			mended = r.corners.Mend(ctx, attempt, units, objectives, effort)
 		}
 		return func() {
 			r.Spent += answer.Spent

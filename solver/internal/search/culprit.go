@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
@@ -126,7 +127,7 @@ func (s *Search) fail(index int32) bool {
 	const patience = 32
 	goal := s.goal(index)
 	if goal.failures++; goal.class == hard || s.found {
-		if goal.Kind == model.Together && goal.failures%patience == 0 {
+		if goal.Kind == model.Together && goal.failures%(4+goal.a.total/4) == 0 {
 			s.regroup(goal)
 			return false
 		}
@@ -149,16 +150,25 @@ func (s *Search) fail(index int32) bool {
 // never do, as the first would have to leave the rest.
 func (s *Search) regroup(rule *goal) {
 	members := s.membersOf(rule.A)
-	k := s.kindOf(s.anyOf(members))
+	first := s.anyOf(members)
+	k := s.kindOf(first)
 	hosts := s.sample(k, &k.reach.allowed)
 	anchor := s.draw(&hosts, k)
-	if anchor == none {
+	if anchor == none || k.pinned {
 		return
 	}
-	near := s.hostsIn(rule.Scope, rule.domainOf[anchor])
-	for _, piece := range members {
-		if k, host := s.kindOf(piece), s.anyOf(near); !k.pinned && s.host[piece] != none && s.admits(k, host) {
-			s.move(piece, host)
+	members = slices.DeleteFunc(slices.Clone(members), func(piece int32) bool { return s.kindOf(piece).pinned || piece == first })
+	hostsBefore := make([]int32, len(members))
+	for i, piece := range members {
+		hostsBefore[i] = s.host[piece]
+		s.move(piece, none)
+	}
+	if s.host[first] != anchor {
+		s.move(first, anchor)
+	}
+	for i, piece := range members {
+		if s.hints = s.hints[:0]; !s.place(piece) {
+			s.move(piece, hostsBefore[i])
 		}
 	}
 }

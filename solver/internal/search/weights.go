@@ -71,6 +71,9 @@ func (s *Search) baseWeight(g *goal) float64 {
 		return s.level[penalty] * min(2, s.kinds[g.owner].reach.keenest/s.heaviest) / 2
 	case g.class == penalty:
 		return s.level[penalty] * float64(g.Weight) / s.heaviest / 2
+	case g.class == moves && s.level[moves] == s.level[hard]:
+		// A unit leaves home only for a trouble that has resisted all else for a while.
+		return 8
 	case g.class == moves:
 		return s.level[moves] / 2
 	}
