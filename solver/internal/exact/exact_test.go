@@ -119,3 +119,25 @@ func TestCornersNeverBoundThePenaltyTooHigh(t *testing.T) {
 		t.Error("corners never beat counting")
 	}
 }
+
+func TestLabelsThatIgnoreCaseContradictEachOtherAnywhere(t *testing.T) {
+	role := func(id string, kind model.TermKind, value string) model.Rule {
+		return model.Rule{ID: id, Kind: model.OnHosts, Units: model.Names("web"), Hosts: model.Selector{{{Kind: kind, Key: "role", Value: value, FoldValue: true}}}}
+	}
+	for _, c := range []struct {
+		other model.Rule
+		want  sat.Verdict
+	}{
+		{role("b", model.NotEqual, "Manager"), sat.Unsatisfiable},
+		{role("b", model.Equal, "worker"), sat.Unsatisfiable},
+		{role("b", model.Equal, "MANAGER"), sat.Satisfiable},
+	} {
+		g, _ := ground.Build(&model.Problem{
+			Applications: []model.Application{{Name: "web", Units: 1}},
+			Rules:        []model.Rule{role("a", model.Equal, "manager"), c.other},
+		})
+		if got := NewAnywhere(g).Decide(t.Context(), g.Binding(), ample).Verdict; got != c.want {
+			t.Errorf("with %v: got %v", c.other.Hosts, got)
+		}
+	}
+}
