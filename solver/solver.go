@@ -97,6 +97,8 @@ func solve(ctx context.Context, r *roster.Roster, options race.Options, depth de
 }
 
 func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options, depth depth) *model.Outcome {
+	// An entangled plan may need a second race, so the first must leave it time.
+	options.Patient = options.Patient && !r.Entangled()
 	result := raceFromPrevious(ctx, r, g, options)
 	switch {
 	case result.TooLarge:
@@ -131,7 +133,6 @@ func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, floor
 	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
 		return first
 	}
-	options.Patient = false
 	var least model.Cost
 	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
 		settled := roster.New(r.Problem, choice)

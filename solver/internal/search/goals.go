@@ -31,8 +31,8 @@ type goal struct {
 	failures          int32
 }
 
-// goals is all of them, and which are broken.
-type goals struct {
+// board is all the goals, and which are broken.
+type board struct {
 	goals    []goal
 	counters map[[2]int32]*counter
 	// watch lists, by scope and domain, the rules with a subject there whose
@@ -71,7 +71,7 @@ type effect struct {
 
 func (s *Search) setGoals() {
 	s.counters, s.watch = map[[2]int32]*counter{}, make([][][]int32, len(s.g.Scopes))
-	s.goals.goals = make([]goal, 0, len(s.g.Rules)+len(s.g.Pools)+1)
+	s.goals = make([]goal, 0, len(s.g.Rules)+len(s.g.Pools)+1)
 	for _, rule := range s.g.Rules {
 		tie := rule.Kind == model.Together && rule.Hard() && rule.Scope == ground.HostScope
 		if rule.Hosts != none || tie {
@@ -93,7 +93,7 @@ func (s *Search) setGoals() {
 		}
 		s.addGoal(made)
 	}
-	for i := range s.goals.goals {
+	for i := range s.goals {
 		s.noteEffects(int32(i))
 	}
 	s.noteWatched()
@@ -101,11 +101,11 @@ func (s *Search) setGoals() {
 }
 
 func (s *Search) addGoal(made goal) int32 {
-	s.goals.goals = append(s.goals.goals, made)
-	return int32(len(s.goals.goals) - 1)
+	s.goals = append(s.goals, made)
+	return int32(len(s.goals) - 1)
 }
 
-func (s *Search) goal(index int32) *goal { return &s.goals.goals[index] }
+func (s *Search) goal(index int32) *goal { return &s.goals[index] }
 
 func (s *Search) counter(set, scope int32) *counter {
 	if set == none {
@@ -165,8 +165,8 @@ func (s *Search) noteEffects(index int32) {
 
 func (s *Search) noteWatched() {
 	seen := map[*counter]bool{}
-	for i := range s.goals.goals {
-		rule := &s.goals.goals[i]
+	for i := range s.goals {
+		rule := &s.goals[i]
 		if rule.b == nil || !rule.b.crowded || seen[rule.b] {
 			continue
 		}
@@ -183,7 +183,7 @@ func (s *Search) noteWatched() {
 
 // finishGoals runs once every goal is known.
 func (s *Search) finishGoals() {
-	n := len(s.goals.goals)
+	n := len(s.goals)
 	s.open, s.shifted, s.raised = newBag(len(s.g.Hosts)+n), newBag(n), newBag(len(s.g.Hosts)+n)
 	s.sore = [hard]bag{newBag(n), newBag(n)}
 	s.setWeights()

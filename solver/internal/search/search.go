@@ -24,7 +24,8 @@ const workPerEffort = 40
 type Options struct {
 	Objectives []model.Objective
 	Seed       uint64
-	// Thorough looks at more moves for each step, and forgets more slowly. Some problems suit that better.
+	// Thorough looks at more moves in each step and forgets more slowly, which
+	// suits some problems better.
 	Thorough bool
 	// Start, unless nil, has the host that each unit tries first, or None.
 	Start ground.Assignment
@@ -40,14 +41,14 @@ type Search struct {
 
 	pieces
 	hosts
-	goals
+	board
 	weights
 	journal
 	aims
 	estate
 	thorough   bool
-	buildWidth int
-	lookCredit int
+	buildWidth int     // hosts sampled for each piece that is placed
+	lookCredit int     // hosts that long looks may still sample
 	hopeful    bool    // the last step saw a host that suits its piece's rules better, room aside
 	hints      []int32 // hosts that the next move tries besides its sample
 

@@ -59,8 +59,8 @@ func (s *Search) setWeights() {
 	for i := range s.g.Rules {
 		s.heaviest = max(s.heaviest, float64(s.g.Rules[i].Weight))
 	}
-	for i := range s.goals.goals {
-		s.goals.goals[i].weight = s.baseWeight(&s.goals.goals[i])
+	for i := range s.goals {
+		s.goals[i].weight = s.baseWeight(&s.goals[i])
 	}
 	s.nothing = make([]int64, s.resources)
 }
