@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/berth-planner/berth/internal/cnf"
 	"github.com/berth-planner/berth/internal/diag"
@@ -31,7 +32,7 @@ func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error
 	r := roster.Check(problem, &diags)
 	for _, item := range diags.Items {
 		if item.Severity == model.Error {
-			return fmt.Errorf("%s: %s", item.At, item.Text)
+			return errors.New(strings.TrimPrefix(item.At.String()+": "+item.Text, ": "))
 		}
 	}
 	g := ground.FromRoster(r)

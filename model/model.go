@@ -48,7 +48,7 @@ type Host struct {
 	Spaces    []string
 	Resources Resources // physical totals, before overcommit
 	Used      Resources // taken by work that berth does not plan
-	Cost      int64     // for the objective Hosts; readers default it to 1
+	Cost      int64     // for the objective Hosts; 0 is free, and files default it to 1
 	State     HostState
 	At        Position
 }

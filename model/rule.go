@@ -15,7 +15,9 @@ const (
 	Isolate                  // isolate: Units, from: Others
 )
 
-// Rule constrains where units go. Readers fill in the defaults of Scope and Limit.
+// Rule constrains where units go. Unlike a native file it has no defaults: it
+// needs an ID, a Scope unless it has Hosts, and for one unit to a domain an
+// [Apart] needs a Limit of 1.
 type Rule struct {
 	// ID names the rule in conflicts and violations. Rules that share an ID
 	// stand or fall together, and the first speaks for them.

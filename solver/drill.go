@@ -19,6 +19,12 @@ import (
 // and says what dies with it and whether everything can restart elsewhere. A nil
 // plan is solved for first.
 func Drill(ctx context.Context, problem *model.Problem, plan *model.Plan, scope string, options Options) *model.Outcome {
+	if refusal := options.refusal(); refusal != nil {
+		return refusal
+	}
+	if !slices.Contains(roster.Scopes(problem), scope) {
+		return misuse("no host has the label %q", scope)
+	}
 	var outcome *model.Outcome
 	if plan == nil {
 		// The losses need time too.

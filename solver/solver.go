@@ -1,7 +1,8 @@
 // Package solver answers questions about a [model.Problem]: where its units go,
 // whether a plan holds, and what a failure would cost. Every plan that it gives
 // has passed an independent checker, and [model.Optimal] and [model.Infeasible]
-// are proven. Work ends early, with the best so far, when the context does.
+// are proven. Work ends early, with the best so far, when the context does. A
+// problem or call that is unsound gets [model.Invalid], with diagnostics.
 package solver
 
 import (
@@ -23,8 +24,8 @@ type Engine int
 
 // The engines.
 const (
-	Auto Engine = iota // counting, search and gini together
-	SAT                // gini alone
+	Auto Engine = iota // counting, search and the SAT solver together
+	SAT                // the SAT solver alone
 )
 
 // Options steer the solver. The zero value is the default.
@@ -63,6 +64,9 @@ func (o Options) race() race.Options {
 
 // Solve finds the best plan that it can, or the rules that leave none.
 func Solve(ctx context.Context, problem *model.Problem, options Options) *model.Outcome {
+	if refusal := options.refusal(); refusal != nil {
+		return refusal
+	}
 	return checked(problem, func(r *roster.Roster) *model.Outcome {
 		outcome := solve(ctx, r, options.race(), withRemedies)
 		outcome.Changes = changes(problem, outcome.Plan)
@@ -198,6 +202,9 @@ func Validate(ctx context.Context, problem *model.Problem, options Options) *mod
 
 // Check lists the rules that a plan breaks. Only hard ones make it broken.
 func Check(ctx context.Context, problem *model.Problem, plan *model.Plan) *model.Outcome {
+	if plan == nil {
+		return misuse("there is no plan to check")
+	}
 	running := *problem
 	running.Previous = cmp.Or(problem.Previous, plan)
 	return checked(&running, func(*roster.Roster) *model.Outcome {

@@ -26,8 +26,7 @@ func Check(problem *model.Problem, diags *diag.List) *Roster {
 		c.checkApplication(&problem.Applications[i])
 	}
 	for i := range problem.Rules {
-		c.checkSelector(&problem.Rules[i], problem.Rules[i].Units)
-		c.checkSelector(&problem.Rules[i], problem.Rules[i].Others)
+		c.checkRule(&problem.Rules[i])
 	}
 	for _, name := range problem.Retired {
 		c.checkRetired(name)
@@ -66,6 +65,22 @@ func (c *checker) checkApplication(app *model.Application) {
 				unit.Name(), unit.Host, app.Name)
 		}
 	}
+}
+
+// checkRule also catches what only a rule built in code can lack.
+func (c *checker) checkRule(rule *model.Rule) {
+	switch {
+	case rule.ID == "":
+		c.diags.Errorf(rule.At, "bad-rule", "a rule has no ID")
+	case rule.Kind < model.OnHosts || rule.Kind > model.Isolate:
+		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no known Kind", rule.ID)
+	case rule.Scope == "" && rule.Kind != model.OnHosts && rule.Kind != model.OffHosts:
+		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no Scope: give host, zone or a host label", rule.ID)
+	case rule.Limit < 0 || rule.Weight < 0:
+		c.diags.Errorf(rule.At, "bad-rule", "rule %s has a negative Limit or Weight", rule.ID)
+	}
+	c.checkSelector(rule, rule.Units)
+	c.checkSelector(rule, rule.Others)
 }
 
 func (c *checker) checkSelector(rule *model.Rule, selector model.Selector) {
