@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -30,18 +31,18 @@ func complete(command *cobra.Command, flag string, words ...string) {
 	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
-var reports = []string{"text", "json", "csv", "sarif", "github"}
-
 func (call *invocation) formatFlag(command *cobra.Command, formats ...string) {
 	usage := "write `FORMAT`: " + strings.Join(formats, ", ")
 	command.Flags().StringVarP(&call.Output, "output", "o", "", strings.Replace(usage, "github, ", "github,\n", 1))
 	complete(command, "output", formats...)
 }
 
-func reportFlag(call *invocation, command *cobra.Command) { call.formatFlag(command, reports...) }
+func reportFlag(call *invocation, command *cobra.Command) {
+	call.formatFlag(command, report.Formats...)
+}
 
 func deployFlags(call *invocation, command *cobra.Command) {
-	call.formatFlag(command, slices.Concat(reports, []string{"juju", "juju-script", "terraform", "compose", "heat"})...)
+	call.formatFlag(command, slices.Concat(report.Formats, []string{"juju", "juju-script", "terraform", "compose", "heat"})...)
 	command.Flags().StringVar(&call.Pin, "pin", "", "for -o heat, pin to `WHAT`: host, zone or none")
 	complete(command, "pin", "host", "zone", "none")
 }

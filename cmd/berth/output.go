@@ -12,6 +12,7 @@ import (
 	"github.com/berth-planner/berth"
 	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/outfile"
+	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -41,7 +42,7 @@ func (call *invocation) writesFolder() bool { return call.Output == "compose" ||
 // deliver sends the answer to standard output or --out. Whatever a person needs
 // to know, and would not see there, goes to standard error.
 func (call *invocation) deliver(result *berth.Result) error {
-	isReport := slices.Contains(reports, call.Output) || call.Output == "" && call.Command != berth.CNF && call.Command != berth.Convert
+	isReport := slices.Contains(report.Formats, call.Output) || call.Output == "" && call.Command != berth.CNF && call.Command != berth.Convert
 	// A failure never takes the place of a plan, and bad files touch nothing.
 	if result.Status == model.Invalid || result.Plan == nil && sameFile(call.out, call.Previous) {
 		call.out = ""
