@@ -58,15 +58,7 @@ func planStacks(b *testing.B, copies int, output string) time.Duration {
 func BenchmarkStackPerHost(b *testing.B) {
 	for _, output := range []string{"json", "compose"} {
 		b.Run(output, func(b *testing.B) {
-			var few, many time.Duration
-			for b.Loop() {
-				few += planStacks(b, 100, output)
-				many += planStacks(b, 1000, output)
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(few.Seconds()*1000/float64(b.N), "ms/100-copies")
-			b.ReportMetric(many.Seconds()*1000/float64(b.N), "ms/1000-copies")
-			b.ReportMetric(float64(many)/float64(few), "ratio")
+			reportTenfold(b, 100, "copies", func(size int) time.Duration { return planStacks(b, size, output) })
 		})
 	}
 }

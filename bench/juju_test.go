@@ -44,15 +44,7 @@ func planBundle(b *testing.B, machines int, output string) time.Duration {
 func BenchmarkJujuBundle(b *testing.B) {
 	for _, output := range []string{"json", "juju", "juju-script", "terraform"} {
 		b.Run(output, func(b *testing.B) {
-			var few, many time.Duration
-			for b.Loop() {
-				few += planBundle(b, 200, output)
-				many += planBundle(b, 2000, output)
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(few.Seconds()*1000/float64(b.N), "ms/200-machines")
-			b.ReportMetric(many.Seconds()*1000/float64(b.N), "ms/2000-machines")
-			b.ReportMetric(float64(many)/float64(few), "ratio")
+			reportTenfold(b, 200, "machines", func(size int) time.Duration { return planBundle(b, size, output) })
 		})
 	}
 }
