@@ -74,8 +74,6 @@ func (r *race) chooseHelp(turn int64) help {
 		return r.audit(turn)
 	case r.Best == nil || r.gap() == model.Penalty && r.turns%2 == 0:
 		return r.corner(turn)
-	case r.Best == nil:
-		return idle(turn)
 	}
 	return r.second(turn)
 }
