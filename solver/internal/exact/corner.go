@@ -119,8 +119,7 @@ func (c *Corners) Refute(ctx context.Context, units []int32, effort int64) Answe
 }
 
 // Mend frees some units, fixes the rest where an assignment has them, and looks for
-// the best way for those units to break no hard rule. If the assignment is a plan,
-// only a better one will do. Nil proves nothing.
+// the best way for those units to break no hard rule. Nil proves nothing.
 func (c *Corners) Mend(ctx context.Context, a ground.Assignment, units []int32, objectives []model.Objective, effort int64) ground.Assignment {
 	free := make([]bool, c.g.Units)
 	for _, unit := range units {
@@ -133,14 +132,8 @@ func (c *Corners) Mend(ctx context.Context, a ground.Assignment, units []int32, 
 	if err != nil {
 		return nil
 	}
-	before := pinned.Inward(a)
-	cost, holds := pinned.Score(before)
-	if holds {
-		p.Offer(before, cost)
-	} else {
-		p.solver.Prefer(p.encoding.Occupied(before)...)
-	}
-	if p.Run(ctx, effort); p.Best == nil || holds && !ground.Better(p.Cost, cost, objectives) {
+	p.solver.Prefer(p.encoding.Occupied(pinned.Inward(a))...)
+	if p.Run(ctx, effort); p.Best == nil {
 		return nil
 	}
 	return pinned.Outward(p.Best)

@@ -77,24 +77,29 @@ func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 	}
 }
 
-func TestMendingAPlanGivesABetterPlan(t *testing.T) {
-	mended := 0
+func TestMendingPutsAStrayUnitRight(t *testing.T) {
+	strayed := 0
 	seeded.Check(t, 500, func(t *rapid.T) {
-		g, objectives := groundtest.Problem(t), groundtest.Objectives(t)
-		for a, before := range groundtest.Plans(g) {
-			seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
-			corners := NewCorners(g, 0)
-			if better := corners.Mend(t.Context(), a, corners.Around([]int32{seed}, 4, true), objectives, ample); better != nil {
-				mended++
-				if after, holds := g.Score(better); !holds || !ground.Better(after, before, objectives) {
-					t.Fatalf("mended %v into %v, holds %v", before, after, holds)
-				}
-			}
-			break
+		g := groundtest.Problem(t)
+		a, _, exists := groundtest.Optimum(g, nil)
+		group := g.Groups[rapid.IntRange(0, len(g.Groups)-1).Draw(t, "group")]
+		if !exists || group.Fixed != nil {
+			return
+		}
+		a[group.First] = (a[group.First] + 1) % int32(len(g.Hosts))
+		if _, holds := g.Score(a); !holds {
+			strayed++
+		}
+		corners := NewCorners(g, 0)
+		mended := corners.Mend(t.Context(), a, corners.Around([]int32{group.First}, 4, false), nil, ample)
+		if mended == nil {
+			t.Fatal("no way back was found")
+		} else if _, holds := g.Score(mended); !holds {
+			t.Fatalf("%v is no plan", mended)
 		}
 	})
-	if mended == 0 {
-		t.Error("no plan was ever mended")
+	if strayed == 0 {
+		t.Error("no stray unit broke its plan")
 	}
 }
 

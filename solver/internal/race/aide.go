@@ -72,7 +72,7 @@ func (r *race) chooseHelp(turn int64) help {
 		return r.prove(turn)
 	case r.Best != nil && r.gap() == model.Penalty && r.settled.Problem == nil && (r.ledger == nil || !r.ledger.Done()):
 		return r.audit(turn)
-	case r.Best == nil || r.gap() == model.Penalty && r.turns%2 == 0:
+	case r.Best == nil:
 		return r.corner(turn)
 	}
 	return r.second(turn)
@@ -187,9 +187,6 @@ func (r *race) corner(turn int64) help {
 		return idle(turn)
 	}
 	r.findCorners()
-	if r.Best != nil {
-		return r.improveCorner(turn, attempt, seeds)
-	}
 	if r.width *= 4; r.width == 0 || r.width > widest {
 		r.width, r.sweeps = narrowest, r.sweeps+1
 	}
@@ -215,21 +212,6 @@ func (r *race) corner(turn int64) help {
 				r.search.Adopt(mended)
 				r.hearSearch(r.search)
 				r.troubles = 0
-			}
-		}
-	}}
-}
-
-func (r *race) improveCorner(turn int64, plan ground.Assignment, seeds []int32) help {
-	return help{turn, func(ctx context.Context) func() {
-		better := r.corners.Mend(ctx, plan, r.corners.Around(seeds, narrowest, true), r.Objectives, turn)
-		if better == nil {
-			return func() {}
-		}
-		cost, holds := r.g.Score(better)
-		return func() {
-			if holds && r.betters(cost) {
-				r.accept(better, cost)
 			}
 		}
 	}}

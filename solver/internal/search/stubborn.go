@@ -2,8 +2,8 @@ package search
 
 import "slices"
 
-// Stubborn gives the units behind one trouble of the present attempt, or behind
-// a broken preference of the best plan. Heavier troubles are likelier.
+// Stubborn gives the units behind one trouble of a search that has no plan yet.
+// Heavier troubles are likelier.
 func (s *Search) Stubborn() (units []int32) {
 	for _, piece := range s.stubbornPieces() {
 		units = slices.AppendSeq(units, s.unitsOf(piece))
@@ -15,7 +15,6 @@ func (s *Search) stubbornPieces() []int32 {
 	if s.stuck != none {
 		return []int32{s.kinds[s.kindOfGroup[s.stuck]].first}
 	}
-	s.rollBack()
 	hosts, worst, heaviest := int32(len(s.g.Hosts)), int32(none), 0.0
 	weigh := func(trouble int32, weight float64) {
 		if weight *= 1 + s.random.Float64(); weight > heaviest {
@@ -28,9 +27,6 @@ func (s *Search) stubbornPieces() []int32 {
 		} else if goal := s.goal(trouble - hosts); goal.class == hard {
 			weigh(trouble, goal.weight)
 		}
-	}
-	if worst == none && len(s.sore[penalty].items) > 0 {
-		worst = hosts + s.anyOf(s.sore[penalty].items)
 	}
 	switch {
 	case worst == none:
