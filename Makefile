@@ -15,7 +15,7 @@ test:
 
 # Heat's own engine creates and updates the templates that berth writes. Needs python3-heat.
 test-heat:
-	HEAT_PYTHON='$(HEAT_PYTHON)' $(GO) test -count 1 -run HeatsEngine ./internal/format/heat
+	HEAT_PYTHON='$(HEAT_PYTHON)' $(GO) test -count 1 -run HeatsEngine ./internal/platform/heat
 
 # The library must build for the browser, and the command for every system that dist packs.
 lint:

@@ -7,8 +7,8 @@ import (
 
 	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/clock"
-	"github.com/berth-planner/berth/internal/format/convert"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/native/convert"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"

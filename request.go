@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/native"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/load"
+	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
@@ -90,7 +90,7 @@ func (r *Request) check(diags *diag.List) load.Options {
 	r.checkStacks(diags)
 	return load.Options{
 		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, MaxMoves: r.MaxMoves,
-		Reader: format.Input{
+		Reader: platform.Input{
 			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment,
 			Retire: r.Retire, Overcommit: r.factors(diags), Output: r.Output, Pin: r.Pin,
 		},

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/native/schema"
 	"github.com/berth-planner/berth/internal/outfile"
-	"github.com/berth-planner/berth/internal/schema"
 )
 
 // extraCommands are those that only some builds have.

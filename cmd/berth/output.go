@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/berth-planner/berth"
-	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/outfile"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
@@ -76,10 +76,10 @@ func (call *invocation) write(executable bool, fill func(io.Writer) error) error
 }
 
 func (call *invocation) writeFolder(result *berth.Result) error {
-	var files []format.File
+	var files []platform.File
 	var paths []string
 	for _, file := range result.Files {
-		files, paths = append(files, format.File(file)), append(paths, filepath.Join(call.out, file.Name))
+		files, paths = append(files, platform.File(file)), append(paths, filepath.Join(call.out, file.Name))
 	}
 	if err := call.protect(paths, result.Read); err != nil {
 		return err

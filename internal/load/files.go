@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/platform"
 )
 
 // Stdin is the name that stands for standard input.
@@ -33,7 +33,7 @@ type Files struct {
 }
 
 type file struct {
-	source *format.Source // has only its name if err is set
+	source *platform.Source // has only its name if err is set
 	kind   *Kind
 	err    error
 }
@@ -125,7 +125,7 @@ func (f *Files) slot(name string) (found *file, isNew bool) {
 	if f.known == nil {
 		f.known = map[string]*file{}
 	}
-	f.known[name] = &file{source: &format.Source{Name: name}}
+	f.known[name] = &file{source: &platform.Source{Name: name}}
 	return f.known[name], true
 }
 
@@ -146,7 +146,7 @@ func (f *Files) fill(found *file) {
 		found.err = err
 		return
 	}
-	found.source = format.NewSource(found.source.Name, data)
+	found.source = platform.NewSource(found.source.Name, data)
 	found.kind = Recognise(found.source)
 }
 
@@ -185,7 +185,7 @@ func readLimited(r io.Reader) ([]byte, error) {
 
 // open reads a file that another refers to. Only a plain file will do, since a
 // pipe or a device that a stranger's template names might never end.
-func (f *Files) open(name string) (*format.Source, error) {
+func (f *Files) open(name string) (*platform.Source, error) {
 	if info, err := fs.Stat(f.FS, tidy(name)); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a plain file")
 	}

@@ -5,22 +5,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/native"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 )
 
 // readInventories merges the platforms' own listings, for native files to lie over.
-func (l *loader) readInventories(in *format.Input) *format.HostSet {
-	hosts, ours := &format.HostSet{}, hostsOf(in.Previous)
+func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
+	hosts, ours := &platform.HostSet{}, hostsOf(in.Previous)
 	for _, kind := range kinds {
 		if kind.inventory == nil || len(l.byKind[kind]) == 0 {
 			continue
 		}
-		found := kind.inventory(format.ByName(l.byKind[kind]), l.diags)
+		found := kind.inventory(platform.ByName(l.byKind[kind]), l.diags)
 		reclaimed := map[string]bool{}
 		for _, name := range found.Claimed {
 			if reclaimed[name] = ours[name]; !ours[name] {
@@ -42,9 +42,9 @@ func (l *loader) readInventories(in *format.Input) *format.HostSet {
 }
 
 // settleHosts gives the hosts in their final states.
-func (l *loader) settleHosts(hosts *format.HostSet, in *format.Input) []model.Host {
+func (l *loader) settleHosts(hosts *platform.HostSet, in *platform.Input) []model.Host {
 	if len(hosts.Hosts) == 0 && in.Status != nil {
-		for _, host := range statusHosts([]*format.Source{in.Status}, l.diags).Hosts {
+		for _, host := range statusHosts([]*platform.Source{in.Status}, l.diags).Hosts {
 			hosts.Lay(host)
 		}
 	}
@@ -66,7 +66,7 @@ func (l *loader) settleHosts(hosts *format.HostSet, in *format.Input) []model.Ho
 
 // checkLiveHosts warns where inventories leave out hosts on which a live model runs
 // units, since a file that was meant to add to the model's hosts would empty them.
-func (l *loader) checkLiveHosts(hosts *format.HostSet, in *format.Input) {
+func (l *loader) checkLiveHosts(hosts *platform.HostSet, in *platform.Input) {
 	if in.Status == nil || in.Previous == nil {
 		return
 	}
@@ -84,7 +84,7 @@ func (l *loader) checkLiveHosts(hosts *format.HostSet, in *format.Input) {
 	}
 }
 
-func (l *loader) takeDown(hosts *format.HostSet, previous map[string]bool) {
+func (l *loader) takeDown(hosts *platform.HostSet, previous map[string]bool) {
 	for _, text := range l.Down {
 		if host := hosts.Find(text); host != nil {
 			host.State = model.Down
@@ -116,7 +116,7 @@ func isList(terms []model.Term) bool {
 	})
 }
 
-func (l *loader) takeDownMatching(hosts *format.HostSet, terms []model.Term, text string) {
+func (l *loader) takeDownMatching(hosts *platform.HostSet, terms []model.Term, text string) {
 	var others []string
 	for i := range hosts.Hosts {
 		if host := &hosts.Hosts[i]; selection.MatchesHost(host, model.Selector{terms}) {

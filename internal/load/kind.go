@@ -4,22 +4,22 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/compose"
-	"github.com/berth-planner/berth/internal/format/heat"
-	"github.com/berth-planner/berth/internal/format/inventory"
-	"github.com/berth-planner/berth/internal/format/juju"
-	"github.com/berth-planner/berth/internal/format/native"
-	"github.com/berth-planner/berth/internal/format/planfile"
+	"github.com/berth-planner/berth/internal/native"
+	"github.com/berth-planner/berth/internal/native/planfile"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/platform/compose"
+	"github.com/berth-planner/berth/internal/platform/heat"
+	"github.com/berth-planner/berth/internal/platform/inventory"
+	"github.com/berth-planner/berth/internal/platform/juju"
 )
 
 // Kind is a sort of file, and how to read it.
 type Kind struct {
 	Name      string // in words for people
-	recognise func(*format.Source) bool
+	recognise func(*platform.Source) bool
 	// At most one of these is set.
-	deployment func(*format.Input) *format.Deployment
-	inventory  func([]*format.Source, *diag.List) format.Inventory
+	deployment func(*platform.Input) *platform.Deployment
+	inventory  func([]*platform.Source, *diag.List) platform.Inventory
 	// These say whether a deployment's reader sees to --set and --deployment.
 	hasVariables, hasDeployments bool
 }
@@ -46,15 +46,15 @@ var kinds = []*Kind{
 }
 
 // Recognise tells a file's kind from its content; nil is none that berth reads.
-func Recognise(source *format.Source) *Kind {
+func Recognise(source *platform.Source) *Kind {
 	if at := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.recognise(source) }); at >= 0 {
 		return kinds[at]
 	}
 	return nil
 }
 
-func statusHosts(sources []*format.Source, diags *diag.List) format.Inventory {
-	var all format.Inventory
+func statusHosts(sources []*platform.Source, diags *diag.List) platform.Inventory {
+	var all platform.Inventory
 	for _, source := range sources {
 		_, machines := juju.ReadStatus(source, diags)
 		all.Hosts = append(all.Hosts, machines.Hosts...)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/internal/native"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -19,7 +19,7 @@ type Options struct {
 	Down           []string
 	MaxMoves       *int
 	// Reader holds the flags that readers see; Load fills in the rest of it.
-	Reader format.Input
+	Reader platform.Input
 }
 
 // Loaded is the files, understood. It is sound only if there was no error.
@@ -33,7 +33,7 @@ type Loaded struct {
 	// Platform names the deployment's kind; it is empty when there is none.
 	Platform string
 	Review   func(*model.Problem, *model.Plan, *diag.List)
-	Writers  map[string]format.Writer
+	Writers  map[string]platform.Writer
 	// Read names the files that were used, other than as Options.Previous.
 	Read []string
 }
@@ -42,7 +42,7 @@ type loader struct {
 	Options
 	files      *Files
 	diags      *diag.List
-	byKind     map[*Kind][]*format.Source
+	byKind     map[*Kind][]*platform.Source
 	base       *file // the deployment's first file
 	incomplete bool
 	used       map[string]bool
@@ -50,7 +50,7 @@ type loader struct {
 
 // Load reads everything that it can, so that all mistakes are reported at once.
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
-	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*format.Source{}, used: map[string]bool{}}
+	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*platform.Source{}, used: map[string]bool{}}
 	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
 	l.sort(files.expand(options.Inputs))
 
@@ -61,7 +61,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	own := native.Read(l.byKind[nativeKind], hosts, diags)
 	in.Inventory.Hosts = l.settleHosts(hosts, &in)
 
-	deployment, ownRules := &format.Deployment{Problem: own}, own.Rules
+	deployment, ownRules := &platform.Deployment{Problem: own}, own.Rules
 	deployment.Problem.Rules = nil
 	loaded := &Loaded{Plan: plan}
 	if l.base != nil {
@@ -72,7 +72,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 		}
 	}
 	if deployment == nil {
-		deployment, l.incomplete = &format.Deployment{}, true
+		deployment, l.incomplete = &platform.Deployment{}, true
 	}
 	loaded.Problem = l.assemble(deployment, ownRules, &in)
 	loaded.Review, loaded.Writers, loaded.Incomplete = deployment.Review, deployment.Writers, l.incomplete
@@ -81,7 +81,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 }
 
 // assemble adds the hosts, the native rules and the flags to a deployment.
-func (l *loader) assemble(deployment *format.Deployment, rules []model.Rule, in *format.Input) *model.Problem {
+func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, in *platform.Input) *model.Problem {
 	problem := deployment.Problem
 	if len(in.Stacks) > 0 && !deployment.Copied {
 		copyStacks(&problem, in.Stacks)
@@ -107,7 +107,7 @@ func (l *loader) assemble(deployment *format.Deployment, rules []model.Rule, in 
 	return &problem
 }
 
-func (l *loader) checkUnusedFlags(in *format.Input) {
+func (l *loader) checkUnusedFlags(in *platform.Input) {
 	if l.base == nil {
 		return
 	}
@@ -119,7 +119,7 @@ func (l *loader) checkUnusedFlags(in *format.Input) {
 	}
 }
 
-func (l *loader) open(name string) (*format.Source, error) {
+func (l *loader) open(name string) (*platform.Source, error) {
 	source, err := l.files.open(name)
 	if err == nil {
 		l.note(l.files.get(name))

@@ -7,9 +7,9 @@ import (
 	"testing/fstest"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -103,10 +103,10 @@ func TestFlagsThatMiss(t *testing.T) {
 		"different inventory: it uses ours":     {Previous: "mixed/plan.json"},
 		"error not-a-plan":                      {Previous: "bundle.yaml"},
 		"error unreadable":                      {Previous: "missing.json"},
-		`--overcommit cpus has no effect`:       {Reader: format.Input{Overcommit: model.Resources{"cpus": 2000}}},
-		"--set has no effect":                   {Reader: format.Input{Set: map[string]string{"a": "b"}}},
-		"--stack-per-host needs stacks":         {Reader: format.Input{PerHost: true}},
-		"--deployment chooses among those of a": {Reader: format.Input{Deployment: "x"}},
+		`--overcommit cpus has no effect`:       {Reader: platform.Input{Overcommit: model.Resources{"cpus": 2000}}},
+		"--set has no effect":                   {Reader: platform.Input{Set: map[string]string{"a": "b"}}},
+		"--stack-per-host needs stacks":         {Reader: platform.Input{PerHost: true}},
+		"--deployment chooses among those of a": {Reader: platform.Input{Deployment: "x"}},
 	} {
 		if _, said := loadAll("site", options); !strings.Contains(said, want) || strings.Contains(said, "\n") {
 			t.Errorf("%+v gives %q, want only %q", options, said, want)
@@ -122,7 +122,7 @@ func TestALiveModelLendsItsHostsAndKeepsItsApplications(t *testing.T) {
 }
 
 func TestStacksAreCopies(t *testing.T) {
-	loaded, _ := loadAll("site", load.Options{Reader: format.Input{Stacks: []string{"red", "blue"}}})
+	loaded, _ := loadAll("site", load.Options{Reader: platform.Input{Stacks: []string{"red", "blue"}}})
 	var words []string
 	for _, app := range loaded.Problem.Applications {
 		if words = append(words, app.Name); app.To != nil {

@@ -4,16 +4,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/juju"
-	"github.com/berth-planner/berth/internal/format/planfile"
+	"github.com/berth-planner/berth/internal/native/planfile"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/platform/juju"
 	"github.com/berth-planner/berth/model"
 )
 
 // readPlans sets where units are now, and gives the plan of --plan. Without
 // --previous, that plan is also where units are.
-func (l *loader) readPlans(in *format.Input) (plan *model.Plan) {
+func (l *loader) readPlans(in *platform.Input) (plan *model.Plan) {
 	if l.Plan != "" {
 		plan, in.Status = l.readPlan(l.Plan)
 		in.Previous = plan
@@ -25,7 +25,7 @@ func (l *loader) readPlans(in *format.Input) (plan *model.Plan) {
 	return plan
 }
 
-func (l *loader) readPlan(name string) (plan *model.Plan, status *format.Source) {
+func (l *loader) readPlan(name string) (plan *model.Plan, status *platform.Source) {
 	f := l.files.get(name)
 	switch {
 	case f.err != nil:

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/native"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/native"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -72,7 +72,7 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 		l.note(e.file)
 		return false
 	}
-	if cause := format.Misprint(e.source.Name, e.source.Text); cause != nil {
+	if cause := platform.Misprint(e.source.Name, e.source.Text); cause != nil {
 		l.diags.Add(*cause)
 		return true
 	}

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/berth-planner/berth/internal/format"
+	"github.com/berth-planner/berth/internal/platform"
 )
 
 // WriteFolder puts files below a folder, and never outside it. A folder that is
 // new, or has only earlier versions of these files, appears whole in one step.
 // One with other files keeps them, and no file is replaced until all are written.
-func WriteFolder(path string, files []format.File) error {
+func WriteFolder(path string, files []platform.File) error {
 	names := map[string]bool{}
 	for _, file := range files {
 		if !fs.ValidPath(file.Name) || !filepath.IsLocal(file.Name) {
@@ -74,7 +74,7 @@ func holdsOnly(path string, names map[string]bool) bool {
 }
 
 // stage writes the files into a new folder below parent, for commit to put in place.
-func stage(parent, target string, files []format.File, commit func(draft string) error) error {
+func stage(parent, target string, files []platform.File, commit func(draft string) error) error {
 	draft := filepath.Join(parent, draftName())
 	defer func() { _ = os.RemoveAll(draft) }()
 	for _, file := range files {
@@ -102,7 +102,7 @@ func Bytes(data []byte) func(io.Writer) error {
 }
 
 // moveIn renames staged files into place. The root refuses links that lead out.
-func moveIn(path, draft string, files []format.File) error {
+func moveIn(path, draft string, files []platform.File) error {
 	root, err := os.OpenRoot(path)
 	if err != nil {
 		return err

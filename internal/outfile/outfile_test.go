@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/outfile"
+	"github.com/berth-planner/berth/internal/platform"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -23,10 +23,10 @@ func must(t *testing.T, errs ...error) {
 }
 
 // files reads words of the form NAME=CONTENT.
-func files(words string) (list []format.File) {
+func files(words string) (list []platform.File) {
 	for word := range strings.FieldsSeq(words) {
 		name, data, _ := strings.Cut(word, "=")
-		list = append(list, format.File{Name: name, Data: []byte(data), Executable: strings.HasSuffix(name, ".sh")})
+		list = append(list, platform.File{Name: name, Data: []byte(data), Executable: strings.HasSuffix(name, ".sh")})
 	}
 	return list
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/planfile"
+	"github.com/berth-planner/berth/internal/native/planfile"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/internal/verify/verifytest"
 	"github.com/berth-planner/berth/model"
@@ -101,7 +101,7 @@ func TestUsersTextStaysText(t *testing.T) {
 func TestAPlanReadsBackAsWritten(t *testing.T) {
 	for _, e := range []example{examples(t)["optimal"], hostileExample()} {
 		var diags diag.List
-		plan := planfile.Read(format.NewSource("plan.json", []byte(e.as(t, report.JSON))), &diags)
+		plan := planfile.Read(platform.NewSource("plan.json", []byte(e.as(t, report.JSON))), &diags)
 		if got, want := verifytest.Words(plan), verifytest.Words(e.outcome.Plan); got != want || diags.Items != nil {
 			t.Errorf("got %q and %v, want %q", got, diags.Items, want)
 		}

@@ -3,7 +3,7 @@ package report
 import (
 	"bufio"
 
-	"github.com/berth-planner/berth/internal/format/planfile"
+	"github.com/berth-planner/berth/internal/native/planfile"
 	"github.com/berth-planner/berth/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/internal/verify/verifytest"
 	"github.com/berth-planner/berth/model"

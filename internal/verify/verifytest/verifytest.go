@@ -7,20 +7,20 @@ import (
 	"testing"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/format"
-	"github.com/berth-planner/berth/internal/format/native"
+	"github.com/berth-planner/berth/internal/native"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
 )
 
 // Problem reads a native file called site.yaml, after a first line `berth: 1`.
 func Problem(t testing.TB, text string) *model.Problem {
 	t.Helper()
-	source := format.NewSource("site.yaml", []byte("berth: 1\n"+strings.TrimPrefix(text, "\n")))
+	source := platform.NewSource("site.yaml", []byte("berth: 1\n"+strings.TrimPrefix(text, "\n")))
 	if source.Syntax != nil {
 		t.Fatalf("%v in\n%s", source.Syntax, text)
 	}
 	var diags diag.List
-	problem := native.Read([]*format.Source{source}, &format.HostSet{}, &diags)
+	problem := native.Read([]*platform.Source{source}, &platform.HostSet{}, &diags)
 	if diags.HasErrors() {
 		t.Fatalf("%v in\n%s", diags.Items, text)
 	}

@@ -1,8 +1,8 @@
 package view
 
 import (
-	"github.com/berth-planner/berth/internal/format"
 	"github.com/berth-planner/berth/internal/load"
+	"github.com/berth-planner/berth/internal/platform"
 )
 
 // outputs are the deployable outputs of each kind of file.
@@ -14,7 +14,7 @@ var outputs = map[string][]string{
 
 // AddFile notes what a file is, and what can be written from it.
 func (v *View) AddFile(name string, data []byte) {
-	kind := load.Recognise(format.NewSource(name, data))
+	kind := load.Recognise(platform.NewSource(name, data))
 	if kind == nil {
 		return
 	}

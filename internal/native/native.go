@@ -1,0 +1,86 @@
+// Package native reads berth's own format: hosts, applications and rules.
+package native
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
+)
+
+const version = 1
+
+var fileKeys = []string{"berth", "hosts", "applications", "rules", "$schema"}
+
+// Recognise reports whether a file is native, or was meant to be and lacks `berth: 1`.
+func Recognise(source *platform.Source) bool {
+	root := source.Root()
+	if root.Has("berth", "hosts", "rules") {
+		return true
+	}
+	applications := root.Get("applications").Pairs()
+	uses := func(keys ...string) bool {
+		return slices.ContainsFunc(applications, func(pair yamlnode.Pair) bool { return pair.Value.Has(keys...) })
+	}
+	return uses("units", "needs", "for-each", "ports", "stack", "labels") && !uses("charm", "num_units")
+}
+
+// IsDeployment reports whether a native file declares applications.
+func IsDeployment(source *platform.Source) bool {
+	return slices.ContainsFunc(source.Docs, func(doc yamlnode.Node) bool { return !doc.Get("applications").IsNull() })
+}
+
+type reader struct {
+	diags *diag.List
+}
+
+// Read merges native files into one problem, their hosts laid over those of
+// other inventories. Later files override the applications of earlier ones;
+// nothing else depends on their order.
+func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List) model.Problem {
+	r := &reader{diags}
+	applications := newApplicationSet(r)
+	for _, source := range sources {
+		for _, doc := range source.Docs {
+			if r.checkFile(doc) {
+				applications.read(doc.Get("applications"))
+			}
+		}
+	}
+	inventory, rules := newInventory(r, hosts), newRuleSet(r)
+	for _, source := range platform.ByName(sources) {
+		for _, doc := range source.Docs {
+			if !isLaterVersion(doc) {
+				inventory.read(doc.Get("hosts"))
+				rules.read(doc.Get("rules"))
+			}
+		}
+	}
+	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules}
+	slices.SortStableFunc(problem.Applications, func(a, b model.Application) int { return cmp.Compare(a.At.File, b.At.File) })
+	return problem
+}
+
+func isLaterVersion(doc yamlnode.Node) bool {
+	stated, _ := doc.Get("berth").Int()
+	return stated > version
+}
+
+// checkFile reports the mistakes of a document's top level, and whether to read on.
+func (r *reader) checkFile(doc yamlnode.Node) bool {
+	stated := doc.Get("berth")
+	if isLaterVersion(doc) {
+		r.diags.Errorf(stated.Pos(), "version", "this file is in version %s of the format and this berth reads version %d; upgrade berth", stated.Text(), version)
+		return false
+	}
+	r.fields(doc, "a native file", fileKeys)
+	if applications := doc.Entry("applications").Key; !stated.Exists() && applications.Exists() {
+		r.diags.Errorf(applications.Pos(), "version", "a native file with applications needs the line `berth: %d`", version)
+	} else if number, _ := stated.Int(); stated.Exists() && number != version {
+		r.diags.Errorf(stated.Pos(), "version", "berth must be the format's version, %d, not %s", version, stated.Describe())
+	}
+	return true
+}

@@ -1,0 +1,93 @@
+package platform
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/model"
+)
+
+// HostSet merges inventories by host name. The zero value is ready.
+type HostSet struct {
+	Hosts []model.Host
+	// Merged counts the labels, resources, tags and spaces that merging has copied.
+	// Past [limit.MergedValues] hosts no longer merge, and the set is of no use.
+	Merged int
+
+	index map[string]int
+	// merges remembers results, so that hosts which shared their values still do.
+	merges map[operands]any
+}
+
+// operands identify two maps or slices by address.
+type operands struct {
+	base, over       any
+	baseLen, overLen int
+}
+
+// Find gives the host of that name, or nil. It is valid until the next Lay.
+func (s *HostSet) Find(name string) *model.Host {
+	if i, known := s.index[name]; known {
+		return &s.Hosts[i]
+	}
+	return nil
+}
+
+// Lay adds a host, or lays it over the one of that name: what it states wins,
+// labels and resources merge by key, and tags and spaces add up.
+func (s *HostSet) Lay(host model.Host) {
+	known := s.Find(host.Name)
+	if known == nil {
+		if s.index == nil {
+			s.index, s.merges = map[string]int{}, map[operands]any{}
+		}
+		s.index[host.Name] = len(s.Hosts)
+		host.State = cmp.Or(host.State, model.Ready)
+		s.Hosts = append(s.Hosts, host)
+		return
+	}
+	known.Zone, known.Arch = cmp.Or(host.Zone, known.Zone), cmp.Or(host.Arch, known.Arch)
+	known.State, known.Cost = cmp.Or(host.State, known.State), host.Cost
+	known.Labels = merge(s, known.Labels, host.Labels, Overlay)
+	known.Resources, known.Used = merge(s, known.Resources, host.Resources, Overlay), merge(s, known.Used, host.Used, Overlay)
+	known.Tags, known.Spaces = merge(s, known.Tags, host.Tags, union), merge(s, known.Spaces, host.Spaces, union)
+}
+
+// merge joins two maps or two slices, once for each such pair.
+func merge[T any](s *HostSet, base, over T, join func(T, T) T) T {
+	first, second := reflect.ValueOf(base), reflect.ValueOf(over)
+	if second.Len() == 0 || s.Merged > limit.MergedValues {
+		return base
+	} else if first.Len() == 0 {
+		return over
+	}
+	key := operands{first.UnsafePointer(), second.UnsafePointer(), first.Len(), second.Len()}
+	joined, ok := s.merges[key].(T)
+	if !ok {
+		joined = join(base, over)
+		s.merges[key], s.Merged = joined, s.Merged+first.Len()+second.Len()
+	}
+	return joined
+}
+
+// Overlay gives base with the entries of over. It changes neither, since hosts share maps.
+func Overlay[M ~map[string]V, V any](base, over M) M {
+	if len(base) == 0 {
+		return over
+	}
+	if len(over) == 0 {
+		return base
+	}
+	merged := maps.Clone(base)
+	maps.Copy(merged, over)
+	return merged
+}
+
+func union(first, second []string) []string {
+	all := slices.Concat(first, second)
+	slices.Sort(all)
+	return slices.Compact(all)
+}

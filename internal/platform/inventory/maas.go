@@ -1,0 +1,159 @@
+package inventory
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
+)
+
+// MAASStatus is the host label that holds a MAAS machine's status in lower case.
+const MAASStatus = "maas-status"
+
+// maasStatuses names the numbers that matter; API 1.0 prints nothing else.
+var maasStatuses = map[string]string{"4": "ready", "6": "deployed", "8": "broken", "9": "deploying", "10": "allocated"}
+
+// IsMAAS reports whether a file is the output of `maas PROFILE machines read`,
+// or of `machine read` for a single one.
+func IsMAAS(source *platform.Source) bool {
+	return slices.ContainsFunc(listed(source.Root()), func(machine yamlnode.Node) bool {
+		return machine.Get("system_id").Exists()
+	})
+}
+
+// ReadMAAS makes a host of each machine. One that is not Ready is down and claimed.
+func ReadMAAS(sources []*platform.Source, diags *diag.List) platform.Inventory {
+	var inventory platform.Inventory
+	for _, source := range sources {
+		seen := map[string]bool{}
+		for _, document := range source.Docs {
+			for _, machine := range listed(document) {
+				host := maasHost(machine, diags)
+				switch {
+				case host.Name == "":
+					diags.Errorf(machine.Pos(), "bad-value", "this MAAS machine has no hostname")
+					continue
+				case seen[host.Name]:
+					diags.Errorf(host.At, "duplicate-key", "two MAAS machines are called %q", host.Name)
+					continue
+				case !host.IsReady():
+					inventory.Claimed = append(inventory.Claimed, host.Name)
+				}
+				seen[host.Name] = true
+				inventory.Hosts = append(inventory.Hosts, host)
+			}
+		}
+	}
+	return inventory
+}
+
+func maasHost(machine yamlnode.Node, diags *diag.List) model.Host {
+	name := machine.Get("hostname")
+	status := maasStatus(machine, diags)
+	host := model.Host{
+		Name: strings.TrimSpace(name.Text()), Zone: maasName(machine.Get("zone")), Spaces: maasSpaces(machine),
+		Labels: map[string]string{MAASStatus: status}, Resources: maasResources(machine, diags),
+		Cost: 1, State: model.Ready, At: name.Pos(),
+	}
+	host.Arch, _, _ = strings.Cut(machine.Get("architecture").Text(), "/")
+	if status != "ready" {
+		host.State = model.Down
+	}
+	if pool := maasName(machine.Get("pool")); pool != "" {
+		host.Labels["pool"] = pool
+	}
+	tags := machine.Get("tag_names")
+	if !tags.IsNull() && !tags.IsList() {
+		diags.Errorf(tags.Pos(), "wrong-type", "tag_names must be a list, not %s", tags.Describe())
+	}
+	for _, tag := range tags.Items() {
+		host.Tags = append(host.Tags, tag.Text())
+	}
+	return host
+}
+
+// maasName reads a zone or pool, which a listing trimmed with jq gives as plain text.
+func maasName(object yamlnode.Node) string {
+	if object.IsMap() {
+		object = object.Get("name")
+	}
+	return object.Text()
+}
+
+func maasStatus(machine yamlnode.Node, diags *diag.List) string {
+	if name := strings.TrimSpace(machine.Get("status_name").Text()); name != "" {
+		return strings.ToLower(name)
+	}
+	number := strings.TrimSpace(machine.Get("status").Text())
+	if number == "" && machine.Get("hostname").Exists() {
+		diags.Errorf(machine.Pos(), "bad-value", "MAAS machine %q has neither status nor status_name, so berth cannot tell whether it is Ready",
+			machine.Get("hostname").Text())
+	}
+	if name, known := maasStatuses[number]; known {
+		return name
+	}
+	return strings.ToLower(number)
+}
+
+// maasResources leaves out what MAAS gives as 0, which it does until it has measured a machine.
+func maasResources(machine yamlnode.Node, diags *diag.List) model.Resources {
+	resources := model.Resources{}
+	read := func(resource string, value yamlnode.Node, wholesEach float64) {
+		if value.IsNull() {
+			return
+		}
+		number, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
+		wholes := math.Floor(number * wholesEach)
+		switch {
+		case err != nil || math.IsNaN(number) || number < 0:
+			diags.Errorf(value.Pos(), "bad-value", "a MAAS machine's %s must be a number of 0 or more, not %s", resource, value.Describe())
+		case wholes > float64(limit.Quantity/model.One):
+			diags.Errorf(value.Pos(), limit.Code, "%s is more %s than a host may have", value.Text(), resource)
+		case wholes > 0:
+			resources[resource] = model.Quantity(wholes) * model.One
+		}
+	}
+	const kibibyte, megabyte = 1024.0, 1e6
+	read("cpu", machine.Get("cpu_count"), 1)
+	read("memory", machine.Get("memory"), kibibyte)
+	if size := maasRootDevice(machine).Get("size"); !size.IsNull() {
+		read("disk", size, 1/kibibyte)
+	} else {
+		read("disk", machine.Get("storage"), megabyte/kibibyte)
+	}
+	return resources
+}
+
+// maasRootDevice is the device that MAAS matches root-disk against: the one that
+// holds /, or else the one that will.
+func maasRootDevice(machine yamlnode.Node) yamlnode.Node {
+	holdsRoot := func(n yamlnode.Node) bool { return n.Get("filesystem", "mount_point").Text() == "/" }
+	physical := machine.Get("physicalblockdevice_set").Items()
+	for _, device := range slices.Concat(machine.Get("blockdevice_set").Items(), machine.Get("virtualblockdevice_set").Items(), physical) {
+		if holdsRoot(device) || slices.ContainsFunc(device.Get("partitions").Items(), holdsRoot) {
+			return device
+		}
+	}
+	if boot := machine.Get("boot_disk"); boot.IsMap() || len(physical) == 0 {
+		return boot
+	}
+	return physical[0]
+}
+
+func maasSpaces(machine yamlnode.Node) []string {
+	var spaces []string
+	for _, nic := range machine.Get("interface_set").Items() {
+		spaces = append(spaces, nic.Get("vlan", "space").Text())
+		for _, link := range nic.Get("links").Items() {
+			spaces = append(spaces, link.Get("subnet", "space").Text())
+		}
+	}
+	slices.Sort(spaces)
+	return slices.DeleteFunc(slices.Compact(spaces), func(space string) bool { return space == "" || space == "undefined" })
+}

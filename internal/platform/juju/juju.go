@@ -1,0 +1,87 @@
+// Package juju reads Juju bundles, their overlays, juju-deployer files and
+// `juju status`, and writes a plan back as a bundle, a script or Terraform.
+//
+// The files are first put together as one tree (overlay.go, deployer.go), which
+// is checked as Juju checks it and becomes a bundle (bundle.go). That is lowered
+// to the model (lower.go). Each writer starts from a plan's layout (layout.go).
+package juju
+
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
+)
+
+// Recognise reports whether a file is a bundle, an overlay or a juju-deployer file.
+func Recognise(source *platform.Source) bool {
+	root := source.Root()
+	if IsStatus(source) || root.Get("berth").Exists() {
+		return false
+	}
+	if applications := root.Get("applications"); applications.Exists() {
+		return anyEntryHas(applications, "charm") || !anyEntryHas(applications, "units", "needs", "for-each", "ports")
+	}
+	if services := root.Get("services"); services.Exists() && !services.Get("services").IsMap() {
+		return anyEntryHas(services, "charm", "branch", "num_units")
+	}
+	return root.Get("machines").IsMap() || root.Get("relations").IsList() || root.Get("saas").IsMap() ||
+		root.Get("series").IsScalar() || root.Get("default-base").IsScalar() || isDeployer(root)
+}
+
+func anyEntryHas(entries yamlnode.Node, keys ...string) bool {
+	return slices.ContainsFunc(entries.Pairs(), func(entry yamlnode.Pair) bool { return entry.Value.Has(keys...) })
+}
+
+// Read lowers a bundle with its overlays, or one deployment of a juju-deployer
+// file, to the model.
+func Read(in *platform.Input) *platform.Deployment {
+	live := readLiveModel(in)
+	var b *bundle
+	if isDeployer(in.Sources[0].Root()) {
+		b = readDeployer(in, live)
+	} else {
+		b = readBundle(in, live)
+	}
+	problem := lower(b, in.Inventory.Hosts, in.Diags)
+	b.text, b.ownRules = in.Sources[0].Text, len(problem.Rules)
+	b.inModel = in.Inventory.Running
+	return &platform.Deployment{
+		Problem: problem,
+		Review:  reviewHosts,
+		Writers: map[string]platform.Writer{"juju": b.writer(writeBundle), "juju-script": b.writer(writeScript), "terraform": b.writer(writeTerraform)},
+	}
+}
+
+func readBundle(in *platform.Input, live *liveModel) *bundle {
+	var documents []yamlnode.Node
+	for _, source := range in.Sources {
+		documents = append(documents, source.Docs...)
+	}
+	if in.Deployment != "" {
+		in.Diags.Errorf(model.Position{File: in.Sources[0].Name}, "usage", "--deployment chooses among those of a juju-deployer file, but this is a bundle")
+	}
+	base := readBase(documents[0], in.Diags)
+	whole := base
+	for _, overlay := range documents[1:] {
+		whole = applyOverlay(whole, overlay, in.Diags)
+	}
+	merged := draft{tree: whole, live: live}
+	if machines := whole.get("machines"); machines.node != base.get("machines").node {
+		merged.machinesReplacedAt = machines.at()
+	}
+	b := newBundle(merged, in.Diags)
+	if len(documents) > 1 && !in.Diags.HasErrors() {
+		var alone diag.List
+		newBundle(draft{tree: base, live: live}, &alone)
+		for _, mistake := range alone.Items {
+			if mistake.Severity == model.Error {
+				mistake.Text += " (Juju checks the base before it applies overlays)"
+				in.Diags.Add(mistake)
+			}
+		}
+	}
+	return b
+}

@@ -1,0 +1,181 @@
+package juju
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
+)
+
+// hostAnnotation has no dot, which Juju forbids in the key of an annotation.
+const hostAnnotation = "berth-host"
+
+const (
+	bundleHeader = `# Planned by berth. A bundle cannot name a host, so MAAS may give a machine any
+# that meets its constraints; -o juju-script deploys on exactly these.
+`
+	liveHeader = "# Machine ids are the model's own: deploy with --map-machines=existing.\n"
+)
+
+// writeBundle writes the plan as a bundle that has none of berth's additions.
+func writeBundle(l *layout) platform.File {
+	l.reviewPaths()
+	l.reviewRules()
+	header := bundleHeader
+	if l.live != nil {
+		header += liveHeader
+		l.reviewLiveBundle()
+	}
+	text := l.encode(l.pinned())
+	for _, old := range []string{bundleHeader, liveHeader} { // of a bundle that berth wrote before
+		text = strings.TrimLeft(strings.TrimPrefix(text, old), "\n")
+	}
+	return platform.File{Data: []byte(header + "\n" + text)}
+}
+
+// pinned is the bundle with every machine declared and every unit placed.
+func (l *layout) pinned() tree {
+	var apps []tree
+	for _, app := range l.apps {
+		if !app.staged {
+			apps = append(apps, l.pinApplication(app))
+		}
+	}
+	whole := l.stock().with(l.tree.get("applications").withEntries(apps))
+	if len(l.metal) == 0 {
+		return whole
+	}
+	machines := l.tree.field("machines").withEntries(l.pinMachines())
+	if whole.get("machines").exists() {
+		return whole.with(machines)
+	}
+	at := slices.IndexFunc(whole.entries(), func(entry tree) bool { return entry.name() == "applications" })
+	return whole.withEntries(slices.Insert(slices.Clone(whole.entries()), at+1, machines))
+}
+
+// pinMachines lists the user's machines in their order, then the others.
+func (l *layout) pinMachines() []tree {
+	var others []tree
+	declared := map[*machine]tree{}
+	for _, m := range l.metal {
+		if m.declared != nil {
+			declared[m.declared] = l.pinMachine(m, m.declared.body)
+		} else {
+			others = append(others, l.pinMachine(m, tree{}))
+		}
+	}
+	var entries []tree
+	for _, m := range l.machines {
+		if entry, used := declared[m]; used {
+			entries = append(entries, entry)
+		}
+	}
+	return append(entries, others...)
+}
+
+func (l *layout) pinMachine(m *instance, body tree) tree {
+	if body.name() != m.id {
+		body.key = body.key.Respelt(m.id)
+	}
+	if !body.node.IsMap() {
+		body.key = body.key.WithComments(body.node)
+	}
+	if all := l.constraintsOf(m); len(all) > 0 {
+		field := body.field("constraints")
+		field.node = field.node.Respelt(all.String()).WithComments(body.get("zone").node)
+		body = body.with(field)
+	}
+	if own := l.systemOf(m); own != l.system && body.get("base").text()+body.get("series").text() == "" {
+		body = body.with(textLeaf(own.key(), own.String()))
+	}
+	return body.without("zone").with(body.field("annotations").with(textLeaf(hostAnnotation, m.host.Name)))
+}
+
+func (l *layout) pinApplication(app *application) tree {
+	body := l.stockApplication(app)
+	if len(l.units[app]) == 0 {
+		return body.without("to")
+	}
+	field := body.field("to")
+	written := field.items()
+	items := make([]tree, len(l.units[app]))
+	for i, unit := range l.units[app] {
+		if i < len(written) {
+			items[i] = written[i]
+		}
+		if text := unit.item(); items[i].text() != text {
+			items[i].node = items[i].node.Respelt(text)
+		}
+	}
+	if len(written) == 0 {
+		field.node = yamlnode.NewList(items[0].node).Flow().WithComments(field.node)
+	}
+	return body.with(field.withItems(items))
+}
+
+// item places the unit by a machine's id, or by the unit that makes its container.
+func (u *placedUnit) item() string {
+	switch maker := u.maker(); {
+	case u.on.parent == nil:
+		return u.on.id
+	case maker == nil:
+		return u.on.kind + ":" + u.on.parent.id
+	default:
+		return maker.app.name + "/" + strconv.Itoa(maker.index)
+	}
+}
+
+// maker is the unit of another of the bundle's applications whose container this one joins.
+func (u *placedUnit) maker() *placedUnit {
+	if first := u.on.units[0]; u.on.parent != nil && first.app.depth < u.app.depth {
+		return first
+	}
+	return nil
+}
+
+// reviewRules warns of rules that hold only on the very hosts of the plan. Zones,
+// and which units share a host, are all that a bundle can fix.
+func (l *layout) reviewRules() {
+	for _, rule := range l.problem.Rules[l.ownRules:] {
+		byHost := slices.ContainsFunc(slices.Concat(rule.Hosts...), func(term model.Term) bool { return term.Key != "zone" })
+		if rule.Weight == 0 && (byHost || rule.Scope != "host" && rule.Scope != "zone") {
+			l.diags.Warnf(rule.At, "not-written", "a bundle cannot name hosts, so MAAS may choose some that break this rule; -o juju-script keeps it")
+		}
+	}
+	for _, app := range l.apps {
+		if i := slices.IndexFunc(app.to, func(item model.Placement) bool { return item.Kind == model.OnHost }); i >= 0 {
+			l.diags.Warnf(app.to[i].At, "not-written", "a bundle cannot name the host %s; -o juju-script can", app.to[i].Target)
+		}
+	}
+}
+
+// reviewLiveBundle warns where deploying the bundle on the live model would not give the plan.
+func (l *layout) reviewLiveBundle() {
+	const shown = 4
+	for _, app := range l.apps {
+		var astray, moved []string
+		for _, unit := range l.units[app] {
+			// On a live model APP/N is the unit of that number, and lxd:N is always a new container.
+			switch maker := unit.maker(); {
+			case unit.moves():
+				moved = append(moved, unit.Name())
+			case !unit.isNew():
+			case maker != nil && (maker.Key != strconv.Itoa(maker.index) || maker.moves()), maker == nil && unit.on.parent != nil && unit.on.running:
+				astray = append(astray, unit.Name()+" in "+unit.Machine)
+			}
+		}
+		if len(astray) > 0 {
+			l.diags.Warnf(app.at(), "not-written", "a bundle cannot put %s on this model; -o juju-script can", phrase.List(astray, shown))
+		}
+		if len(moved) > 0 {
+			l.diags.Warnf(app.at(), "not-written", "deploying a bundle moves no unit, so %s must be replaced by hand; -o juju-script lists how", phrase.List(moved, shown))
+		}
+	}
+	for _, unit := range l.leaving {
+		l.diags.Warnf(unit.At, "not-written", "deploying a bundle removes no unit, so %s must be removed by hand", unit.Name())
+	}
+}
