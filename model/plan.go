@@ -39,18 +39,31 @@ const (
 	Hosts   Objective = "hosts"   // the cost of the hosts that hold a unit, global ones aside
 )
 
+// Objectives lists every objective.
+func Objectives() []Objective { return []Objective{Moves, Penalty, Hosts} }
+
 // Cost is a plan's value for each objective.
 type Cost struct {
 	Moves, Penalty, Hosts int64
 }
 
-// Of is the value for one objective.
-func (c Cost) Of(objective Objective) int64 {
+// Of is the value for one objective, and 0 for a word that names none.
+func (c Cost) Of(objective Objective) int64 { return *c.field(objective) }
+
+// With gives the cost with another value for one objective.
+func (c Cost) With(objective Objective, value int64) Cost {
+	*c.field(objective) = value
+	return c
+}
+
+func (c *Cost) field(objective Objective) *int64 {
 	switch objective {
 	case Moves:
-		return c.Moves
+		return &c.Moves
 	case Penalty:
-		return c.Penalty
+		return &c.Penalty
+	case Hosts:
+		return &c.Hosts
 	}
-	return c.Hosts
+	return new(int64)
 }

@@ -17,7 +17,7 @@ func misuse(format string, args ...any) *model.Outcome {
 // refusal is the answer to options that cannot be followed, or nil.
 func (o Options) refusal() *model.Outcome {
 	for _, objective := range o.Objectives {
-		if !slices.Contains([]model.Objective{model.Moves, model.Penalty, model.Hosts}, objective) {
+		if !slices.Contains(model.Objectives(), objective) {
 			return misuse("there is no objective %q", objective)
 		}
 	}
