@@ -69,7 +69,7 @@ func appendGroup(text []byte, g *ground.Problem, r *roster.Roster, index int, ce
 	if group.IsMachine() {
 		return text
 	}
-	seats := g.Seats[group.First : group.First+group.Count]
+	seats := g.RosterUnits[group.First : group.First+group.Count]
 	place := func(lit sat.Lit, host int32) {
 		text = fmt.Appendf(text, "c place %d %d %q\n", lit.DIMACS(), index, g.Hosts[host].Source.Name)
 	}

@@ -53,17 +53,17 @@ func changes(problem *model.Problem, plan *model.Plan) []model.Change {
 	return append(list, removed...)
 }
 
-type seat struct {
+type appSlot struct {
 	application string
 	slot        int
 }
 
 // vacancies hold the names of retired units. Those of a plan with no slots share one seat.
-type vacancies map[seat][]string
+type vacancies map[appSlot][]string
 
 // take says which unit a new one replaces, or gives "".
 func (v vacancies) take(unit *model.Unit) string {
-	for _, s := range []seat{{unit.Application, unit.Slot}, {unit.Application, model.NoSlot}} {
+	for _, s := range []appSlot{{unit.Application, unit.Slot}, {unit.Application, model.NoSlot}} {
 		if names := v[s]; len(names) > 0 {
 			v[s] = names[1:]
 			return "replaces " + names[0]
@@ -89,7 +89,7 @@ func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change,
 		change := model.Change{Action: "remove", Unit: old.Name(), From: old.Host}
 		switch app := apps[old.Application]; {
 		case retired[old.Name()]:
-			vacant := seat{old.Application, old.Slot}
+			vacant := appSlot{old.Application, old.Slot}
 			change.Reason, predecessors[vacant] = "retired", append(predecessors[vacant], old.Name())
 		case app == nil:
 			change.Reason = old.Application + " is no longer in the deployment"

@@ -11,16 +11,16 @@ import (
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/bound"
+	"github.com/berth-planner/berth/solver/internal/conflict"
 	"github.com/berth-planner/berth/solver/internal/exact"
-	"github.com/berth-planner/berth/solver/internal/explain"
-	"github.com/berth-planner/berth/solver/internal/race"
+	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
 // contradiction finds rules that no hardware could keep, in a problem with no hosts.
 func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 	g := ground.FromRoster(r)
 	dropUnknownPartners(g, r)
-	anywhere, roomy, left := exact.NewAnywhere(g), onAmpleHosts(g), 5*race.Second
+	anywhere, roomy, left := exact.NewHostFree(g), onAmpleHosts(g), 5*portfolio.MegaWork
 	decide := func(constraints []int32) exact.Answer {
 		if left <= 0 || clock.Expired(ctx) {
 			return exact.Answer{}
@@ -30,7 +30,7 @@ func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 		if refutation := bound.New(roomy.KeepOnly(constraints)).Refute(); refutation != nil {
 			return exact.Answer{Verdict: sat.Unsatisfiable, Core: refutation.Constraints}
 		}
-		answer := anywhere.Decide(ctx, constraints, race.Second)
+		answer := anywhere.Decide(ctx, constraints, portfolio.MegaWork)
 		left -= answer.Spent
 		return answer
 	}
@@ -38,8 +38,8 @@ func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 	if answer.Verdict != sat.Unsatisfiable {
 		return nil
 	}
-	core, minimal := explain.Shrink(answer.Core, decide)
-	return explain.New(r.Problem, g, core).Conflict(minimal)
+	core, minimal := conflict.Shrink(answer.Core, decide)
+	return conflict.New(r.Problem, g, core).Conflict(minimal)
 }
 
 // dropUnknownPartners drops each Beside whose partners may be units that only

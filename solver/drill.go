@@ -11,7 +11,7 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
-	"github.com/berth-planner/berth/solver/internal/race"
+	"github.com/berth-planner/berth/solver/internal/portfolio"
 	"github.com/berth-planner/berth/solver/internal/search"
 )
 
@@ -62,7 +62,7 @@ func Drill(ctx context.Context, problem *model.Problem, plan *model.Plan, scope 
 // drill is the work that the losses share.
 type drill struct {
 	running   model.Problem // with the plan as its previous one
-	options   race.Options
+	options   portfolio.Options
 	unitsOn   map[string][]*model.Unit
 	sizes     map[string]int
 	explained int
@@ -77,9 +77,9 @@ type drill struct {
 
 func newDrill(ctx context.Context, problem *model.Problem, outcome *model.Outcome, options Options) *drill {
 	plan := outcome.Plan
-	d := &drill{running: *problem, options: options.race(), unitsOn: map[string][]*model.Unit{}, sizes: map[string]int{}}
+	d := &drill{running: *problem, options: options.portfolio(), unitsOn: map[string][]*model.Unit{}, sizes: map[string]int{}}
 	d.running.Previous, d.running.Retired = plan, nil
-	d.options.Patient, d.options.Polished, d.options.Improved = false, false, nil
+	d.options.UntilDeadline, d.options.BreakTies, d.options.Improved = false, false, nil
 	for i := range plan.Units {
 		unit := &plan.Units[i]
 		d.unitsOn[unit.Host] = append(d.unitsOn[unit.Host], unit)
@@ -96,7 +96,7 @@ func newDrill(ctx context.Context, problem *model.Problem, outcome *model.Outcom
 		return d
 	}
 	d.search, d.rescorer = s, verify.NewRescorer(&d.running, plan)
-	for _, seat := range d.g.Seats {
+	for _, seat := range d.g.RosterUnits {
 		d.names = append(d.names, r.Name(seat))
 	}
 	for h, host := range d.g.Hosts {
@@ -149,7 +149,7 @@ func (d *drill) lose(ctx context.Context, hosts []int) (loss model.Loss) {
 	return loss
 }
 
-// restartQuickly rehouses the lost units in the shared search.
+// restartQuickly reinserts the lost units in the shared search.
 func (d *drill) restartQuickly(names []string, loss *model.Loss) bool {
 	if d.search == nil {
 		return false
@@ -158,7 +158,7 @@ func (d *drill) restartQuickly(names []string, loss *model.Loss) bool {
 	for i, name := range names {
 		lost[i] = d.hosts[name]
 	}
-	return d.search.Restart(lost, func(units map[int32]int32) bool {
+	return d.search.Evacuate(lost, func(units map[int32]int32) bool {
 		moved := make(map[string]string, len(units))
 		for unit, host := range units {
 			if int(unit) < len(d.names) {
@@ -173,8 +173,8 @@ func (d *drill) restartQuickly(names []string, loss *model.Loss) bool {
 				forced++
 			}
 		}
-		floor := model.Cost{Moves: int64(forced)}
-		if loss.Moves, loss.Restart = int(cost.Moves), model.Optimal; ground.Better(floor, cost, d.options.Objectives) {
+		lowerBound := model.Cost{Moves: int64(forced)}
+		if loss.Moves, loss.Restart = int(cost.Moves), model.Optimal; ground.Better(lowerBound, cost, d.options.Objectives) {
 			loss.Restart = model.Feasible
 		}
 		return holds
@@ -195,7 +195,7 @@ func (d *drill) replan(ctx context.Context, hosts []int, loss *model.Loss) {
 	} else if d.explained < mostConflicts {
 		depth = withConflict
 	}
-	options.Patience = 50 * race.Millisecond
+	options.StallLimit = 50 * portfolio.KiloWork
 	var diags diag.List
 	r := roster.Check(&after, &diags)
 	// A `to` item or a rule may name a unit that exists only on a lost host.

@@ -7,7 +7,7 @@ import (
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
-	"github.com/berth-planner/berth/solver/internal/race"
+	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
 // withSlots gives a plan that records no slots those under which most of its
@@ -22,7 +22,7 @@ func withSlots(ctx context.Context, problem *model.Problem, plan *model.Plan) *m
 	r := roster.New(&running, nil)
 	g := ground.FromRoster(r)
 	g = g.Keep(func(constraint int32) bool { return g.Constraints[constraint].Origin == ground.FromTo })
-	result := race.Run(ctx, g, race.Options{Objectives: []model.Objective{model.Moves}, Start: g.Locate(r, plan), Effort: 5 * race.Second})
+	result := portfolio.Run(ctx, g, portfolio.Options{Objectives: []model.Objective{model.Moves}, Start: g.Locate(r, plan), Effort: 5 * portfolio.MegaWork})
 	if result.Best == nil {
 		return plan
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
-	"github.com/berth-planner/berth/solver/internal/race"
+	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
 // Engine says how a problem is solved.
@@ -51,8 +51,8 @@ type Progress struct {
 	Done, Total int
 }
 
-func (o Options) race() race.Options {
-	options := race.Options{Objectives: o.Objectives, OnlySAT: o.Engine == SAT, Seed: o.Seed, Patient: o.Patient, Polished: true}
+func (o Options) portfolio() portfolio.Options {
+	options := portfolio.Options{Objectives: o.Objectives, OnlySAT: o.Engine == SAT, Seed: o.Seed, UntilDeadline: o.Patient, BreakTies: true}
 	if o.Objectives == nil {
 		options.Objectives = []model.Objective{model.Moves, model.Penalty}
 	}
@@ -68,7 +68,7 @@ func Solve(ctx context.Context, problem *model.Problem, options Options) *model.
 		return refusal
 	}
 	return checked(problem, func(r *roster.Roster) *model.Outcome {
-		outcome := solve(ctx, r, options.race(), withRemedies)
+		outcome := solve(ctx, r, options.portfolio(), withRemedies)
 		outcome.Changes = changes(problem, outcome.Plan)
 		return outcome
 	})
@@ -96,14 +96,14 @@ const (
 	withRemedies
 )
 
-func solve(ctx context.Context, r *roster.Roster, options race.Options, depth depth) *model.Outcome {
+func solve(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
 	return solveGround(ctx, r, ground.FromRoster(r), options, depth)
 }
 
-func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options, depth depth) *model.Outcome {
-	// An entangled plan may need a second race, so the first must leave it time.
-	options.Patient = options.Patient && !r.Entangled()
-	result := raceFromPrevious(ctx, r, g, options)
+func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options portfolio.Options, depth depth) *model.Outcome {
+	// An entangled plan may need a second run, so the first must leave it time.
+	options.UntilDeadline = options.UntilDeadline && !r.Entangled()
+	result := runFromPrevious(ctx, r, g, options)
 	switch {
 	case result.TooLarge:
 		return &model.Outcome{Status: model.Unknown, Diagnostics: []model.Diagnostic{{Severity: model.Warning, Code: "too-large-for-sat",
@@ -113,27 +113,27 @@ func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, optio
 	case result.Verdict == sat.Unsatisfiable && depth == statusOnly:
 		return &model.Outcome{Status: model.Infeasible}
 	case result.Verdict == sat.Unsatisfiable:
-		return &model.Outcome{Status: model.Infeasible, Conflict: conflict(ctx, r.Problem, g, result, options, depth)}
+		return &model.Outcome{Status: model.Infeasible, Conflict: explainRefutation(ctx, r.Problem, g, result, options, depth)}
 	}
 	plan := r.Plan(g.Layout(r, result.Best))
 	if r.Entangled() {
-		if plan = disentangle(ctx, r, plan, result.Floor, options); plan == nil {
+		if plan = disentangle(ctx, r, plan, result.LowerBound, options); plan == nil {
 			return &model.Outcome{Status: model.Unknown}
 		}
 	}
-	return judge(r.Problem, plan, result.Floor, options.Objectives)
+	return judge(r.Problem, plan, result.LowerBound, options.Objectives)
 }
 
-func raceFromPrevious(ctx context.Context, r *roster.Roster, g *ground.Problem, options race.Options) race.Result {
+func runFromPrevious(ctx context.Context, r *roster.Roster, g *ground.Problem, options portfolio.Options) portfolio.Result {
 	if from := r.Problem.Previous; from != nil {
 		options.Start = g.Locate(r, from)
 	}
-	return race.Run(ctx, g, options)
+	return portfolio.Run(ctx, g, options)
 }
 
 // disentangle solves again with the units that a first plan chose to keep, and with
 // the default ones, since other units copy or follow them. It gives the better plan.
-func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, floor model.Cost, options race.Options) (best *model.Plan) {
+func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, lowerBound model.Cost, options portfolio.Options) (best *model.Plan) {
 	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
 		return first
 	}
@@ -141,13 +141,13 @@ func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, floor
 	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
 		settled := roster.New(r.Problem, choice)
 		g := ground.FromRoster(settled)
-		if result := raceFromPrevious(ctx, settled, g, options); result.Best != nil {
+		if result := runFromPrevious(ctx, settled, g, options); result.Best != nil {
 			plan := settled.Plan(g.Layout(settled, result.Best))
 			if cost, _ := verify.Plan(r.Problem, plan); best == nil || ground.Better(cost, least, options.Objectives) {
 				best, least = plan, cost
 			}
 		}
-		if best != nil && !ground.Better(floor, least, options.Objectives) {
+		if best != nil && !ground.Better(lowerBound, least, options.Objectives) {
 			break
 		}
 	}
@@ -157,12 +157,12 @@ func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, floor
 func isHard(violation model.Violation) bool { return !violation.Soft }
 
 // judge passes a plan through the checker, and holds its cost against the bounds.
-func judge(problem *model.Problem, plan *model.Plan, floor model.Cost, objectives []model.Objective) *model.Outcome {
+func judge(problem *model.Problem, plan *model.Plan, lowerBound model.Cost, objectives []model.Objective) *model.Outcome {
 	cost, violations := verify.Plan(problem, plan)
 	fault := ""
 	if i := slices.IndexFunc(violations, isHard); i >= 0 {
 		fault = "its plan breaks " + violations[i].ID + ": " + violations[i].Text
-	} else if ground.Better(cost, floor, objectives) {
+	} else if ground.Better(cost, lowerBound, objectives) {
 		fault = "its plan beats its own bound"
 	}
 	if fault != "" {
@@ -171,8 +171,8 @@ func judge(problem *model.Problem, plan *model.Plan, floor model.Cost, objective
 	}
 	outcome := &model.Outcome{Status: model.Optimal, Plan: plan, Cost: &cost, Violations: violations, Bound: map[model.Objective]int64{}}
 	for _, objective := range objectives {
-		outcome.Bound[objective] = min(floor.Of(objective), cost.Of(objective))
-		if floor.Of(objective) < cost.Of(objective) {
+		outcome.Bound[objective] = min(lowerBound.Of(objective), cost.Of(objective))
+		if lowerBound.Of(objective) < cost.Of(objective) {
 			outcome.Status = model.Feasible
 		}
 	}
@@ -190,7 +190,7 @@ func Validate(ctx context.Context, problem *model.Problem, options Options) *mod
 			}
 			return &model.Outcome{Status: model.Valid, Plan: r.Plan(roster.Layout{})}
 		}
-		anyPlan := options.race()
+		anyPlan := options.portfolio()
 		anyPlan.Objectives = nil
 		outcome := solve(ctx, r, anyPlan, withRemedies)
 		if outcome.Plan == nil {

@@ -50,15 +50,15 @@ func (e *Encoding) addCell(index, host int32, count sat.Count) {
 	e.loads[host] = append(e.loads[host], load{count, group.Needs, !group.Free})
 }
 
-// beds is how many units of a group a host's cordon, if any, lets in.
-func (e *Encoding) beds(group *ground.Group, host int32) int32 {
+// cordonLimit is how many units of a group a host's cordon, if any, lets in.
+func (e *Encoding) cordonLimit(group *ground.Group, host int32) int32 {
 	switch {
 	case !e.g.Hosts[host].Cordoned || group.IsMachine():
 		return group.Count
 	case group.Pool == ground.None:
 		return 0
 	}
-	return e.g.Pools[group.Pool].Beds(host)
+	return e.g.Pools[group.Pool].HomeUnits(host)
 }
 
 func (e *Encoding) placeGroup(p *presolve, index int32, hosts ground.HostSet) {
@@ -67,7 +67,7 @@ func (e *Encoding) placeGroup(p *presolve, index int32, hosts ground.HostSet) {
 	spare := -int(group.Count)
 	for host := range hosts.All() {
 		e.f.Step()
-		if n := p.fitting(host, group.Needs, min(e.vacancies(p, index, host), e.beds(group, host))); n > 0 {
+		if n := p.fitting(host, group.Needs, min(e.vacancies(p, index, host), e.cordonLimit(group, host))); n > 0 {
 			usable, most, spare = append(usable, host), append(most, n), spare+int(n)
 		}
 	}
@@ -92,7 +92,7 @@ func (e *Encoding) placeBlock(p *presolve, groups []int32) {
 	}
 	var choices []sat.Count
 	for host := range hosts.All() {
-		barred := func(i int32) bool { e.f.Step(); return e.beds(&e.g.Groups[i], host) < e.g.Groups[i].Count }
+		barred := func(i int32) bool { e.f.Step(); return e.cordonLimit(&e.g.Groups[i], host) < e.g.Groups[i].Count }
 		if p.fitting(host, whole.needs, 1) == 0 || slices.ContainsFunc(groups, barred) {
 			continue
 		}

@@ -99,8 +99,8 @@ func (e *Encoding) eachSubject(rule *ground.Rule, visit func(count sat.Count, wr
 	}
 }
 
-// outsider holds when a party has a unit that is not a subject of the rule.
-func (e *Encoding) outsider(rule *ground.Rule, others *party) sat.Lit {
+// outsider holds when a domain has a unit that is not a subject of the rule.
+func (e *Encoding) outsider(rule *ground.Rule, others *domainCells) sat.Lit {
 	if others == nil {
 		return sat.False
 	}
@@ -189,9 +189,9 @@ func (e *Encoding) Cost(objective model.Objective) *sat.Total {
 		for _, pool := range e.g.Pools {
 			base += int64(pool.Remain)
 			for _, home := range pool.Homes {
-				beds := int(home.Count)
-				vacant := e.f.Sum(e.countsOn(pool.Groups, home.Host), beds).Under(beds)
-				base, terms = base-int64(beds), append(terms, sat.Term{Count: vacant, Weight: 1})
+				cordonLimit := int(home.Count)
+				vacant := e.f.Sum(e.countsOn(pool.Groups, home.Host), cordonLimit).Under(cordonLimit)
+				base, terms = base-int64(cordonLimit), append(terms, sat.Term{Count: vacant, Weight: 1})
 			}
 		}
 	case model.Hosts:

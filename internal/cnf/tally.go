@@ -10,11 +10,11 @@ import (
 // tally is the cells of one set, by the domains of one scope.
 type tally struct {
 	domains []int32 // those with a cell, rising
-	in      map[int32]*party
+	in      map[int32]*domainCells
 }
 
-// party is the cells of a set in one domain.
-type party struct {
+// domain is the cells of a set in one domain.
+type domainCells struct {
 	groups []int32
 	counts []sat.Count
 	sum    sat.Count
@@ -26,14 +26,14 @@ func (e *Encoding) tally(set, scope int32) *tally {
 	if t != nil {
 		return t
 	}
-	t = &tally{in: map[int32]*party{}}
+	t = &tally{in: map[int32]*domainCells{}}
 	for _, group := range e.g.Sets[set] {
 		for _, cell := range e.Cells[group] {
 			e.f.Step()
 			domain := e.g.Scopes[scope].DomainOf[cell.Host]
 			p := t.in[domain]
 			if p == nil {
-				p = &party{}
+				p = &domainCells{}
 				t.in[domain] = p
 			}
 			p.groups, p.counts = append(p.groups, group), append(p.counts, cell.Count)
@@ -43,8 +43,8 @@ func (e *Encoding) tally(set, scope int32) *tally {
 	return t
 }
 
-// sum counts a party, which may be nil, up to most.
-func (e *Encoding) sum(p *party, most int) sat.Count {
+// sum counts a domain, which may be nil, up to most.
+func (e *Encoding) sum(p *domainCells, most int) sat.Count {
 	if p == nil {
 		return sat.Count{}
 	}

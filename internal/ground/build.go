@@ -49,7 +49,7 @@ type builder struct {
 	roster *roster.Roster
 
 	hostIndex    map[string]int32
-	groupOf      []int32   // by seat
+	groupOf      []int32   // by roster unit
 	appGroups    [][]int32 // by application
 	appSets      []int32   // by application; None until needed
 	firstMachine int32     // the group of the first declared machine
@@ -104,9 +104,9 @@ func (b *builder) scope(name string) int32 {
 func (b *builder) addResources() {
 	steps, neededAt := model.Resources{}, map[string]model.Position{}
 	for _, run := range b.roster.Runs() {
-		seat := &b.roster.Seats[run[0]]
-		for resource, need := range seat.Needs {
-			if app := &b.source.Applications[seat.App]; steps[resource] == 0 {
+		listed := &b.roster.Units[run[0]]
+		for resource, need := range listed.Needs {
+			if app := &b.source.Applications[listed.App]; steps[resource] == 0 {
 				if neededAt[resource] = app.NeedsAt; app.NeedsAt.File == "" {
 					neededAt[resource] = app.At
 				}
@@ -157,7 +157,7 @@ func gcd(a, b model.Quantity) model.Quantity {
 // Layout gives an assignment in the roster's terms. Hosts within a group come in
 // the inventory's order, so that low keys go to early hosts.
 func (p *Problem) Layout(r *roster.Roster, a Assignment) roster.Layout {
-	layout := roster.Layout{Seats: make([]string, len(r.Seats)), Groups: make([][]int32, 0, len(p.Groups))}
+	layout := roster.Layout{Units: make([]string, len(r.Units)), Groups: make([][]int32, 0, len(p.Groups))}
 	var hosts []int32
 	for i := range p.Groups {
 		group := &p.Groups[i]
@@ -166,13 +166,13 @@ func (p *Problem) Layout(r *roster.Roster, a Assignment) roster.Layout {
 			layout.Machines = append(layout.Machines, p.Hosts[hosts[0]].Source.Name)
 			continue
 		}
-		seats := p.Seats[group.First : group.First+group.Count]
+		listedUnits := p.RosterUnits[group.First : group.First+group.Count]
 		if group.Fixed == nil {
 			slices.Sort(hosts)
-			layout.Groups = append(layout.Groups, seats)
+			layout.Groups = append(layout.Groups, listedUnits)
 		}
-		for j, seat := range seats {
-			layout.Seats[seat] = p.Hosts[hosts[j]].Source.Name
+		for j, listed := range listedUnits {
+			layout.Units[listed] = p.Hosts[hosts[j]].Source.Name
 		}
 	}
 	return layout
@@ -191,8 +191,8 @@ func (p *Problem) Locate(r *roster.Roster, plan *model.Plan) Assignment {
 		}
 	}
 	a := slices.Repeat(Assignment{None}, int(p.Units))
-	for unit, seat := range p.Seats {
-		if host, ok := hostOf[[2]string{r.Problem.Applications[r.Seats[seat].App].Name, r.Seats[seat].Key}]; ok {
+	for unit, listed := range p.RosterUnits {
+		if host, ok := hostOf[[2]string{r.Problem.Applications[r.Units[listed].App].Name, r.Units[listed].Key}]; ok {
 			a[unit] = host
 		}
 	}

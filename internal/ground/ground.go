@@ -17,8 +17,8 @@ type Problem struct {
 	Scopes    []Scope
 	Groups    []Group
 	Units     int32 // in all groups
-	// Seats gives each unit's seat in the roster. Machines come last and have none.
-	Seats []int32
+	// RosterUnits gives each unit's roster unit in the roster. Machines come last and have none.
+	RosterUnits []int32
 	// Sets are sorted lists of groups, shared between rules. One may hold nearly
 	// every group and serve thousands of rules, so work per set, not per rule.
 	Sets     [][]int32

@@ -10,23 +10,23 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// classify gives each seat a class, equal only for seats that nothing tells apart.
+// classify gives each roster unit a class, equal only for roster units that nothing tells apart.
 func (b *builder) classify() []int32 {
 	type kind struct {
 		app, role, pool, singular int32
 		needs                     string
 	}
-	seats := b.roster.Seats
-	class, known := make([]int32, len(seats)), make(map[kind]int32, len(b.source.Applications))
+	listedUnits := b.roster.Units
+	class, known := make([]int32, len(listedUnits)), make(map[kind]int32, len(b.source.Applications))
 	for _, run := range b.roster.Runs() {
 		var needs string
-		if b.source.Applications[seats[run[0]].App].Members != nil {
-			needs = fmt.Sprint(seats[run[0]].Needs)
+		if b.source.Applications[listedUnits[run[0]].App].Members != nil {
+			needs = fmt.Sprint(listedUnits[run[0]].Needs)
 		}
 		var last kind
 		for i := run[0]; i < run[1]; i++ {
-			k := kind{seats[i].App, seats[i].Role, seats[i].Pool, None, needs}
-			if seats[i].Singular {
+			k := kind{listedUnits[i].App, listedUnits[i].Role, listedUnits[i].Pool, None, needs}
+			if listedUnits[i].Singular {
 				k.singular = i
 			}
 			if i > run[0] && k == last {
@@ -47,7 +47,7 @@ func (b *builder) classify() []int32 {
 	return class
 }
 
-// split moves the seats that a selector picks out of part of an application into
+// split moves the roster units that a selector picks out of part of an application into
 // classes of their own, numbered from next.
 func (b *builder) split(class []int32, next int32, selector model.Selector) int32 {
 	if _, whole := b.wholeApplication(selector); whole || selector == nil {
@@ -58,23 +58,23 @@ func (b *builder) split(class []int32, next int32, selector model.Selector) int3
 		if pick.Only == nil {
 			continue
 		}
-		for _, seat := range b.roster.Picked(pick) {
-			if class[seat] >= first {
+		for _, listed := range b.roster.Picked(pick) {
+			if class[listed] >= first {
 				continue
 			}
-			if _, ok := moved[class[seat]]; !ok {
-				moved[class[seat]] = next
+			if _, ok := moved[class[listed]]; !ok {
+				moved[class[listed]] = next
 				next++
 			}
-			class[seat] = moved[class[seat]]
+			class[listed] = moved[class[listed]]
 		}
 	}
 	return next
 }
 
 func (b *builder) addGroups() {
-	seats := b.roster.Seats
-	b.groupOf, b.appGroups = make([]int32, len(seats)), make([][]int32, len(b.source.Applications))
+	listedUnits := b.roster.Units
+	b.groupOf, b.appGroups = make([]int32, len(listedUnits)), make([][]int32, len(b.source.Applications))
 	b.appSets = slices.Repeat([]int32{None}, len(b.source.Applications))
 	b.Groups = make([]Group, 0, len(b.source.Applications))
 	classes, known := b.classify(), make(map[int32]int32, len(b.source.Applications))
@@ -85,8 +85,8 @@ func (b *builder) addGroups() {
 			b.groupOf[i] = group
 		} else {
 			known[class], b.groupOf[i] = int32(len(b.Groups)), int32(len(b.Groups))
-			b.appGroups[seats[i].App] = append(b.appGroups[seats[i].App], b.groupOf[i])
-			b.Groups = append(b.Groups, b.newGroup(&seats[i]))
+			b.appGroups[listedUnits[i].App] = append(b.appGroups[listedUnits[i].App], b.groupOf[i])
+			b.Groups = append(b.Groups, b.newGroup(&listedUnits[i]))
 		}
 		b.Groups[b.groupOf[i]].Count++
 	}
@@ -94,23 +94,23 @@ func (b *builder) addGroups() {
 		group := &b.Groups[i]
 		group.First, b.Units, group.Count = b.Units, b.Units+group.Count, 0
 	}
-	b.Seats = make([]int32, len(seats))
-	for i := range seats {
+	b.RosterUnits = make([]int32, len(listedUnits))
+	for i := range listedUnits {
 		group := &b.Groups[b.groupOf[i]]
-		b.Seats[group.First+group.Count] = int32(i)
+		b.RosterUnits[group.First+group.Count] = int32(i)
 		group.Count++
-		if seats[i].Pinned != "" {
-			group.Fixed = append(group.Fixed, b.hostIndex[seats[i].Pinned])
+		if listedUnits[i].Pinned != "" {
+			group.Fixed = append(group.Fixed, b.hostIndex[listedUnits[i].Pinned])
 		}
 	}
 	b.nameGroups()
 }
 
-func (b *builder) newGroup(seat *roster.Seat) Group {
-	app := &b.source.Applications[seat.App]
+func (b *builder) newGroup(listed *roster.Unit) Group {
+	app := &b.source.Applications[listed.App]
 	group := Group{Application: app, Name: app.Name, Needs: make([]int64, len(b.Resources)), Free: app.Global, Pool: None}
 	for r, resource := range b.Resources {
-		group.Needs[r] = int64(seat.Needs[resource.Name] / resource.Step)
+		group.Needs[r] = int64(listed.Needs[resource.Name] / resource.Step)
 	}
 	return group
 }
@@ -124,8 +124,8 @@ func (b *builder) nameGroups() {
 		for _, i := range groups {
 			group := &b.Groups[i]
 			var names []string
-			for _, seat := range b.Seats[group.First : group.First+min(group.Count, longest)] {
-				names = append(names, b.roster.Name(seat))
+			for _, listed := range b.RosterUnits[group.First : group.First+min(group.Count, longest)] {
+				names = append(names, b.roster.Name(listed))
 			}
 			if group.Name = strings.Join(names, ", "); group.Count > longest {
 				group.Name += fmt.Sprintf(" and %d more", group.Count-longest)
@@ -141,7 +141,7 @@ func (b *builder) addPools() {
 	}
 	shared := make([][]int32, len(b.roster.Pools))
 	for i := range b.Groups {
-		if pool := b.roster.Seats[b.Seats[b.Groups[i].First]].Pool; pool != None {
+		if pool := b.roster.Units[b.RosterUnits[b.Groups[i].First]].Pool; pool != None {
 			shared[pool] = append(shared[pool], int32(i))
 		} else if b.Groups[i].Fixed == nil {
 			b.addPool([]int32{int32(i)}, nil)
@@ -153,7 +153,7 @@ func (b *builder) addPools() {
 }
 
 func (b *builder) addPool(groups []int32, spare []roster.Identity) {
-	var old, seats int32
+	var old, listedUnits int32
 	homes := map[int32]int32{}
 	count := func(identity roster.Identity) {
 		if identity.Old != nil {
@@ -165,18 +165,18 @@ func (b *builder) addPool(groups []int32, spare []roster.Identity) {
 	}
 	for _, i := range groups {
 		group := &b.Groups[i]
-		seats += group.Count
-		for _, seat := range b.Seats[group.First : group.First+group.Count] {
-			count(b.roster.Seats[seat].Identity)
+		listedUnits += group.Count
+		for _, listed := range b.RosterUnits[group.First : group.First+group.Count] {
+			count(b.roster.Units[listed].Identity)
 		}
 	}
 	for _, identity := range spare {
 		count(identity)
 	}
-	if min(old, seats) == 0 {
+	if min(old, listedUnits) == 0 {
 		return
 	}
-	pool := Pool{Groups: groups, Remain: min(old, seats)}
+	pool := Pool{Groups: groups, Remain: min(old, listedUnits)}
 	for _, host := range slices.Sorted(maps.Keys(homes)) {
 		pool.Homes = append(pool.Homes, Home{host, homes[host]})
 	}

@@ -17,20 +17,20 @@ func (b *builder) toConstraint(app *model.Application) int32 {
 	return b.constraint(Constraint{ID: "to:" + app.Name, Origin: FromTo, At: at, Application: app})
 }
 
-func (b *builder) firstSeat(group int) *roster.Seat {
-	return &b.roster.Seats[b.Seats[b.Groups[group].First]]
+func (b *builder) firstUnit(group int) *roster.Unit {
+	return &b.roster.Units[b.RosterUnits[b.Groups[group].First]]
 }
 
 // addPlacements turns `to` items into rules.
 func (b *builder) addPlacements() {
 	b.firstMachine = int32(len(b.Groups))
 	for i := range b.Groups {
-		seat, app := b.firstSeat(i), b.Groups[i].Application
-		switch to := b.roster.Placement(seat); {
-		case seat.Link != None:
-			b.emit(newRule(model.Together, b.set([]int32{int32(i), b.groupOf[seat.Link]}), b.toConstraint(app)))
-		case seat.Declared != None:
-			b.emit(newRule(model.Together, b.set([]int32{int32(i), b.firstMachine + seat.Declared}), b.toConstraint(app)))
+		listed, app := b.firstUnit(i), b.Groups[i].Application
+		switch to := b.roster.Placement(listed); {
+		case listed.Link != None:
+			b.emit(newRule(model.Together, b.set([]int32{int32(i), b.groupOf[listed.Link]}), b.toConstraint(app)))
+		case listed.Declared != None:
+			b.emit(newRule(model.Together, b.set([]int32{int32(i), b.firstMachine + listed.Declared}), b.toConstraint(app)))
 		case app.Global:
 			// Its items chose its hosts.
 		case to.Kind == model.OnHost, to.Kind == model.InZone:
@@ -50,7 +50,7 @@ func (b *builder) addPlacements() {
 func (b *builder) addMachines() {
 	var machines []int32
 	for i := range b.Groups {
-		if b.roster.Placement(b.firstSeat(i)).NewMachine {
+		if b.roster.Placement(b.firstUnit(i)).NewMachine {
 			machines = append(machines, int32(i))
 		}
 	}
@@ -104,12 +104,12 @@ func (b *builder) addPorts() {
 	var uses []*portUse
 	known := map[socket]*portUse{}
 	for i := range int(b.firstMachine) {
-		seat := b.firstSeat(i)
-		if seat.Container != None && !seat.Singular {
+		listed := b.firstUnit(i)
+		if listed.Container != None && !listed.Singular {
 			continue // each unit has a container to itself
 		}
 		for _, port := range b.Groups[i].Application.Ports {
-			key := socket{port.Number, port.Protocol, seat.Container}
+			key := socket{port.Number, port.Protocol, listed.Container}
 			if known[key] == nil {
 				known[key] = &portUse{port, map[string][]int32{}}
 				uses = append(uses, known[key])

@@ -12,7 +12,7 @@ import (
 // moves, and those are dropped. Constraints keep their numbers.
 func (p *Problem) Only(wanted []bool) *Problem {
 	part := *p
-	part.Groups, part.Units, part.Seats, part.Rules, part.Pools = nil, 0, nil, nil, nil
+	part.Groups, part.Units, part.RosterUnits, part.Rules, part.Pools = nil, 0, nil, nil, nil
 	number, pools := slices.Repeat([]int32{None}, len(p.Groups)), map[int32]int32{}
 	for i, group := range p.Groups {
 		if !wanted[i] {

@@ -13,7 +13,7 @@ type Pinned struct {
 func (p *Problem) Pin(a Assignment, free []bool) Pinned {
 	derived := *p
 	pinned := Pinned{&derived, make([]int32, 0, p.Units)}
-	derived.Groups, derived.Seats = make([]Group, 0, len(p.Groups)), nil
+	derived.Groups, derived.RosterUnits = make([]Group, 0, len(p.Groups)), nil
 	parts := make([][2]int32, len(p.Groups)) // the fixed part of each group, and the free one
 	for i, group := range p.Groups {
 		for side, loose := range []bool{false, true} {
@@ -71,8 +71,8 @@ func (p *Pool) homeAt(host int32) (int, bool) {
 	return slices.BinarySearchFunc(p.Homes, host, func(home Home, host int32) int { return int(home.Host - host) })
 }
 
-// Beds is how many units of the pool a host held.
-func (p *Pool) Beds(host int32) int32 {
+// HomeUnits is how many units of the pool a host held.
+func (p *Pool) HomeUnits(host int32) int32 {
 	if at, ok := p.homeAt(host); ok {
 		return p.Homes[at].Count
 	}
@@ -103,12 +103,12 @@ func (p *Problem) Settled(a Assignment, moves int64) (Pinned, bool) {
 	free := slices.Repeat([]bool{true}, int(p.Units))
 	vacant := make([]int32, len(p.Hosts))
 	for _, pool := range p.Pools {
-		var beds int32
+		var homeUnits int32
 		for _, home := range pool.Homes {
-			beds, vacant[home.Host] = beds+home.Count, home.Count
+			homeUnits, vacant[home.Host] = homeUnits+home.Count, home.Count
 		}
-		moves -= int64(max(0, pool.Remain-beds))
-		if len(pool.Groups) == 1 && beds <= pool.Remain {
+		moves -= int64(max(0, pool.Remain-homeUnits))
+		if len(pool.Groups) == 1 && homeUnits <= pool.Remain {
 			group := &p.Groups[pool.Groups[0]]
 			for i, host := range a.Hosts(group) {
 				if vacant[host] > 0 {

@@ -75,7 +75,7 @@ func (b *builder) fixSpreadDomains() {
 		seen := map[[3]int32]bool{}
 		for _, group := range b.Sets[rule.A] {
 			key := [3]int32{rule.Scope, allowed.Of[group], 0}
-			if machine := b.roster.Seats[b.Seats[b.Groups[group].First]].Declared; machine != None {
+			if machine := b.roster.Units[b.RosterUnits[b.Groups[group].First]].Declared; machine != None {
 				key[2] = allowed.Of[b.firstMachine+machine]
 			}
 			if _, ok := known[key]; !ok {

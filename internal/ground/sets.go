@@ -57,8 +57,8 @@ func (b *builder) selectUnits(selector model.Selector) int32 {
 				groups = append(groups, b.appGroups[pick.App]...)
 				continue
 			}
-			for _, seat := range b.roster.Picked(pick) {
-				groups = append(groups, b.groupOf[seat])
+			for _, listed := range b.roster.Picked(pick) {
+				groups = append(groups, b.groupOf[listed])
 			}
 		}
 		b.selected[key] = b.set(groups)

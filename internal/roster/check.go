@@ -59,10 +59,10 @@ func (c *checker) checkApplication(app *model.Application) {
 	if !app.Staged {
 		return
 	}
-	for _, unit := range c.previous[app.Name] {
-		if len(c.hosts) > 0 && !c.usable(unit.Host) {
-			c.diags.Warnf(unit.At, "staged-unit-lost", "%s is lost with %s and is not replaced, because the deployment does not list %s",
-				unit.Name(), unit.Host, app.Name)
+	for _, placed := range c.previous[app.Name] {
+		if len(c.hosts) > 0 && !c.usable(placed.Host) {
+			c.diags.Warnf(placed.At, "staged-unit-lost", "%s is lost with %s and is not replaced, because the deployment does not list %s",
+				placed.Name(), placed.Host, app.Name)
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (c *checker) checkName(at model.Position, name string) {
 			name = name[:slash]
 		}
 		c.requireApplication(at, name)
-	} else if _, ok := c.WithKey(app, key); !ok && c.Seats != nil && !c.DependsOnHosts(app) {
+	} else if _, ok := c.WithKey(app, key); !ok && c.Units != nil && !c.DependsOnHosts(app) {
 		c.noSuchUnit(at, app, key, "")
 	}
 }
@@ -120,23 +120,23 @@ func (c *checker) checkName(at model.Position, name string) {
 func (r *Roster) noSuchUnit(at model.Position, app int32, key, advice string) {
 	name := r.Problem.Applications[app].Name
 	r.diags.Errorf(at, "no-such-unit", "there is no unit %s/%s: the keys of %s are %s%s", name, key, name,
-		r.listSeats(app, func(seat Seat) string { return seat.Key }), advice)
+		r.listUnits(app, func(unit Unit) string { return unit.Key }), advice)
 }
 
-func (r *Roster) listSeats(app int32, word func(Seat) string) string {
+func (r *Roster) listUnits(app int32, word func(Unit) string) string {
 	const longest = 6
-	seats := r.SeatsOf(app)
-	if len(seats) == 0 {
+	units := r.UnitsOf(app)
+	if len(units) == 0 {
 		return "none"
 	}
 	var words []string
-	for _, seat := range seats[:min(len(seats)-1, longest)] {
-		words = append(words, word(seat))
+	for _, unit := range units[:min(len(units)-1, longest)] {
+		words = append(words, word(unit))
 	}
-	if len(seats)-1 > longest {
+	if len(units)-1 > longest {
 		words = append(words, "…")
 	}
-	return strings.Join(append(words, word(seats[len(seats)-1])), ", ")
+	return strings.Join(append(words, word(units[len(units)-1])), ", ")
 }
 
 func (c *checker) checkRetired(name string) {
@@ -154,7 +154,7 @@ func (c *checker) checkRetired(name string) {
 		c.diags.Errorf(nowhere, "usage", "--retire %s: %s runs on every allowed host; use --down or a rule to leave one out", name, application.Name)
 	case application.ForEach != "":
 		c.diags.Errorf(nowhere, "usage", "--retire %s: its key is that of %s/%s; retire that unit", name, application.ForEach, key)
-	case slices.ContainsFunc(old, func(unit *model.Unit) bool { return unit.Key == key }):
+	case slices.ContainsFunc(old, func(placed *model.Unit) bool { return placed.Key == key }):
 	case err == nil && number >= 0 && number < c.firstUnused(application):
 		c.diags.Warnf(nowhere, "already-retired", "--retire %s: the previous plan no longer has that unit", name)
 	case len(old) > 0 || err != nil || number < 0 || number >= c.firstUnused(application)+application.Units:
@@ -164,8 +164,8 @@ func (c *checker) checkRetired(name string) {
 
 // unitHint suggests a unit for a name that lacks its key or misspells its application.
 func (c *checker) unitHint(name string) string {
-	if app, ok := c.Index.Find(name); ok && c.Crews[app].Count > 0 {
-		return "; name one unit, such as " + c.Name(c.Crews[app].First)
+	if app, ok := c.Index.Find(name); ok && c.Apps[app].Count > 0 {
+		return "; name one unit, such as " + c.Name(c.Apps[app].First)
 	}
 	slash := strings.LastIndexByte(name, '/')
 	if slash < 0 {
@@ -187,15 +187,15 @@ func (c *checker) checkNeeds() {
 	}
 	demand, firstUser := model.Resources{}, map[string]*model.Application{}
 	for _, run := range c.Runs() {
-		seat := &c.Seats[run[0]]
-		for resource, need := range seat.Needs {
+		unit := &c.Units[run[0]]
+		for resource, need := range unit.Needs {
 			if count := model.Quantity(run[1] - run[0]); need > (largestDemand-demand[resource])/count {
 				demand[resource] = largestDemand + 1
 			} else {
 				demand[resource] += need * count
 			}
 			if need > 0 && firstUser[resource] == nil {
-				firstUser[resource] = &c.Problem.Applications[seat.App]
+				firstUser[resource] = &c.Problem.Applications[unit.App]
 			}
 		}
 	}
@@ -218,13 +218,13 @@ func (c *checker) checkNeeds() {
 	}
 }
 
-// Runs divides the seats into ranges that are known to have the same needs.
+// Runs divides the units into ranges that are known to have the same needs.
 func (r *Roster) Runs() [][2]int32 {
 	var runs [][2]int32
-	for i := range r.Seats {
-		seat := &r.Seats[i]
-		if i == 0 || seat.App != r.Seats[i-1].App || seat.Role != r.Seats[i-1].Role ||
-			r.Problem.Applications[seat.App].Members != nil && !maps.Equal(seat.Needs, r.Seats[i-1].Needs) {
+	for i := range r.Units {
+		unit := &r.Units[i]
+		if i == 0 || unit.App != r.Units[i-1].App || unit.Role != r.Units[i-1].Role ||
+			r.Problem.Applications[unit.App].Members != nil && !maps.Equal(unit.Needs, r.Units[i-1].Needs) {
 			runs = append(runs, [2]int32{int32(i), 0})
 		}
 		runs[len(runs)-1][1] = int32(i) + 1

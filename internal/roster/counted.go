@@ -12,10 +12,10 @@ import (
 // counted gives the keys and slots of an application that only says how many
 // units it has.
 func (r *Roster) counted(app int32) []Identity {
-	application, crew := &r.Problem.Applications[app], &r.Crews[app]
-	crew.Next = r.firstUnused(application)
+	application, owner := &r.Problem.Applications[app], &r.Apps[app]
+	owner.Next = r.firstUnused(application)
 	holders := r.holders(app)
-	if len(r.previous[application.Name]) == 0 && len(crew.wants.retired) == 0 {
+	if len(r.previous[application.Name]) == 0 && len(owner.references.retired) == 0 {
 		return holders
 	}
 	var chosen []Identity
@@ -25,24 +25,24 @@ func (r *Roster) counted(app int32) []Identity {
 	for _, holder := range holders {
 		i, kept := slices.BinarySearchFunc(chosen, holder.Slot, func(id Identity, slot int) int { return id.Slot - slot })
 		switch {
-		case crew.wants.retired[holder.Key]:
+		case owner.references.retired[holder.Key]:
 		case kept:
 			chosen[i] = holder
 		default:
-			crew.spare = append(crew.spare, holder)
+			owner.spare = append(owner.spare, holder)
 		}
 	}
 	for i := range chosen {
 		switch {
 		case chosen[i].Key != "":
-		case len(crew.spare) > 0:
+		case len(owner.spare) > 0:
 			// The files now ask for a slot that a shrink left empty. A running unit
 			// changes slot, which beats removing one to add another.
-			chosen[i].Key, chosen[i].Old = crew.spare[0].Key, crew.spare[0].Old
-			crew.spare = crew.spare[1:]
+			chosen[i].Key, chosen[i].Old = owner.spare[0].Key, owner.spare[0].Old
+			owner.spare = owner.spare[1:]
 		default:
-			chosen[i].Key = strconv.Itoa(crew.Next)
-			crew.Next++
+			chosen[i].Key = strconv.Itoa(owner.Next)
+			owner.Next++
 		}
 	}
 	return chosen
@@ -50,20 +50,20 @@ func (r *Roster) counted(app int32) []Identity {
 
 // holders are the previous units with their slots, or else a first set of units.
 func (r *Roster) holders(app int32) []Identity {
-	application, crew := &r.Problem.Applications[app], &r.Crews[app]
+	application, owner := &r.Problem.Applications[app], &r.Apps[app]
 	old := r.previous[application.Name]
 	if len(old) == 0 {
 		fresh := make([]Identity, application.Units)
 		for slot := range fresh {
-			fresh[slot] = Identity{Key: strconv.Itoa(crew.Next), Slot: slot}
-			crew.Next++
+			fresh[slot] = Identity{Key: strconv.Itoa(owner.Next), Slot: slot}
+			owner.Next++
 		}
 		return fresh
 	}
 	keys := make([]string, len(old))
-	for i, unit := range old {
-		keys[i] = unit.Key
-		crew.loose = crew.loose || unit.Slot < 0
+	for i, placed := range old {
+		keys[i] = placed.Key
+		owner.loose = owner.loose || placed.Slot < 0
 	}
 	return r.withKeys(app, keys)
 }
@@ -71,7 +71,7 @@ func (r *Roster) holders(app int32) []Identity {
 // chooseSlots picks the slots to fill, in order. Each role gets as many as a
 // first plan would give it.
 func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
-	application, crew := &r.Problem.Applications[app], &r.Crews[app]
+	application, owner := &r.Problem.Applications[app], &r.Apps[app]
 	roles := rolesOf(application)
 	role := func(slot int) int32 { return roles[max(0, application.Item(slot))] }
 	quota := map[int32]int{}
@@ -85,20 +85,20 @@ func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 			quota[role(slot)]--
 		}
 	}
-	for _, slot := range slices.Sorted(maps.Keys(crew.wants.slots)) {
+	for _, slot := range slices.Sorted(maps.Keys(owner.references.slots)) {
 		if slot < application.Units {
 			choose(slot)
 		}
 	}
 	rank := func(holder Identity) int {
 		switch {
-		case crew.wants.slots[holder.Slot]:
+		case owner.references.slots[holder.Slot]:
 			return 0
-		case crew.wants.retired[holder.Key]:
+		case owner.references.retired[holder.Key]:
 			return 3
-		case crew.wants.keys[holder.Key]:
+		case owner.references.keys[holder.Key]:
 			return 0
-		case holder.Old != nil && r.usable(holder.Old.Host) && !crew.wants.stranded[holder.Key] || crew.loose && len(holders) <= application.Units:
+		case holder.Old != nil && r.usable(holder.Old.Host) && !owner.references.stranded[holder.Key] || owner.loose && len(holders) <= application.Units:
 			return 1
 		}
 		return 2
@@ -115,13 +115,13 @@ func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 
 // pool opens to the solver the choices that counted made by default.
 func (r *Roster) pool() {
-	for app := range r.Crews {
-		crew, application := &r.Crews[app], &r.Problem.Applications[app]
-		if !crew.loose && len(crew.spare) == 0 {
+	for app := range r.Apps {
+		owner, application := &r.Apps[app], &r.Problem.Applications[app]
+		if !owner.loose && len(owner.spare) == 0 {
 			continue
 		}
 		// A copy follows its parent into any slot, so it is as free as a loose unit.
-		loose := crew.loose || application.ForEach != ""
+		loose := owner.loose || application.ForEach != ""
 		byKind, roles := r.keepKinds(int32(app)), rolesOf(application)
 		type class struct {
 			role int32
@@ -141,13 +141,13 @@ func (r *Roster) pool() {
 			}
 			return pools[c]
 		}
-		seats := r.SeatsOf(int32(app))
-		for i := range seats {
-			if seat := &seats[i]; !crew.wants.keys[seat.Key] && (loose || !crew.wants.slots[seat.Slot]) {
-				seat.Pool = poolOf(seat.Slot, r.kindOf(seat))
+		units := r.UnitsOf(int32(app))
+		for i := range units {
+			if unit := &units[i]; !owner.references.keys[unit.Key] && (loose || !owner.references.slots[unit.Slot]) {
+				unit.Pool = poolOf(unit.Slot, r.kindOf(unit))
 			}
 		}
-		for _, spare := range crew.spare {
+		for _, spare := range owner.spare {
 			if spare.Old != nil {
 				pool := poolOf(spare.Slot, containerType(spare.Old.Machine))
 				r.Pools[pool].Spare = append(r.Pools[pool].Spare, spare)
@@ -161,9 +161,9 @@ func (r *Roster) pool() {
 func (r *Roster) Entangled() bool {
 	shrinks := slices.ContainsFunc(r.Pools, func(pool Pool) bool { return len(pool.Spare) > 0 && !pool.Loose })
 	inTurn := func(to model.Placement) bool { return to.Kind == model.InTurn }
-	for app := range r.Crews {
-		application, crew := &r.Problem.Applications[app], &r.Crews[app]
-		if application.ForEach != "" && (crew.loose || len(crew.spare) > 0) || shrinks && slices.ContainsFunc(application.To, inTurn) {
+	for app := range r.Apps {
+		application, owner := &r.Problem.Applications[app], &r.Apps[app]
+		if application.ForEach != "" && (owner.loose || len(owner.spare) > 0) || shrinks && slices.ContainsFunc(application.To, inTurn) {
 			return len(r.Pools) > 0
 		}
 	}

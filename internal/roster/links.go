@@ -8,58 +8,58 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// link resolves each seat's `to` item, then follows the chains to their ends.
+// link resolves each unit's `to` item, then follows the chains to their ends.
 func (r *Roster) link() {
 	declared := make(map[string]int32, len(r.Problem.Machines))
 	for i, machine := range r.Problem.Machines {
 		declared[machine.ID] = int32(i)
 	}
 	turns := map[[2]int32]int32{}
-	for i := range r.Seats {
-		seat := &r.Seats[i]
-		switch to := r.Placement(seat); to.Kind {
+	for i := range r.Units {
+		unit := &r.Units[i]
+		switch to := r.Placement(unit); to.Kind {
 		case model.OnMachine:
 			if machine, ok := declared[to.Target]; ok {
-				seat.Declared, seat.Singular = machine, true
+				unit.Declared, unit.Singular = machine, true
 			} else {
 				r.diags.Errorf(to.At, "unknown-name", "there is no machine %s", to.Target)
 			}
 		case model.OnUnit, model.OnSlot, model.InTurn:
-			if target, ok := r.target(seat, to, turns); ok {
-				seat.Link, seat.Singular, r.Seats[target].Singular = target, true, true
+			if target, ok := r.target(unit, to, turns); ok {
+				unit.Link, unit.Singular, r.Units[target].Singular = target, true, true
 			}
 		}
 	}
 	r.shareStagedContainers()
-	state := make([]visit, len(r.Seats))
+	state := make([]visit, len(r.Units))
 	var chain []int32
-	for i := range r.Seats {
+	for i := range r.Units {
 		chain = r.follow(int32(i), state, chain[:0])
 	}
 }
 
-func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int32) (int32, bool) {
+func (r *Roster) target(unit *Unit, to *model.Placement, turns map[[2]int32]int32) (int32, bool) {
 	app, ok := r.Index.Find(to.Target)
 	if !ok || r.DependsOnHosts(app) {
 		return None, false
 	}
-	crew, slot := &r.Crews[app], to.Slot
-	if crew.Count == 0 {
-		r.diags.Errorf(to.At, "no-such-unit", "%s cannot go to %s, which has no units", r.Problem.Applications[seat.App].Name, to.Target)
+	owner, slot := &r.Apps[app], to.Slot
+	if owner.Count == 0 {
+		r.diags.Errorf(to.At, "no-such-unit", "%s cannot go to %s, which has no units", r.Problem.Applications[unit.App].Name, to.Target)
 		return None, false
 	}
 	switch to.Kind {
 	case model.InTurn:
-		pair := [2]int32{seat.App, app}
+		pair := [2]int32{unit.App, app}
 		turns[pair]++
-		return crew.First + (turns[pair]-1)%crew.Count, true
+		return owner.First + (turns[pair]-1)%owner.Count, true
 	case model.OnUnit:
 		if target, ok := r.WithKey(app, to.Key); ok {
 			return target, true
 		}
 		if r.Problem.Applications[app].Staged && r.oldByKey(app)[to.Key] != nil {
 			r.diags.Errorf(to.At, "no-such-unit", "%s cannot go to %s/%s, which is lost or retired and is not replaced",
-				r.Problem.Applications[seat.App].Name, to.Target, to.Key)
+				r.Problem.Applications[unit.App].Name, to.Target, to.Key)
 			return None, false
 		}
 		number, err := strconv.Atoi(to.Key)
@@ -72,7 +72,7 @@ func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int3
 	target, ok := r.InSlot(app, slot)
 	if !ok {
 		r.diags.Errorf(to.At, "no-such-slot", "%s has no slot %d, only %s", to.Target, slot,
-			r.listSeats(app, func(seat Seat) string { return strconv.Itoa(seat.Slot) }))
+			r.listUnits(app, func(unit Unit) string { return strconv.Itoa(unit.Slot) }))
 	}
 	return target, ok
 }
@@ -80,10 +80,10 @@ func (r *Roster) target(seat *Seat, to *model.Placement, turns map[[2]int32]int3
 // DependsOnHosts reports whether an application's units are unknown for want of
 // an inventory.
 func (r *Roster) DependsOnHosts(app int32) bool {
-	if len(r.hosts) > 0 || r.Crews[app].Count > 0 {
+	if len(r.hosts) > 0 || r.Apps[app].Count > 0 {
 		return false
 	}
-	for range r.Crews {
+	for range r.Apps {
 		application := &r.Problem.Applications[app]
 		parent, ok := r.Index.Find(application.ForEach)
 		if !ok {
@@ -97,12 +97,12 @@ func (r *Roster) DependsOnHosts(app int32) bool {
 // shareStagedContainers gives staged units the containers that they run in.
 func (r *Roster) shareStagedContainers() {
 	owners := map[string]int32{}
-	for i := range r.Seats {
-		if seat := &r.Seats[i]; r.Problem.Applications[seat.App].Staged && containerType(seat.Old.Machine) != "" {
-			if _, ok := owners[seat.Old.Machine]; !ok {
-				owners[seat.Old.Machine] = int32(i)
+	for i := range r.Units {
+		if unit := &r.Units[i]; r.Problem.Applications[unit.App].Staged && containerType(unit.Old.Machine) != "" {
+			if _, ok := owners[unit.Old.Machine]; !ok {
+				owners[unit.Old.Machine] = int32(i)
 			}
-			seat.Container = owners[seat.Old.Machine]
+			unit.Container = owners[unit.Old.Machine]
 		}
 	}
 }
@@ -116,25 +116,25 @@ func containerType(machine string) string {
 	return parts[len(parts)-2]
 }
 
-// follow sets Root and Container along the chain from a seat. A cycle is
+// follow sets Root and Container along the chain from a unit. A cycle is
 // reported and cut.
 func (r *Roster) follow(start int32, state []visit, chain []int32) []int32 {
-	for at := start; at != None && state[at] == unseen; at = r.Seats[at].Link {
+	for at := start; at != None && state[at] == unseen; at = r.Units[at].Link {
 		state[at] = underway
 		chain = append(chain, at)
-		if next := r.Seats[at].Link; next != None && state[next] == underway {
+		if next := r.Units[at].Link; next != None && state[next] == underway {
 			r.reportCycle(chain[slices.Index(chain, next):])
-			r.Seats[at].Link = None
+			r.Units[at].Link = None
 		}
 	}
 	for _, at := range slices.Backward(chain) {
-		seat := &r.Seats[at]
-		state[at], seat.Root = finished, at
-		if seat.Link != None {
-			seat.Root, seat.Container = r.Seats[seat.Link].Root, r.Seats[seat.Link].Container
+		unit := &r.Units[at]
+		state[at], unit.Root = finished, at
+		if unit.Link != None {
+			unit.Root, unit.Container = r.Units[unit.Link].Root, r.Units[unit.Link].Container
 		}
-		if r.Placement(seat).Container != "" {
-			seat.Container = at
+		if r.Placement(unit).Container != "" {
+			unit.Container = at
 		}
 	}
 	return chain
@@ -143,19 +143,19 @@ func (r *Roster) follow(start int32, state []visit, chain []int32) []int32 {
 func (r *Roster) reportCycle(cycle []int32) {
 	const longest = 8
 	var names []string
-	for _, seat := range cycle[:min(len(cycle), longest)] {
-		names = append(names, r.Name(seat))
+	for _, unit := range cycle[:min(len(cycle), longest)] {
+		names = append(names, r.Name(unit))
 	}
 	if len(cycle) > longest {
 		names = append(names, "…")
 	}
-	r.diags.Errorf(r.Placement(&r.Seats[cycle[0]]).At, "cycle", "these placements make a cycle: %s → %s; one of the units needs a place of its own",
+	r.diags.Errorf(r.Placement(&r.Units[cycle[0]]).At, "cycle", "these placements make a cycle: %s → %s; one of the units needs a place of its own",
 		strings.Join(names, " → "), names[0])
 }
 
-// OwnsMachine reports whether a seat's chain ends on a machine of the deployment's own.
-func (r *Roster) OwnsMachine(seat *Seat) bool {
-	root := &r.Seats[seat.Root]
+// OwnsMachine reports whether a unit's chain ends on a machine of the deployment's own.
+func (r *Roster) OwnsMachine(unit *Unit) bool {
+	root := &r.Units[unit.Root]
 	return root.Declared != None || r.Placement(root).NewMachine
 }
 
@@ -169,24 +169,24 @@ func (r *Roster) reserve() {
 		host string
 	}
 	guests := map[stay]int{}
-	for i := range r.Seats {
-		if seat := &r.Seats[i]; r.Seats[seat.Root].Pinned != "" {
-			guests[stay{seat.App, r.Seats[seat.Root].Pinned}]++
+	for i := range r.Units {
+		if unit := &r.Units[i]; r.Units[unit.Root].Pinned != "" {
+			guests[stay{unit.App, r.Units[unit.Root].Pinned}]++
 		}
 	}
-	for i := range r.Seats {
-		if seat := &r.Seats[i]; r.OwnsMachine(seat) && !counted[seat.App] {
-			counted[seat.App] = true
-			for _, unit := range r.previous[r.Problem.Applications[seat.App].Name] {
-				guests[stay{seat.App, unit.Host}]--
-				taken[unit.Host] = taken[unit.Host] || guests[stay{seat.App, unit.Host}] < 0
+	for i := range r.Units {
+		if unit := &r.Units[i]; r.OwnsMachine(unit) && !counted[unit.App] {
+			counted[unit.App] = true
+			for _, placed := range r.previous[r.Problem.Applications[unit.App].Name] {
+				guests[stay{unit.App, placed.Host}]--
+				taken[placed.Host] = taken[placed.Host] || guests[stay{unit.App, placed.Host}] < 0
 			}
 		}
 	}
-	for _, seat := range r.Seats {
-		if len(counted) > 0 && r.Problem.Applications[seat.App].Staged && !taken[seat.Pinned] {
-			taken[seat.Pinned] = true
-			r.Reserved = append(r.Reserved, seat.Pinned)
+	for _, unit := range r.Units {
+		if len(counted) > 0 && r.Problem.Applications[unit.App].Staged && !taken[unit.Pinned] {
+			taken[unit.Pinned] = true
+			r.Reserved = append(r.Reserved, unit.Pinned)
 		}
 	}
 }

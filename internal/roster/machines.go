@@ -15,21 +15,21 @@ type labeller struct {
 	nextNumber int
 }
 
-// label gives each seat's machine. order lists the seats of each crew by slot.
+// label gives each unit's machine. order lists the units of each application by slot.
 func (r *Roster) label(identities []Identity, layout Layout, order []int32) []string {
 	l := labeller{Roster: r, layout: layout, identities: identities}
-	if r.Problem.NumberMachines || layout.Seats == nil {
+	if r.Problem.NumberMachines || layout.Units == nil {
 		order = slices.Clone(order)
 		// Juju adds applications in name order.
 		slices.SortStableFunc(order, func(a, b int32) int {
-			return strings.Compare(r.Problem.Applications[r.Seats[a].App].Name, r.Problem.Applications[r.Seats[b].App].Name)
+			return strings.Compare(r.Problem.Applications[r.Units[a].App].Name, r.Problem.Applications[r.Units[b].App].Name)
 		})
 		l.number(order)
 	}
 	containers := l.nameContainers(order)
-	machines := make([]string, len(r.Seats))
-	for i := range r.Seats {
-		if container := r.Seats[i].Container; container != None {
+	machines := make([]string, len(r.Units))
+	for i := range r.Units {
+		if container := r.Units[i].Container; container != None {
 			machines[i] = containers[container]
 		} else {
 			machines[i] = l.metal(int32(i))
@@ -38,33 +38,33 @@ func (r *Roster) label(identities []Identity, layout Layout, order []int32) []st
 	return machines
 }
 
-// site is a seat's host, or without an inventory a stand-in for one.
-func (l *labeller) site(seat int32) string {
-	if l.layout.Seats != nil {
-		return l.layout.Seats[seat]
+// site is a unit's host, or without an inventory a stand-in for one.
+func (l *labeller) site(unit int32) string {
+	if l.layout.Units != nil {
+		return l.layout.Units[unit]
 	}
-	root := l.Seats[seat].Root
-	if machine := l.Seats[root].Declared; machine != None {
+	root := l.Units[unit].Root
+	if machine := l.Units[root].Declared; machine != None {
 		return l.declaredSite(int(machine))
 	}
-	if pinned := l.Seats[root].Pinned; pinned != "" {
+	if pinned := l.Units[root].Pinned; pinned != "" {
 		return pinned
 	}
 	return "\x00seat " + strconv.Itoa(int(root))
 }
 
 func (l *labeller) declaredSite(machine int) string {
-	if l.layout.Seats != nil {
+	if l.layout.Units != nil {
 		return l.layout.Machines[machine]
 	}
 	return "\x00machine " + strconv.Itoa(machine)
 }
 
-func (l *labeller) metal(seat int32) string {
+func (l *labeller) metal(unit int32) string {
 	if l.numbers == nil {
-		return l.site(seat)
+		return l.site(unit)
 	}
-	return l.numbers[l.site(seat)]
+	return l.numbers[l.site(unit)]
 }
 
 // number counts machines as Juju makes them: those that a live model has, the
@@ -87,13 +87,13 @@ func (l *labeller) number(order []int32) {
 	for _, machine := range declared {
 		l.claim(l.declaredSite(machine))
 	}
-	for _, seat := range order {
-		if l.Placement(&l.Seats[seat]).NewMachine {
-			l.claim(l.site(seat))
+	for _, unit := range order {
+		if l.Placement(&l.Units[unit]).NewMachine {
+			l.claim(l.site(unit))
 		}
 	}
-	for _, seat := range order {
-		l.claim(l.site(seat))
+	for _, unit := range order {
+		l.claim(l.site(unit))
 	}
 }
 
@@ -104,13 +104,13 @@ func (l *labeller) claim(site string) {
 	}
 }
 
-// nameContainers labels each container under the seat that made it.
+// nameContainers labels each container under the unit that made it.
 func (l *labeller) nameContainers(order []int32) map[int32]string {
 	names, next := l.liveContainers(order)
-	for _, seat := range order {
-		if l.Seats[seat].Container == seat && names[seat] == "" {
-			prefix := l.containerPrefix(seat)
-			names[seat] = prefix + strconv.Itoa(next[prefix])
+	for _, unit := range order {
+		if l.Units[unit].Container == unit && names[unit] == "" {
+			prefix := l.containerPrefix(unit)
+			names[unit] = prefix + strconv.Itoa(next[prefix])
 			next[prefix]++
 		}
 	}
@@ -118,7 +118,7 @@ func (l *labeller) nameContainers(order []int32) map[int32]string {
 }
 
 func (l *labeller) containerPrefix(owner int32) string {
-	return l.metal(owner) + "/" + l.kindOf(&l.Seats[owner]) + "/"
+	return l.metal(owner) + "/" + l.kindOf(&l.Units[owner]) + "/"
 }
 
 // liveContainers keeps the ids of a live model's containers that stay, and gives
@@ -129,17 +129,17 @@ func (l *labeller) liveContainers(order []int32) (names map[int32]string, next m
 	if previous == nil || !previous.Live {
 		return names, next
 	}
-	for _, unit := range previous.Units {
-		end := strings.LastIndexByte(unit.Machine, '/') + 1
-		if number, err := strconv.Atoi(unit.Machine[end:]); err == nil && end > 0 {
-			next[unit.Machine[:end]] = max(next[unit.Machine[:end]], number+1)
+	for _, placed := range previous.Units {
+		end := strings.LastIndexByte(placed.Machine, '/') + 1
+		if number, err := strconv.Atoi(placed.Machine[end:]); err == nil && end > 0 {
+			next[placed.Machine[:end]] = max(next[placed.Machine[:end]], number+1)
 		}
 	}
 	used := map[string]bool{}
 	for _, ownersFirst := range []bool{true, false} {
-		for _, seat := range order {
-			owner, old := l.Seats[seat].Container, l.identities[seat].Old
-			if owner != None && (owner == seat) == ownersFirst && names[owner] == "" && old != nil &&
+		for _, unit := range order {
+			owner, old := l.Units[unit].Container, l.identities[unit].Old
+			if owner != None && (owner == unit) == ownersFirst && names[owner] == "" && old != nil &&
 				!used[old.Machine] && strings.HasPrefix(old.Machine, l.containerPrefix(owner)) {
 				names[owner], used[old.Machine] = old.Machine, true
 			}

@@ -15,13 +15,13 @@ import (
 // None stands for an absent index.
 const None = -1
 
-// Roster lists a seat for every unit to be placed.
+// Roster lists every unit to be placed.
 type Roster struct {
 	Problem *model.Problem
 	Index   *selection.Applications
-	Seats   []Seat
-	Crews   []Crew // by application
-	// Pools are the previous units that may take any of several seats.
+	Units   []Unit
+	Apps    []AppUnits // by application
+	// Pools are the previous units that may take any of several places in Units.
 	Pools []Pool
 	// Reserved are hosts whose machine belongs to staged units alone.
 	Reserved []string
@@ -38,45 +38,45 @@ type Identity struct {
 	Old  *model.Unit // in the previous plan; nil for a new unit
 }
 
-// Seat is a place for one unit. Its Identity is the one it has unless the
+// Unit is a unit to be placed. Its Identity is the one it has unless the
 // solver's choice of hosts suits another of its group or pool better.
-type Seat struct {
+type Unit struct {
 	Identity
 	App  int32
 	Item int32 // in the application's To, or None
-	// Role is equal for seats of one application whose items say the same.
+	// Role is equal for units of one application whose items say the same.
 	Role   int32
 	Pinned string // the host of a global or staged unit
 	Needs  model.Resources
 
-	Link     int32 // the seat whose host this one shares, or None
+	Link     int32 // the unit whose host this one shares, or None
 	Declared int32 // the declared machine that it is on or in, or None
-	// Root is the seat at the end of the links, possibly this one.
+	// Root is the unit at the end of the links, possibly this one.
 	Root int32
-	// Container is the seat that made the container it runs in; None on the metal.
+	// Container is the unit that made the container it runs in; None on the metal.
 	Container int32
-	// Singular seats are named by a rule or take part in a link.
+	// Singular units are named by a rule or take part in a link.
 	Singular bool
 	Pool     int32 // in Pools, or None
 }
 
-// Crew is an application's seats, in slot order.
-type Crew struct {
+// AppUnits is an application's units, in slot order.
+type AppUnits struct {
 	First, Count int32
 	Next         int
 
-	spare []Identity // previous units that no seat is kept for
-	loose bool       // the previous plan recorded no slots
-	byKey map[string]int32
-	wants wants
-	state visit
+	spare      []Identity // previous units that go by default
+	loose      bool       // the previous plan recorded no slots
+	byKey      map[string]int32
+	references references
+	state      visit
 }
 
-// Pool is seats that the solver may fill from their own previous units and the
+// Pool is places that the solver may fill from their own previous units and the
 // spare ones, which is how it picks who goes and who takes which slot.
 type Pool struct {
 	Spare []Identity
-	// Loose units take the slot of the seat they get; others bring their own.
+	// Loose units take the slot of the place they get; others bring their own.
 	Loose bool
 }
 
@@ -88,13 +88,13 @@ func New(problem *model.Problem, settled *model.Plan) *Roster {
 
 func build(problem *model.Problem, settled *model.Plan, diags *diag.List) *Roster {
 	r := &Roster{Problem: problem, Index: selection.Index(problem.Applications), diags: diags,
-		Crews: make([]Crew, len(problem.Applications)), hosts: make(map[string]*model.Host, len(problem.Hosts))}
+		Apps: make([]AppUnits, len(problem.Applications)), hosts: make(map[string]*model.Host, len(problem.Hosts))}
 	for i := range problem.Hosts {
 		r.hosts[problem.Hosts[i].Name] = &problem.Hosts[i]
 	}
 	r.previous = byApplication(problem.Previous)
-	r.gatherWants()
-	if r.seatAll(settled) {
+	r.gatherReferences()
+	if r.addAllUnits(settled) {
 		r.link()
 		r.reserve()
 		if settled == nil {
@@ -108,86 +108,86 @@ func byApplication(plan *model.Plan) map[string][]*model.Unit {
 	if plan == nil {
 		return nil
 	}
-	units := map[string][]*model.Unit{}
+	placedUnits := map[string][]*model.Unit{}
 	for i := range plan.Units {
-		unit := &plan.Units[i]
-		units[unit.Application] = append(units[unit.Application], unit)
+		placed := &plan.Units[i]
+		placedUnits[placed.Application] = append(placedUnits[placed.Application], placed)
 	}
-	for _, list := range units {
+	for _, list := range placedUnits {
 		slices.SortFunc(list, func(a, b *model.Unit) int { return CompareKeys(a.Key, b.Key) })
 	}
-	return units
+	return placedUnits
 }
 
 // CompareKeys orders keys as numbers are ordered: 2 before 10.
 func CompareKeys(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
-// SeatsOf gives an application's seats.
-func (r *Roster) SeatsOf(app int32) []Seat {
-	crew := &r.Crews[app]
-	return r.Seats[crew.First : crew.First+crew.Count]
+// UnitsOf gives an application's units.
+func (r *Roster) UnitsOf(app int32) []Unit {
+	owner := &r.Apps[app]
+	return r.Units[owner.First : owner.First+owner.Count]
 }
 
-// Placement is the item that places a seat; with none, it goes anywhere.
-func (r *Roster) Placement(seat *Seat) *model.Placement {
-	if seat.Item == None {
+// Placement is the item that places a unit; with none, it goes anywhere.
+func (r *Roster) Placement(unit *Unit) *model.Placement {
+	if unit.Item == None {
 		return &anywhere
 	}
-	return &r.Problem.Applications[seat.App].To[seat.Item]
+	return &r.Problem.Applications[unit.App].To[unit.Item]
 }
 
 var anywhere model.Placement
 
-// Name is the name that a seat has by default.
-func (r *Roster) Name(seat int32) string {
-	return r.Problem.Applications[r.Seats[seat].App].Name + "/" + r.Seats[seat].Key
+// Name is the name that a unit has by default.
+func (r *Roster) Name(unit int32) string {
+	return r.Problem.Applications[r.Units[unit].App].Name + "/" + r.Units[unit].Key
 }
 
-// WithKey finds an application's seat by its key.
+// WithKey finds an application's unit by its key.
 func (r *Roster) WithKey(app int32, key string) (int32, bool) {
-	crew := &r.Crews[app]
-	if crew.byKey == nil {
-		crew.byKey = make(map[string]int32, crew.Count)
-		for i, seat := range r.SeatsOf(app) {
-			crew.byKey[seat.Key] = crew.First + int32(i)
+	owner := &r.Apps[app]
+	if owner.byKey == nil {
+		owner.byKey = make(map[string]int32, owner.Count)
+		for i, unit := range r.UnitsOf(app) {
+			owner.byKey[unit.Key] = owner.First + int32(i)
 		}
 	}
-	seat, ok := crew.byKey[key]
-	return seat, ok
+	unit, ok := owner.byKey[key]
+	return unit, ok
 }
 
-// InSlot finds an application's seat by its slot.
+// InSlot finds an application's unit by its slot.
 func (r *Roster) InSlot(app int32, slot int) (int32, bool) {
-	i, ok := slices.BinarySearchFunc(r.SeatsOf(app), slot, func(seat Seat, slot int) int { return seat.Slot - slot })
-	return r.Crews[app].First + int32(i), ok
+	i, ok := slices.BinarySearchFunc(r.UnitsOf(app), slot, func(unit Unit, slot int) int { return unit.Slot - slot })
+	return r.Apps[app].First + int32(i), ok
 }
 
-// Picked lists the seats of a pick that leaves some of an application out.
+// Picked lists the units of a pick that leaves some of an application out.
 func (r *Roster) Picked(pick selection.Pick) []int32 {
-	crew := &r.Crews[pick.App]
-	first, end := crew.First, crew.First+crew.Count
+	owner := &r.Apps[pick.App]
+	first, end := owner.First, owner.First+owner.Count
 	// Thousands of picks of one unit each must not each scan the application.
 	if term := pick.Only[0]; term.Kind == model.Named && !strings.Contains(term.Value, "*") {
-		seat, ok := r.WithKey(pick.App, term.Value)
+		unit, ok := r.WithKey(pick.App, term.Value)
 		if !ok {
 			return nil
 		}
-		first, end = seat, seat+1
-	} else if app := &r.Problem.Applications[pick.App]; term.Kind == model.PlacedBy && crew.Count > 0 &&
-		r.Seats[end-1].Slot < len(app.To) {
-		seat, ok := r.InSlot(pick.App, term.Item)
+		first, end = unit, unit+1
+	} else if app := &r.Problem.Applications[pick.App]; term.Kind == model.PlacedBy && owner.Count > 0 &&
+		r.Units[end-1].Slot < len(app.To) {
+		unit, ok := r.InSlot(pick.App, term.Item)
 		if !ok {
 			return nil
 		}
-		first, end = seat, seat+1
+		first, end = unit, unit+1
 	}
-	var seats []int32
-	for seat := first; seat < end; seat++ {
-		if pick.Has(r.Seats[seat].Key, int(r.Seats[seat].Item)) {
-			seats = append(seats, seat)
+	var units []int32
+	for unit := first; unit < end; unit++ {
+		if pick.Has(r.Units[unit].Key, int(r.Units[unit].Item)) {
+			units = append(units, unit)
 		}
 	}
-	return seats
+	return units
 }
 
 func (r *Roster) usable(host string) bool {

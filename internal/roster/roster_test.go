@@ -45,9 +45,9 @@ func TestSeats(t *testing.T) {
 	} {
 		r, diags := c.check(t)
 		var got []string
-		for i, seat := range r.Seats {
-			if got = append(got, fmt.Sprintf("%s#%d", r.Name(int32(i)), seat.Slot)); seat.Link != roster.None {
-				got[i] += ">" + r.Name(seat.Link)
+		for i, unit := range r.Units {
+			if got = append(got, fmt.Sprintf("%s#%d", r.Name(int32(i)), unit.Slot)); unit.Link != roster.None {
+				got[i] += ">" + r.Name(unit.Link)
 			}
 		}
 		if strings.Join(got, " ") != c.want || diags.Items != nil {
@@ -93,7 +93,7 @@ func TestPlanNamesSeatsSoThatUnitsStay(t *testing.T) {
 		"grown":     {setting{applications: "x: {units: 2}", previous: "x/0#0=a"}, "b a", "x/0#0=a x/1#1=b"},
 	} {
 		r, _ := c.check(t)
-		if got := verifytest.Words(r.Plan(roster.Layout{Seats: strings.Fields(c.hosts), Groups: [][]int32{{0, 1}}})); got != c.want {
+		if got := verifytest.Words(r.Plan(roster.Layout{Units: strings.Fields(c.hosts), Groups: [][]int32{{0, 1}}})); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -101,7 +101,7 @@ func TestPlanNamesSeatsSoThatUnitsStay(t *testing.T) {
 
 func TestMachineLabels(t *testing.T) {
 	r, _ := setting{applications: "m: {}, v: {units: 2, to: 'kvm:m'}, in: {to: v/1}, by: {to: 'lxd:v/1'}"}.check(t)
-	layout := roster.Layout{Seats: strings.Fields("a a a a a")}
+	layout := roster.Layout{Units: strings.Fields("a a a a a")}
 	if got, want := verifytest.Words(r.Plan(layout)), "m/0#0=a v/0#0=a@a/kvm/0 v/1#1=a@a/kvm/1 in/0#0=a@a/kvm/1 by/0#0=a@a/lxd/0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -115,7 +115,7 @@ func TestMachineLabels(t *testing.T) {
 
 func TestKeysStayUsedWhileAnApplicationIsAway(t *testing.T) {
 	r, _ := setting{applications: "x: {units: 0}", previous: "x/2#0=a gone/5#0=a"}.check(t)
-	plan := r.Plan(roster.Layout{Seats: []string{}})
+	plan := r.Plan(roster.Layout{Units: []string{}})
 	r.Problem.Previous, r.Problem.Applications = plan, []model.Application{{Name: "x", Units: 1}, {Name: "gone", Units: 1}}
 	if back := roster.New(r.Problem, nil); back.Name(0) != "x/3" || back.Name(1) != "gone/6" {
 		t.Errorf("they come back as %s and %s", back.Name(0), back.Name(1))

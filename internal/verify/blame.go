@@ -74,7 +74,7 @@ func (c *checker) company(r *instance, domain int32, culprits []*unit) string {
 	case model.Beside:
 		return " with none"
 	case model.AwayFrom, model.Isolate:
-		if others := c.strangers(r, domain, culprits); len(others) > 0 {
+		if others := c.neighbours(r, domain, culprits); len(others) > 0 {
 			return " with " + nameUnits(others)
 		}
 	default:
@@ -82,7 +82,7 @@ func (c *checker) company(r *instance, domain int32, culprits []*unit) string {
 	return ""
 }
 
-func (c *checker) strangers(r *instance, domain int32, culprits []*unit) []*unit {
+func (c *checker) neighbours(r *instance, domain int32, culprits []*unit) []*unit {
 	named := make(map[*unit]bool, len(culprits))
 	for _, u := range culprits {
 		named[u] = true

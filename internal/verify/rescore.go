@@ -88,7 +88,7 @@ func (r *Rescorer) indexRules() {
 // Global and staged units vanish with their host, as do their for-each followers.
 // It agrees with [Plan] on that problem and plan, and leaves the Rescorer as it was.
 func (r *Rescorer) After(lost []string, moved map[string]string) (cost model.Cost, holds bool) {
-	if step, local := r.newStep(lost, moved); local {
+	if step, local := r.newRestart(lost, moved); local {
 		return step.score()
 	}
 	problem, plan := r.whole(lost, moved)
@@ -110,7 +110,7 @@ func (r *Rescorer) whole(lost []string, moved map[string]string) (*model.Problem
 	plan.Units = nil
 	for _, source := range r.plan.Units {
 		if u := r.unit(source.Application, source.Key); u != nil {
-			if leader := r.leaderOf(u); perishes(leader) && down[leader.Host] {
+			if leader := r.leaderOf(u); vanishes(leader) && down[leader.Host] {
 				continue
 			}
 			source.Slot = u.slot
@@ -135,7 +135,7 @@ func (r *Rescorer) leaderOf(u *unit) *unit {
 	return u
 }
 
-func perishes(u *unit) bool { return u.app.Global || u.app.Staged }
+func vanishes(u *unit) bool { return u.app.Global || u.app.Staged }
 
 // unitCalled finds a unit by its whole name.
 func (c *checker) unitCalled(name string) *unit {

@@ -44,16 +44,16 @@ func randomSite(t *rapid.T) string {
 
 // randomPlan keeps to the `to` lists, so that a fair share of plans is sound.
 func randomPlan(t *rapid.T, r *roster.Roster) *model.Plan {
-	hosts := make([]string, len(r.Seats))
-	for i, seat := range r.Seats {
+	hosts := make([]string, len(r.Units))
+	for i, seat := range r.Units {
 		if hosts[i] = seat.Pinned; hosts[i] == "" {
 			hosts[i] = oneOf(t, hostNames...)
 		}
 	}
-	for i, seat := range r.Seats {
+	for i, seat := range r.Units {
 		hosts[i] = hosts[seat.Root]
 	}
-	plan := r.Plan(roster.Layout{Seats: hosts})
+	plan := r.Plan(roster.Layout{Units: hosts})
 	for i := range plan.Units {
 		plan.Units[i].Machine = ""
 	}

@@ -59,7 +59,7 @@ func (c *checker) listHosts() {
 		}
 	}
 	c.resources = slices.Sorted(maps.Keys(listed))
-	c.hostIndex = catalogue{size: len(c.hosts), nameKey: "host", values: func(h int32, key string) []string {
+	c.hostIndex = selectorIndex{size: len(c.hosts), nameKey: "host", values: func(h int32, key string) []string {
 		return hostValues(c.hosts[h].Host, key)
 	}}
 }
@@ -84,7 +84,7 @@ func (c *checker) listApplications() {
 		to := c.apps[a].To
 		c.apps[a].goesRound = len(to) > 0 && !slices.ContainsFunc(to, func(item model.Placement) bool { return item.Kind != model.InZone })
 	}
-	c.appIndex = catalogue{size: len(c.apps), nameKey: "application", values: func(a int32, key string) []string {
+	c.appIndex = selectorIndex{size: len(c.apps), nameKey: "application", values: func(a int32, key string) []string {
 		if value, has := unitValue(c.apps[a].Application, key); has {
 			return []string{value}
 		}

@@ -39,8 +39,8 @@ type checker struct {
 	scopes    map[string]*scope
 	filters   map[string]*filter
 	sets      map[string]*unitSet
-	hostIndex catalogue
-	appIndex  catalogue
+	hostIndex selectorIndex
+	appIndex  selectorIndex
 	instances []instance
 	profiles  profiles
 }

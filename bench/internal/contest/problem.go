@@ -72,7 +72,7 @@ func read(files []string) (problem *model.Problem, units int, err error) {
 	var diags diag.List
 	loaded := load.Load(&load.Files{FS: disk{}}, load.Options{Inputs: files}, &diags)
 	if !diags.HasErrors() {
-		units = len(roster.Check(loaded.Problem, &diags).Seats)
+		units = len(roster.Check(loaded.Problem, &diags).Units)
 	}
 	for _, d := range diags.Items {
 		if d.Severity == model.Error {

@@ -8,24 +8,24 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// A block is placed in equal pieces: one piece of several units that hard
-// rules tie to one host, or else one piece for each unit of a group.
+// A block is placed in equal items: one item of several units that hard
+// rules tie to one host, or else one item for each unit of a group.
 type block struct {
 	groups []int32
-	pieces int64
-	needs  []int64 // per piece; fixed units come off the hosts' stock instead
+	items  int64
+	needs  []int64 // per item; fixed units come off the hosts' residual capacity instead
 	paid   bool    // its hosts count towards the objective
 
-	region   region  // where a piece can go
-	because  []int32 // the rules that tied it or narrowed its region
-	outgrows []int32 // the resources that narrowed its region
-	limits   []limit
+	region    region  // where an item can go
+	because   []int32 // the rules that tied it or narrowed its region
+	limitedBy []int32 // the resources that narrowed its region
+	limits    []limit
 }
 
-// limit is the most pieces of a block that a hard rule lets one domain hold.
+// limit is the most items of a block that a hard rule lets one domain hold.
 type limit struct {
 	scope, rule int32
-	pieces      int64
+	items       int64
 }
 
 // share is the part of a set that lies in one block.
@@ -92,14 +92,14 @@ func (c *Counter) formBlocks() {
 func (b *block) add(index int32, group *ground.Group, tied bool) {
 	b.groups = append(b.groups, index)
 	b.paid = b.paid || !group.Free
-	perPiece := int64(1)
+	perItem := int64(1)
 	if tied {
-		perPiece = int64(group.Count)
+		perItem = int64(group.Count)
 	}
-	b.pieces = int64(group.Count) / perPiece
+	b.items = int64(group.Count) / perItem
 	if group.Fixed == nil {
 		for r, need := range group.Needs {
-			b.needs[r] += need * perPiece
+			b.needs[r] += need * perItem
 		}
 	}
 }
@@ -156,7 +156,7 @@ func (c *Counter) reach(shares []share) region {
 	return c.join(parts)
 }
 
-// noteLimits records, for blocks of several pieces, how many one domain may hold.
+// noteLimits records, for blocks of several items, how many one domain may hold.
 func (c *Counter) noteLimits() {
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]
@@ -177,12 +177,12 @@ func (c *Counter) noteLimits() {
 	}
 }
 
-// perDomain is the most pieces that the rules let one domain of a scope hold.
+// perDomain is the most items that the rules let one domain of a scope hold.
 func (b *block) perDomain(scope int32) int64 {
-	most := b.pieces
+	most := b.items
 	for _, limit := range b.limits {
 		if limit.scope == scope || scope == ground.HostScope {
-			most = min(most, limit.pieces)
+			most = min(most, limit.items)
 		}
 	}
 	return most

@@ -13,23 +13,23 @@ import (
 type Counter struct {
 	g *ground.Problem
 	regions
-	stock   []stock // by resource
-	blocks  []block
-	blockOf []int32   // by group
-	shares  [][]share // by set, filled on demand
-	// dead is the first fault met while working out the above.
-	dead *Refutation
-	// credit is the work that the current argument may still do.
-	credit int
+	residuals []residual // by resource
+	blocks    []block
+	blockOf   []int32   // by group
+	shares    [][]share // by set, filled on demand
+	// refuted is the first fault met while working out the above.
+	refuted *Refutation
+	// budget is the work that the current argument may still do.
+	budget int
 	labels []int32 // scratch for classify, zero between calls
 }
 
 // New prepares the arguments about a problem.
 func New(g *ground.Problem) *Counter {
 	c := &Counter{g: g, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
-	c.renew()
+	c.resetBudget()
 	c.formBlocks()
-	c.dead = c.first(c.obeyHostRules, c.takeStock, c.fitBlocks, c.followPartners)
+	c.refuted = c.first(c.obeyHostRules, c.findResiduals, c.fitBlocks, c.followPartners)
 	c.noteLimits()
 	return c
 }
@@ -37,8 +37,8 @@ func New(g *ground.Problem) *Counter {
 // Refute gives a proof that the hard rules cannot hold, or nil if it finds none.
 // The arguments that are easiest to follow come first.
 func (c *Counter) Refute() *Refutation {
-	if c.dead != nil {
-		return c.dead
+	if c.refuted != nil {
+		return c.refuted
 	}
 	return c.first(c.refuteRules, c.refuteVolume, c.refuteRoom, c.refuteIsolation,
 		c.refuteCliques, c.refuteSizes, c.refuteMoves)
@@ -46,13 +46,13 @@ func (c *Counter) Refute() *Refutation {
 
 // Lower gives a cost that no plan can beat on one objective.
 func (c *Counter) Lower(objective model.Objective) int64 {
-	if c.dead != nil {
+	if c.refuted != nil {
 		return 0
 	}
-	c.renew()
+	c.resetBudget()
 	switch objective {
 	case model.Moves:
-		return c.forcedMoves().moves
+		return c.countForcedMoves().moves
 	case model.Penalty:
 		return c.leastPenalty()
 	}
@@ -61,7 +61,7 @@ func (c *Counter) Lower(objective model.Objective) int64 {
 
 func (c *Counter) first(arguments ...func() *Refutation) *Refutation {
 	for _, argue := range arguments {
-		c.renew()
+		c.resetBudget()
 		if refutation := argue(); refutation != nil {
 			return refutation
 		}
@@ -69,18 +69,18 @@ func (c *Counter) first(arguments ...func() *Refutation) *Refutation {
 	return nil
 }
 
-// renew gives the next argument an allowance in proportion to the problem.
-func (c *Counter) renew() {
+// resetBudget gives the next argument an allowance in proportion to the problem.
+func (c *Counter) resetBudget() {
 	const floor, perItem = 1 << 21, 64
-	c.credit = floor + perItem*(len(c.g.Hosts)+len(c.g.Groups)+len(c.g.Rules))
+	c.budget = floor + perItem*(len(c.g.Hosts)+len(c.g.Groups)+len(c.g.Rules))
 }
 
 // afford takes work out of the allowance, if that much is left.
 func (c *Counter) afford(work int) bool {
-	if work > c.credit {
+	if work > c.budget {
 		return false
 	}
-	c.credit -= work
+	c.budget -= work
 	return true
 }
 

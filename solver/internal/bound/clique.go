@@ -9,14 +9,14 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// A feud is a block that a hard rule keeps out of another's domains.
-type feud struct{ block, rule int32 }
+// A conflict edge is a block that a hard rule keeps out of another's domains.
+type conflictEdge struct{ block, rule int32 }
 
-// feuds lists each block's enemies in a scope, once each. Rules about very many
+// conflictEdges lists each block's neighbours in a scope, once each. Rules about very many
 // pairs are left to the arguments that take a rule whole.
-func (c *Counter) feuds(scope int32) [][]feud {
+func (c *Counter) conflictEdges(scope int32) [][]conflictEdge {
 	const mostPairs, pairWork = 1 << 14, 16
-	var feuds [][]feud
+	var conflictEdges [][]conflictEdge
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]
 		others := rule.B
@@ -31,8 +31,8 @@ func (c *Counter) feuds(scope int32) [][]feud {
 		if pairs := len(c.g.Sets[rule.A]) * len(c.g.Sets[others]); pairs > mostPairs || !c.afford(pairs*pairWork) {
 			continue
 		}
-		if feuds == nil {
-			feuds = make([][]feud, len(c.blocks))
+		if conflictEdges == nil {
+			conflictEdges = make([][]conflictEdge, len(c.blocks))
 		}
 		for _, b := range c.sharesOf(others) {
 			if rule.Kind == model.Isolate && c.unitsIn(rule.Both, b.block) == b.units {
@@ -40,28 +40,28 @@ func (c *Counter) feuds(scope int32) [][]feud {
 			}
 			for _, a := range c.sharesOf(rule.A) {
 				if a.block != b.block {
-					feuds[a.block] = append(feuds[a.block], feud{b.block, int32(i)})
-					feuds[b.block] = append(feuds[b.block], feud{a.block, int32(i)})
+					conflictEdges[a.block] = append(conflictEdges[a.block], conflictEdge{b.block, int32(i)})
+					conflictEdges[b.block] = append(conflictEdges[b.block], conflictEdge{a.block, int32(i)})
 				}
 			}
 		}
 	}
-	for b, list := range feuds {
-		slices.SortStableFunc(list, func(x, y feud) int { return cmp.Compare(x.block, y.block) })
-		feuds[b] = slices.CompactFunc(list, func(x, y feud) bool { return x.block == y.block })
+	for b, list := range conflictEdges {
+		slices.SortStableFunc(list, func(x, y conflictEdge) int { return cmp.Compare(x.block, y.block) })
+		conflictEdges[b] = slices.CompactFunc(list, func(x, y conflictEdge) bool { return x.block == y.block })
 	}
-	return feuds
+	return conflictEdges
 }
 
 // width is the fewest domains that a block occupies.
-func (b *block) width(scope int32) int64 { return divideUp(b.pieces, b.perDomain(scope)) }
+func (b *block) width(scope int32) int64 { return divideUp(b.items, b.perDomain(scope)) }
 
 // cliques yields blocks that all exclude each other, grown greedily around each
-// block whose enemies could bring the sum of widths above its mark.
-func (c *Counter) cliques(feuds [][]feud, scope int32, mark func(*block) int64) iter.Seq[[]int32] {
+// block whose neighbours could bring the sum of widths above its mark.
+func (c *Counter) cliques(conflictEdges [][]conflictEdge, scope int32, mark func(*block) int64) iter.Seq[[]int32] {
 	return func(yield func([]int32) bool) {
-		enemies := make([]int, len(feuds)) // in the clique so far
-		for seed, list := range feuds {
+		adjacent := make([]int, len(conflictEdges)) // in the clique so far
+		for seed, list := range conflictEdges {
 			promise := c.blocks[seed].width(scope)
 			for _, f := range list {
 				promise += c.blocks[f.block].width(scope)
@@ -69,32 +69,32 @@ func (c *Counter) cliques(feuds [][]feud, scope int32, mark func(*block) int64) 
 			if len(list) == 0 || promise <= mark(&c.blocks[seed]) || !c.afford(16*len(list)) {
 				continue
 			}
-			if !yield(c.growClique(int32(seed), feuds, scope, enemies)) {
+			if !yield(c.growClique(int32(seed), conflictEdges, scope, adjacent)) {
 				return
 			}
 		}
 	}
 }
 
-func (c *Counter) growClique(seed int32, feuds [][]feud, scope int32, enemies []int) []int32 {
-	candidates := slices.Clone(feuds[seed])
-	slices.SortStableFunc(candidates, func(x, y feud) int {
+func (c *Counter) growClique(seed int32, conflictEdges [][]conflictEdge, scope int32, adjacent []int) []int32 {
+	candidates := slices.Clone(conflictEdges[seed])
+	slices.SortStableFunc(candidates, func(x, y conflictEdge) int {
 		a, b := &c.blocks[x.block], &c.blocks[y.block]
 		return cmp.Or(cmp.Compare(c.sizes[a.region], c.sizes[b.region]),
-			cmp.Compare(b.width(scope), a.width(scope)), cmp.Compare(len(feuds[y.block]), len(feuds[x.block])))
+			cmp.Compare(b.width(scope), a.width(scope)), cmp.Compare(len(conflictEdges[y.block]), len(conflictEdges[x.block])))
 	})
 	clique := []int32{seed}
 	for _, next := range candidates {
-		if enemies[next.block] == len(clique)-1 && c.afford(2*len(feuds[next.block])) {
+		if adjacent[next.block] == len(clique)-1 && c.afford(2*len(conflictEdges[next.block])) {
 			clique = append(clique, next.block)
-			for _, f := range feuds[next.block] {
-				enemies[f.block]++
+			for _, f := range conflictEdges[next.block] {
+				adjacent[f.block]++
 			}
 		}
 	}
 	for _, member := range clique[1:] {
-		for _, f := range feuds[member] {
-			enemies[f.block] = 0
+		for _, f := range conflictEdges[member] {
+			adjacent[f.block] = 0
 		}
 	}
 	return clique
@@ -103,26 +103,26 @@ func (c *Counter) growClique(seed int32, feuds [][]feud, scope int32, enemies []
 // refuteCliques looks for blocks that exclude each other and outnumber their domains.
 func (c *Counter) refuteCliques() *Refutation {
 	for scope := range int32(len(c.g.Scopes)) {
-		feuds := c.feuds(scope)
-		for clique := range c.cliques(feuds, scope, func(b *block) int64 { return c.view(b.region, scope).count }) {
+		conflictEdges := c.conflictEdges(scope)
+		for clique := range c.cliques(conflictEdges, scope, func(b *block) int64 { return c.view(b.region, scope).count }) {
 			demands := make([]demand, len(clique))
 			for i, b := range clique {
 				demands[i] = demand{c.blocks[b].region, c.blocks[b].width(scope)}
 			}
 			if short := c.shortage(demands, supply{scope: scope, each: 1}); short != nil {
 				clique = slices.DeleteFunc(clique, func(b int32) bool { return !short.regions[c.blocks[b].region] })
-				return c.concludeClique(sorted(clique), feuds, c.exclusive(short, scope))
+				return c.concludeClique(sorted(clique), conflictEdges, c.exclusive(short, scope))
 			}
 		}
 	}
 	return nil
 }
 
-func (c *Counter) concludeClique(clique []int32, feuds [][]feud, figures Refutation) *Refutation {
+func (c *Counter) concludeClique(clique []int32, conflictEdges [][]conflictEdge, figures Refutation) *Refutation {
 	figures.Size = int64(len(clique))
-	on := grounds{blocks: clique, limited: figures.Demand > figures.Size}
+	on := premises{blocks: clique, limited: figures.Demand > figures.Size}
 	for _, b := range clique {
-		for _, f := range feuds[b] {
+		for _, f := range conflictEdges[b] {
 			if _, inside := slices.BinarySearch(clique, f.block); inside {
 				on.rules = append(on.rules, f.rule)
 			}

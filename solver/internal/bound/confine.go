@@ -48,12 +48,12 @@ func (c *Counter) obeyHostRules() *Refutation {
 		for _, group := range c.g.Sets[rule.A] {
 			if c.g.Groups[group].Fixed != nil && !c.within(open[group], allowed) {
 				barred := c.sets[c.meet(open[group], c.outside(allowed))]
-				return c.conclude(Refutation{Argument: Stuck, Rule: rule, Groups: []int32{group}, Hosts: barred}, grounds{})
+				return c.conclude(Refutation{Argument: Stuck, Rule: rule, Groups: []int32{group}, Hosts: barred}, premises{})
 			}
 			c.narrow(&c.blocks[c.blockOf[group]], allowed, int32(i))
 		}
 	}
-	return c.homeless()
+	return c.emptyDomain()
 }
 
 // openHosts gives the hosts that each group may use before any rule is read.
@@ -93,12 +93,12 @@ func (c *Counter) openHosts() []region {
 	return open
 }
 
-func (c *Counter) homeless() *Refutation {
+func (c *Counter) emptyDomain() *Refutation {
 	b := slices.IndexFunc(c.blocks, func(b block) bool { return c.sizes[b.region] == 0 })
 	if b < 0 {
 		return nil
 	}
-	return c.conclude(Refutation{Argument: NoHost}, grounds{blocks: []int32{int32(b)}})
+	return c.conclude(Refutation{Argument: NoHost}, premises{blocks: []int32{int32(b)}})
 }
 
 // followPartners confines blocks to the domains that their partners can reach.
@@ -119,7 +119,7 @@ func (c *Counter) followPartners() *Refutation {
 				changed = c.narrow(&c.blocks[c.blockOf[group]], to, int32(i)) || changed
 			}
 		}
-		if refutation := c.homeless(); refutation != nil {
+		if refutation := c.emptyDomain(); refutation != nil {
 			return refutation
 		}
 	}

@@ -5,21 +5,21 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// A party shares no domain with the other parties of its standoff.
-type party struct {
+// A tenant shares no domain with the other tenants of its isolation.
+type tenant struct {
 	shares []share
 	rule   int32 // that isolates it, or None for those left over
 }
 
-// A standoff is parties that hard Isolate rules keep from each other.
-type standoff struct {
+// An isolation is tenants that hard Isolate rules keep from each other.
+type isolation struct {
 	scope   int32
-	parties []party
+	tenants []tenant
 }
 
-// standoffs finds the Isolate rules with the same outsiders, whose subjects are
-// disjoint and among those outsiders. The outsiders left over are one more party.
-func (c *Counter) standoffs() []standoff {
+// isolations finds the Isolate rules with the same outsiders, whose subjects are
+// disjoint and among those outsiders. The outsiders left over are one more tenant.
+func (c *Counter) isolations() []isolation {
 	var families [][]int32
 	index := map[[2]int32]int{}
 	for i := range c.g.Rules {
@@ -33,22 +33,22 @@ func (c *Counter) standoffs() []standoff {
 		}
 		families[index[key]] = append(families[index[key]], int32(i))
 	}
-	var found []standoff
+	var found []isolation
 	claimed := make([]int, len(c.g.Groups))
 	for f, family := range families {
-		if s := c.standoffOf(family, claimed, f+1); len(s.parties) > 1 {
+		if s := c.isolationOf(family, claimed, f+1); len(s.tenants) > 1 {
 			found = append(found, s)
 		}
 	}
 	return found
 }
 
-func (c *Counter) standoffOf(family []int32, claimed []int, mark int) standoff {
+func (c *Counter) isolationOf(family []int32, claimed []int, mark int) isolation {
 	first := &c.g.Rules[family[0]]
-	s := standoff{scope: first.Scope}
+	s := isolation{scope: first.Scope}
 	for _, i := range family {
 		rule := &c.g.Rules[i]
-		// One party may lie outside B, since the others then have no say.
+		// One tenant may lie outside B, since the others then have no say.
 		usable := len(c.g.Sets[rule.Both]) == len(c.g.Sets[rule.A]) || len(family) == 1
 		for _, group := range c.g.Sets[rule.A] {
 			usable = usable && claimed[group] != mark
@@ -57,7 +57,7 @@ func (c *Counter) standoffOf(family []int32, claimed []int, mark int) standoff {
 			for _, group := range c.g.Sets[rule.A] {
 				claimed[group] = mark
 			}
-			s.parties = append(s.parties, party{c.sharesOf(rule.A), i})
+			s.tenants = append(s.tenants, tenant{c.sharesOf(rule.A), i})
 		}
 	}
 	var rest []int32
@@ -67,24 +67,24 @@ func (c *Counter) standoffOf(family []int32, claimed []int, mark int) standoff {
 		}
 	}
 	if rest != nil {
-		s.parties = append(s.parties, party{c.divide(rest), ground.None})
+		s.tenants = append(s.tenants, tenant{c.divide(rest), ground.None})
 	}
 	return s
 }
 
-// refuteIsolation looks for more isolated parties than there are domains for them.
+// refuteIsolation looks for more isolated tenants than there are domains for them.
 func (c *Counter) refuteIsolation() *Refutation {
-	for _, s := range c.standoffs() {
-		demands := make([]demand, len(s.parties))
-		for i, p := range s.parties {
+	for _, s := range c.isolations() {
+		demands := make([]demand, len(s.tenants))
+		for i, p := range s.tenants {
 			demands[i] = c.footprint(p.shares, s.scope)
 		}
 		short := c.shortage(demands, supply{scope: s.scope, each: 1})
 		if short == nil {
 			continue
 		}
-		figures, on := c.exclusive(short, s.scope), grounds{}
-		for i, p := range s.parties {
+		figures, on := c.exclusive(short, s.scope), premises{}
+		for i, p := range s.tenants {
 			if !short.regions[demands[i].region] {
 				continue
 			}

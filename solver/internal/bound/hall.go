@@ -57,12 +57,12 @@ func (c *Counter) shortage(demands []demand, s supply) *shortage {
 	if len(demands) == 1 || !c.afford(work) {
 		return whole
 	}
-	missing, starved := c.route(demands, s)
+	missing, unmet := c.route(demands, s)
 	if missing == 0 {
 		return nil
 	}
 	// Counting everything is easier to follow, where that is enough.
-	short := cmp.Or(whole, c.shortOf(starved, s))
+	short := cmp.Or(whole, c.shortOf(unmet, s))
 	short.missing = missing
 	return short
 }
@@ -88,14 +88,14 @@ func byRegion(demands []demand) []demand {
 // plainlyEnough holds if each region could meet its own demand and those of all
 // poorer ones: then the richest region of any subset can meet the subset's.
 func (c *Counter) plainlyEnough(demands []demand, s supply) bool {
-	offers := make([][2]int64, len(demands))
+	hostTypes := make([][2]int64, len(demands))
 	for i, d := range demands {
-		offers[i] = [2]int64{c.offered(d.region, s), d.amount}
+		hostTypes[i] = [2]int64{c.offered(d.region, s), d.amount}
 	}
-	slices.SortFunc(offers, func(a, b [2]int64) int { return cmp.Compare(a[0], b[0]) })
+	slices.SortFunc(hostTypes, func(a, b [2]int64) int { return cmp.Compare(a[0], b[0]) })
 	var sum int64
-	for _, offer := range offers {
-		if sum += offer[1]; sum > offer[0] {
+	for _, hostType := range hostTypes {
+		if sum += hostType[1]; sum > hostType[0] {
 			return false
 		}
 	}
@@ -120,7 +120,7 @@ func (c *Counter) shortOf(demands []demand, s supply) *shortage {
 
 // route sends as much as it can from the demands to the domains. It gives what
 // is left over, and demands that fall short together.
-func (c *Counter) route(demands []demand, s supply) (missing int64, starved []demand) {
+func (c *Counter) route(demands []demand, s supply) (missing int64, unmet []demand) {
 	classes := c.classify(demands, s)
 	net := newNetwork(len(demands) + len(classes))
 	for i, d := range demands {
@@ -139,11 +139,11 @@ func (c *Counter) route(demands []demand, s supply) (missing int64, starved []de
 	if missing -= net.saturate(); missing > 0 {
 		for i, inside := range net.bottleneck()[:len(demands)] {
 			if inside {
-				starved = append(starved, demands[i])
+				unmet = append(unmet, demands[i])
 			}
 		}
 	}
-	return missing, starved
+	return missing, unmet
 }
 
 // A class is the domains that serve one demand and those of the parent class.
@@ -174,11 +174,11 @@ func (c *Counter) classify(demands []demand, s supply) []class {
 		}
 	}
 	for _, domain := range touched {
-		class, offer := &classes[c.labels[domain]], s.each
+		class, hostType := &classes[c.labels[domain]], s.each
 		if s.byHost != nil {
-			offer = s.byHost[domain]
+			hostType = s.byHost[domain]
 		}
-		class.supply, c.labels[domain] = plus(class.supply, offer), 0
+		class.supply, c.labels[domain] = plus(class.supply, hostType), 0
 	}
 	return classes
 }

@@ -21,30 +21,30 @@ func (c *Counter) leastHostCost() int64 {
 	}
 	reach := c.reach(paid)
 	count := max(c.footprint(paid, ground.HostScope).amount, c.hostsBySize(blocksIn(paid), reach))
-	c.renew()
+	c.resetBudget()
 	count = max(count, c.hostsByRules(), c.hostsByIsolation())
 	count = c.hostsByCliques(count)
 
 	taken := c.takenHosts()
-	shop := market{wants: []float64{float64(count)}}
+	relaxation := lagrangian{demands: []float64{float64(count)}}
 	var scarce []int
-	for r := range c.stock {
-		if volume := c.volume(paid, r); c.stock[r].scarce && volume > 0 {
-			scarce, shop.wants = append(scarce, r), append(shop.wants, float64(volume))
+	for r := range c.residuals {
+		if volume := c.volume(paid, r); c.residuals[r].scarce && volume > 0 {
+			scarce, relaxation.demands = append(scarce, r), append(relaxation.demands, float64(volume))
 		}
 	}
 	var sunk int64
 	for host := range c.sets[c.join([]region{reach, taken})].All() {
-		cost, gives := c.g.Hosts[host].Cost, []float64{1}
+		cost, covers := c.g.Hosts[host].Cost, []float64{1}
 		if c.sets[taken].Has(host) {
 			sunk, cost = sunk+cost, 0
 		}
 		for _, r := range scarce {
-			gives = append(gives, float64(c.stock[r].left[host]))
+			covers = append(covers, float64(c.residuals[r].left[host]))
 		}
-		shop.add(cost, gives)
+		relaxation.add(cost, covers)
 	}
-	return sunk + shop.leastCost()
+	return sunk + relaxation.leastCost()
 }
 
 // takenHosts are those that every plan pays for.
@@ -64,14 +64,14 @@ func (c *Counter) takenHosts() region {
 }
 
 func (c *Counter) hostsBySize(blocks []int32, reach region) (count int64) {
-	largest := slices.Repeat([]int64{ground.Unlimited}, len(c.stock))
-	for r := range c.stock {
-		if c.stock[r].scarce {
+	largest := slices.Repeat([]int64{ground.Unlimited}, len(c.residuals))
+	for r := range c.residuals {
+		if c.residuals[r].scarce {
 			largest[r] = c.largestIn(reach, r)
-			count = max(count, fewestBins(c.needHeaps(blocks, r), largest[r]))
+			count = max(count, fewestBins(c.needHistogram(blocks, r), largest[r]))
 		}
 	}
-	return max(count, c.bulkyPieces(blocks, largest))
+	return max(count, c.largeItems(blocks, largest))
 }
 
 func (c *Counter) paidShares(shares []share) []share {
@@ -100,9 +100,9 @@ func (c *Counter) hostsByRules() (count int64) {
 }
 
 func (c *Counter) hostsByIsolation() (count int64) {
-	for _, s := range c.standoffs() {
+	for _, s := range c.isolations() {
 		var sum int64
-		for _, p := range s.parties {
+		for _, p := range s.tenants {
 			if paid := c.paidShares(p.shares); len(paid) > 0 {
 				sum += c.footprint(paid, ground.HostScope).amount
 			}
@@ -114,7 +114,7 @@ func (c *Counter) hostsByIsolation() (count int64) {
 
 // hostsByCliques raises a count of hosts where blocks that exclude each other need more.
 func (c *Counter) hostsByCliques(count int64) int64 {
-	for clique := range c.cliques(c.feuds(ground.HostScope), ground.HostScope, func(*block) int64 { return count }) {
+	for clique := range c.cliques(c.conflictEdges(ground.HostScope), ground.HostScope, func(*block) int64 { return count }) {
 		var sum int64
 		for _, b := range clique {
 			if c.blocks[b].paid {

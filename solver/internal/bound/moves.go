@@ -8,10 +8,10 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// upheaval is the moves that no plan avoids, and why.
-type upheaval struct {
-	moves   int64
-	grounds grounds
+// forcedMoves is the moves that no plan avoids, and why.
+type forcedMoves struct {
+	moves    int64
+	premises premises
 }
 
 // A stay is how many units of a pool could remain on a host.
@@ -24,21 +24,21 @@ func (c *Counter) refuteMoves() *Refutation {
 	if c.g.MaxMovesBy == ground.None {
 		return nil
 	}
-	forced := c.forcedMoves()
+	forced := c.countForcedMoves()
 	if forced.moves <= c.g.MaxMoves {
 		return nil
 	}
-	forced.grounds.extra = append(forced.grounds.extra, c.g.MaxMovesBy)
-	return c.conclude(Refutation{Argument: Moves, Demand: forced.moves, Supply: c.g.MaxMoves}, forced.grounds)
+	forced.premises.extra = append(forced.premises.extra, c.g.MaxMovesBy)
+	return c.conclude(Refutation{Argument: Moves, Demand: forced.moves, Supply: c.g.MaxMoves}, forced.premises)
 }
 
-// forcedMoves first counts each pool by itself. Pools for which every further
+// countForcedMoves first counts each pool by itself. Pools for which every further
 // unit that leaves is one more move are then counted together, host by host.
-func (c *Counter) forcedMoves() upheaval {
+func (c *Counter) countForcedMoves() forcedMoves {
 	if len(c.g.Pools) == 0 {
-		return upheaval{}
+		return forcedMoves{}
 	}
-	forced := upheaval{grounds: grounds{limited: true}}
+	forced := forcedMoves{premises: premises{limited: true}}
 	spreads := c.hardSpreads()
 	staysOf := make([][]stay, len(c.g.Pools))
 	for p := range c.g.Pools {
@@ -50,19 +50,19 @@ func (c *Counter) forcedMoves() upheaval {
 		}
 		staying := apiece
 		if len(pool.Groups) == 1 {
-			staying = c.staysWithin(stays, pool.Groups[0], spreads[pool.Groups[0]], &forced.grounds)
+			staying = c.staysWithin(stays, pool.Groups[0], spreads[pool.Groups[0]], &forced.premises)
 		}
 		forced.moves += max(0, int64(pool.Remain)-staying)
 		if staying < housed {
-			forced.grounds.blocks = append(forced.grounds.blocks, blocksIn(c.divide(pool.Groups))...)
+			forced.premises.blocks = append(forced.premises.blocks, blocksIn(c.divide(pool.Groups))...)
 		}
 		if staying == apiece && apiece <= int64(pool.Remain) {
 			staysOf[p] = stays
 		}
 	}
 	evicted := make([]int64, len(c.g.Hosts))
-	c.evictByCapacity(staysOf, evicted, &forced.grounds)
-	c.evictByRules(staysOf, evicted, &forced.grounds)
+	c.evictByCapacity(staysOf, evicted, &forced.premises)
+	c.evictByRules(staysOf, evicted, &forced.premises)
 	for _, units := range evicted {
 		forced.moves += units
 	}
@@ -80,7 +80,7 @@ func (c *Counter) staysOf(p int32) []stay {
 			room = 0
 			for _, group := range pool.Groups {
 				if b := &c.blocks[c.blockOf[group]]; c.sets[b.region].Has(home.Host) {
-					room += c.roomOn(b, home.Host) * (int64(c.g.Groups[group].Count) / b.pieces)
+					room += c.roomOn(b, home.Host) * (int64(c.g.Groups[group].Count) / b.items)
 				}
 			}
 		}
@@ -102,19 +102,19 @@ func (c *Counter) hardSpreads() map[int32][]int32 {
 }
 
 // staysWithin is how many units of a group can stay under its limits per domain.
-func (c *Counter) staysWithin(stays []stay, group int32, spreads []int32, on *grounds) int64 {
+func (c *Counter) staysWithin(stays []stay, group int32, spreads []int32, on *premises) int64 {
 	b := &c.blocks[c.blockOf[group]]
 	var sum, most int64
 	for _, s := range stays {
 		sum, most = sum+s.units, max(most, s.units)
 	}
-	if b.pieces == 1 {
+	if b.items == 1 {
 		return most
 	}
 	staying := sum
 	for _, limit := range b.limits {
 		if limit.scope != ground.HostScope {
-			staying = min(staying, c.staysUnder(stays, limit.scope, limit.pieces))
+			staying = min(staying, c.staysUnder(stays, limit.scope, limit.items))
 		}
 	}
 	for _, i := range spreads {
@@ -122,7 +122,7 @@ func (c *Counter) staysWithin(stays []stay, group int32, spreads []int32, on *gr
 		if even, ok := c.evenShare(rule); ok {
 			// Units must also come from somewhere to fill the domains that are short.
 			incoming := even.least*int64(len(rule.Domains)) - c.staysUnder(stays, rule.Scope, even.least)
-			if left := min(c.staysUnder(stays, rule.Scope, even.most), b.pieces-incoming); left < staying {
+			if left := min(c.staysUnder(stays, rule.Scope, even.most), b.items-incoming); left < staying {
 				staying, on.rules = left, append(on.rules, i)
 			}
 		}
@@ -142,9 +142,9 @@ func (c *Counter) staysUnder(stays []stay, scope int32, most int64) (staying int
 }
 
 // evictByCapacity finds how few units can leave each overfull host: the largest go first.
-func (c *Counter) evictByCapacity(staysOf [][]stay, evicted []int64, on *grounds) {
-	for r := range c.stock {
-		over, tenants := make([]int64, len(evicted)), map[int32][]heap{}
+func (c *Counter) evictByCapacity(staysOf [][]stay, evicted []int64, on *premises) {
+	for r := range c.residuals {
+		over, residents := make([]int64, len(evicted)), map[int32][]bucket{}
 		needs := c.leastNeeds(r)
 		for p, stays := range staysOf {
 			for _, s := range stays {
@@ -153,27 +153,27 @@ func (c *Counter) evictByCapacity(staysOf [][]stay, evicted []int64, on *grounds
 		}
 		for p, stays := range staysOf {
 			for _, s := range stays {
-				if over[s.host] > c.stock[r].left[s.host] && needs[p] > 0 {
-					tenants[s.host] = append(tenants[s.host], heap{needs[p], s.units})
+				if over[s.host] > c.residuals[r].left[s.host] && needs[p] > 0 {
+					residents[s.host] = append(residents[s.host], bucket{needs[p], s.units})
 				}
 			}
 		}
-		for host, heaps := range tenants {
-			slices.SortFunc(heaps, func(a, b heap) int { return cmp.Compare(b.size, a.size) })
-			excess, units := over[host]-c.stock[r].left[host], int64(0)
-			for _, h := range heaps {
+		for host, buckets := range residents {
+			slices.SortFunc(buckets, func(a, b bucket) int { return cmp.Compare(b.size, a.size) })
+			excess, units := over[host]-c.residuals[r].left[host], int64(0)
+			for _, h := range buckets {
 				leaving := min(h.count, divideUp(max(0, excess), h.size))
 				excess, units = excess-leaving*h.size, units+leaving
 			}
 			evicted[host] = max(evicted[host], units)
 		}
-		if len(tenants) > 0 {
+		if len(residents) > 0 {
 			on.extra = append(on.extra, c.g.Resources[r].Constraint)
 		}
 	}
 }
 
-// leastNeeds is, by pool, the least that one of its units takes from a host's stock.
+// leastNeeds is, by pool, the least that one of its units takes from a host's residual capacity.
 func (c *Counter) leastNeeds(r int) []int64 {
 	needs := slices.Repeat([]int64{ground.Unlimited}, len(c.g.Pools))
 	for i := range c.g.Groups {
@@ -187,7 +187,7 @@ func (c *Counter) leastNeeds(r int) []int64 {
 }
 
 // evictByRules finds how few units can leave each host where those at home break a hard rule.
-func (c *Counter) evictByRules(staysOf [][]stay, evicted []int64, on *grounds) {
+func (c *Counter) evictByRules(staysOf [][]stay, evicted []int64, on *premises) {
 	mine, theirs := make([]int64, len(evicted)), make([]int64, len(evicted))
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]

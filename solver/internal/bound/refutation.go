@@ -20,14 +20,14 @@ const (
 	TooBig
 	// Volume: Groups need Demand of Resource in all; Hosts have Supply.
 	Volume
-	// Pieces: Groups need Demand whole pieces of Size of Resource; Hosts have Supply.
-	Pieces
+	// Items: Groups need Demand whole multiples of Size of Resource; Hosts have Supply.
+	Items
 	// Packing: by their sizes Groups need Demand hosts; Hosts are Supply.
 	Packing
 	// Room: Groups have Demand units; Hosts can take Supply of them.
 	Room
-	// Crowd: Demand units are kept apart by Rule; the Size domains of Hosts take Supply.
-	Crowd
+	// Pigeonhole: Demand units are kept apart by Rule; the Size domains of Hosts take Supply.
+	Pigeonhole
 	// Tied: Groups must share a host, and that breaks Rule.
 	Tied
 	// Partners: Demand units need a partner by Rule; the Size partners serve Supply.
@@ -36,7 +36,7 @@ const (
 	Skew
 	// Scattered: Rule wants one domain, and Groups need Demand.
 	Scattered
-	// Exclusive: Size parties that may not share need Demand domains of Scope; Hosts have Supply.
+	// Exclusive: Size tenants that may not share need Demand domains of Scope; Hosts have Supply.
 	Exclusive
 	// Moves: Demand units must move, and Supply may.
 	Moves
@@ -56,8 +56,8 @@ type Refutation struct {
 	Demand, Supply, Size int64
 }
 
-// grounds is what an argument rests on, beyond its own Rule.
-type grounds struct {
+// premises is what an argument rests on, beyond its own Rule.
+type premises struct {
 	blocks []int32 // the subject; their ties and regions are used
 	aside  []int32 // likewise, but not part of the subject
 	// limited says that the blocks' limits per domain and their sizes are used too.
@@ -67,7 +67,7 @@ type grounds struct {
 }
 
 // conclude completes a refutation with its groups and every constraint behind it.
-func (c *Counter) conclude(r Refutation, on grounds) *Refutation {
+func (c *Counter) conclude(r Refutation, on premises) *Refutation {
 	used := slices.Clone(on.extra)
 	if r.Rule != nil {
 		used = append(used, r.Rule.Constraint)
@@ -92,7 +92,7 @@ func (c *Counter) limitsBehind(used []int32, b *block) []int32 {
 		used = append(used, c.g.Rules[limit.rule].Constraint)
 	}
 	for r, need := range b.needs {
-		if need > 0 && c.stock[r].scarce {
+		if need > 0 && c.residuals[r].scarce {
 			used = append(used, c.g.Resources[r].Constraint)
 		}
 	}
@@ -109,7 +109,7 @@ func (c *Counter) regionsBehind(used, pending []int32) []int32 {
 		}
 		seen[pending[0]] = true
 		b := &c.blocks[pending[0]]
-		for _, resource := range b.outgrows {
+		for _, resource := range b.limitedBy {
 			used = append(used, c.g.Resources[resource].Constraint)
 		}
 		for _, index := range b.because {

@@ -5,57 +5,57 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// A breach is the violations of one rule that no plan avoids, and why.
-type breach struct {
+// A violation is the violations of one rule that no plan avoids, and why.
+type violation struct {
 	violations int64
 	figures    Refutation
-	grounds    grounds
+	premises   premises
 }
 
 func (c *Counter) refuteRules() *Refutation {
 	reached := map[int32]region{}
 	for i := range c.g.Rules {
 		if rule := &c.g.Rules[i]; rule.Hard() {
-			if b := c.breachOf(rule, reached); b != nil {
+			if b := c.violationOf(rule, reached); b != nil {
 				b.figures.Rule = rule
-				return c.conclude(b.figures, b.grounds)
+				return c.conclude(b.figures, b.premises)
 			}
 		}
 	}
 	return nil
 }
 
-// breachOf gives nil where it can prove no violation, and for host rules.
-func (c *Counter) breachOf(rule *ground.Rule, reached map[int32]region) *breach {
+// violationOf gives nil where it can prove no violation, and for host rules.
+func (c *Counter) violationOf(rule *ground.Rule, reached map[int32]region) *violation {
 	if rule.Kind == model.OnHosts || rule.Kind == model.OffHosts || !c.afford(len(c.g.Sets[rule.A])) {
 		return nil
 	}
 	switch rule.Kind {
 	case model.Apart:
-		return worse(c.tiedBreach(rule), c.crowdBreach(rule))
+		return worse(c.tiedViolation(rule), c.pigeonhole(rule))
 	case model.Beside:
-		return c.partnerBreach(rule, reached)
+		return c.partnerViolation(rule, reached)
 	case model.Together:
-		return c.scatterBreach(rule)
+		return c.togetherViolation(rule)
 	case model.Spread:
-		return c.skewBreach(rule)
+		return c.skewViolation(rule)
 	}
-	return c.tiedBreach(rule)
+	return c.tiedViolation(rule)
 }
 
-func worse(a, b *breach) *breach {
+func worse(a, b *violation) *violation {
 	if a == nil || b != nil && b.violations > a.violations {
 		return b
 	}
 	return a
 }
 
-// tiedBreach counts what single pieces break by themselves. More units in
+// tiedViolation counts what single items break by themselves. More units in
 // their domain cannot mend an Apart, AwayFrom or Isolate.
-func (c *Counter) tiedBreach(rule *ground.Rule) *breach {
-	var found *breach
+func (c *Counter) tiedViolation(rule *ground.Rule) *violation {
+	var found *violation
 	for _, part := range c.sharesOf(rule.A) {
-		if b := &c.blocks[part.block]; b.pieces > 1 || len(b.groups) == 1 && part.units == 1 {
+		if b := &c.blocks[part.block]; b.items > 1 || len(b.groups) == 1 && part.units == 1 {
 			continue
 		}
 		tally := ground.Tally{A: int32(part.units)}
@@ -64,7 +64,7 @@ func (c *Counter) tiedBreach(rule *ground.Rule) *breach {
 		}
 		if broken := rule.Broken(tally); broken > 0 {
 			if found == nil {
-				found = &breach{figures: Refutation{Argument: Tied}, grounds: grounds{blocks: []int32{part.block}}}
+				found = &violation{figures: Refutation{Argument: Tied}, premises: premises{blocks: []int32{part.block}}}
 			}
 			found.violations += int64(broken)
 		}
@@ -72,8 +72,8 @@ func (c *Counter) tiedBreach(rule *ground.Rule) *breach {
 	return found
 }
 
-// crowdBreach is the pigeonhole principle, over every subset of the units.
-func (c *Counter) crowdBreach(rule *ground.Rule) *breach {
+// pigeonhole is the pigeonhole principle, over every subset of the units.
+func (c *Counter) pigeonhole(rule *ground.Rule) *violation {
 	shares := c.sharesOf(rule.A)
 	demands := make([]demand, len(shares))
 	for i, part := range shares {
@@ -83,33 +83,33 @@ func (c *Counter) crowdBreach(rule *ground.Rule) *breach {
 	if short == nil {
 		return nil
 	}
-	found := &breach{violations: short.missing, figures: Refutation{Argument: Crowd, Hosts: c.sets[short.hosts],
+	found := &violation{violations: short.missing, figures: Refutation{Argument: Pigeonhole, Hosts: c.sets[short.hosts],
 		Demand: short.demand, Supply: short.supply, Size: c.view(short.hosts, rule.Scope).count}}
 	for _, group := range c.g.Sets[rule.A] {
 		if b := c.blockOf[group]; short.regions[c.blocks[b].region] {
 			found.figures.Groups = append(found.figures.Groups, group)
-			found.grounds.aside = append(found.grounds.aside, b)
+			found.premises.aside = append(found.premises.aside, b)
 		}
 	}
 	return found
 }
 
-// partnerBreach counts the units that cannot reach a partner, or that the few
+// partnerViolation counts the units that cannot reach a partner, or that the few
 // domains with a partner cannot hold.
-func (c *Counter) partnerBreach(rule *ground.Rule, reached map[int32]region) *breach {
+func (c *Counter) partnerViolation(rule *ground.Rule, reached map[int32]region) *violation {
 	if !c.afford(len(c.g.Sets[rule.B])) {
 		return nil
 	}
 	partners := c.sharesOf(rule.B)
-	var pieces int64
+	var items int64
 	for _, part := range partners {
-		pieces += c.blocks[part.block].pieces
+		items += c.blocks[part.block].items
 	}
 	near, alone := c.partnersRegion(rule, reached), c.g.Size(rule.B) == 1
-	found := &breach{figures: Refutation{Argument: Partners, Size: pieces}, grounds: grounds{limited: true}}
+	found := &violation{figures: Refutation{Argument: Partners, Size: items}, premises: premises{limited: true}}
 	for _, part := range c.sharesOf(rule.A) {
 		b := &c.blocks[part.block]
-		served := min(c.roomIn(b, c.meet(b.region, near)), pieces*b.perDomain(rule.Scope)) * (part.units / b.pieces)
+		served := min(c.roomIn(b, c.meet(b.region, near)), items*b.perDomain(rule.Scope)) * (part.units / b.items)
 		if alone {
 			served = min(served, part.units-c.unitsIn(rule.Both, part.block))
 		}
@@ -117,20 +117,20 @@ func (c *Counter) partnerBreach(rule *ground.Rule, reached map[int32]region) *br
 			found.violations += part.units - served
 			found.figures.Demand += part.units
 			found.figures.Supply += served
-			found.grounds.blocks = append(found.grounds.blocks, part.block)
+			found.premises.blocks = append(found.premises.blocks, part.block)
 		}
 	}
 	if found.violations == 0 {
 		return nil
 	}
-	found.grounds.aside = blocksIn(partners)
+	found.premises.aside = blocksIn(partners)
 	return found
 }
 
-// scatterBreach counts the domains that a Together cannot do without.
-func (c *Counter) scatterBreach(rule *ground.Rule) *breach {
+// togetherViolation counts the domains that a Together cannot do without.
+func (c *Counter) togetherViolation(rule *ground.Rule) *violation {
 	shares := c.sharesOf(rule.A)
-	if len(shares) == 1 && c.blocks[shares[0].block].pieces == 1 {
+	if len(shares) == 1 && c.blocks[shares[0].block].items == 1 {
 		return nil
 	}
 	domains := c.footprint(shares, rule.Scope).amount
@@ -140,7 +140,7 @@ func (c *Counter) scatterBreach(rule *ground.Rule) *breach {
 	if domains == 1 {
 		return nil
 	}
-	return &breach{domains - 1, Refutation{Argument: Scattered, Demand: domains}, grounds{blocks: blocksIn(shares), limited: true}}
+	return &violation{domains - 1, Refutation{Argument: Scattered, Demand: domains}, premises{blocks: blocksIn(shares), limited: true}}
 }
 
 // footprint gives a number of domains, at least one, that the shares occupy within some region.
@@ -153,9 +153,9 @@ func (c *Counter) footprint(shares []share, scope int32) demand {
 			best = demand{b.region, count}
 		}
 	}
-	if scope == ground.HostScope && (len(shares) > 1 || c.blocks[shares[0].block].pieces > 1) {
+	if scope == ground.HostScope && (len(shares) > 1 || c.blocks[shares[0].block].items > 1) {
 		reach := c.reach(shares)
-		for r := range c.stock {
+		for r := range c.residuals {
 			if count := c.hostsToCover(reach, r, c.volume(shares, r)); count > best.amount {
 				best = demand{reach, count}
 			}

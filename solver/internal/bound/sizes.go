@@ -9,64 +9,64 @@ import (
 	"github.com/berth-planner/berth/internal/ground"
 )
 
-// heap is so many pieces or hosts of one size.
-type heap struct{ size, count int64 }
+// bucket is so many items or hosts of one size.
+type bucket struct{ size, count int64 }
 
-// heapsOf gives the sizes in rising order.
-func heapsOf(counts map[int64]int64) []heap {
-	heaps := make([]heap, 0, len(counts))
+// histogram gives the sizes in rising order.
+func histogram(counts map[int64]int64) []bucket {
+	buckets := make([]bucket, 0, len(counts))
 	for _, size := range slices.Sorted(maps.Keys(counts)) {
-		heaps = append(heaps, heap{size, counts[size]})
+		buckets = append(buckets, bucket{size, counts[size]})
 	}
-	return heaps
+	return buckets
 }
 
-func (c *Counter) needHeaps(blocks []int32, r int) []heap {
+func (c *Counter) needHistogram(blocks []int32, r int) []bucket {
 	counts := map[int64]int64{}
 	for _, b := range blocks {
 		if need := c.blocks[b].needs[r]; need > 0 {
-			counts[need] += c.blocks[b].pieces
+			counts[need] += c.blocks[b].items
 		}
 	}
-	return heapsOf(counts)
+	return histogram(counts)
 }
 
-func (c *Counter) stockHeaps(within region, r int) (heaps []heap) {
-	for _, host := range slices.Backward(c.stock[r].largest) {
+func (c *Counter) residualHistogram(within region, r int) (buckets []bucket) {
+	for _, host := range slices.Backward(c.residuals[r].largest) {
 		if !c.sets[within].Has(host) {
 			continue
 		}
-		if left := c.stock[r].left[host]; heaps == nil || heaps[len(heaps)-1].size != left {
-			heaps = append(heaps, heap{size: left})
+		if left := c.residuals[r].left[host]; buckets == nil || buckets[len(buckets)-1].size != left {
+			buckets = append(buckets, bucket{size: left})
 		}
-		heaps[len(heaps)-1].count++
+		buckets[len(buckets)-1].count++
 	}
-	return heaps
+	return buckets
 }
 
 // refuteSizes looks for units that fit in sum but are too big to pack, among all
 // hosts and then in the regions that most blocks are confined to.
 func (c *Counter) refuteSizes() *Refutation {
 	const busiest = 12
-	if !slices.ContainsFunc(c.stock, func(s stock) bool { return s.scarce }) {
+	if !slices.ContainsFunc(c.residuals, func(s residual) bool { return s.scarce }) {
 		return nil
 	}
-	pieces := make([]demand, len(c.blocks))
+	items := make([]demand, len(c.blocks))
 	for i := range c.blocks {
-		pieces[i] = demand{c.blocks[i].region, c.blocks[i].pieces}
+		items[i] = demand{c.blocks[i].region, c.blocks[i].items}
 	}
-	inUse := byRegion(pieces)
+	inUse := byRegion(items)
 	// The most crowded come first.
 	slices.SortStableFunc(inUse, func(a, b demand) int {
 		return cmp.Compare(b.amount*c.sizes[a.region], a.amount*c.sizes[b.region])
 	})
 	inside := make([]bool, len(c.sets))
-	for i, territory := range append([]demand{{region: everywhere}}, inUse[:min(busiest, len(inUse))]...) {
-		if i > 0 && territory.region == everywhere {
+	for i, candidate := range append([]demand{{region: everywhere}}, inUse[:min(busiest, len(inUse))]...) {
+		if i > 0 && candidate.region == everywhere {
 			continue
 		}
 		for _, other := range inUse {
-			inside[other.region] = c.within(other.region, territory.region)
+			inside[other.region] = c.within(other.region, candidate.region)
 		}
 		var blocks []int32
 		for b := range c.blocks {
@@ -74,7 +74,7 @@ func (c *Counter) refuteSizes() *Refutation {
 				blocks = append(blocks, int32(b))
 			}
 		}
-		if refutation := c.refutePacking(blocks, territory.region); refutation != nil {
+		if refutation := c.refutePacking(blocks, candidate.region); refutation != nil {
 			return refutation
 		}
 	}
@@ -82,40 +82,40 @@ func (c *Counter) refuteSizes() *Refutation {
 }
 
 func (c *Counter) refutePacking(blocks []int32, within region) *Refutation {
-	for r := range c.stock {
-		if !c.stock[r].scarce {
+	for r := range c.residuals {
+		if !c.residuals[r].scarce {
 			continue
 		}
-		needs, stock := c.needHeaps(blocks, r), c.stockHeaps(within, r)
-		figures, found := tooManyPieces(needs, stock)
+		needs, capacities := c.needHistogram(blocks, r), c.residualHistogram(within, r)
+		figures, found := tooManyItems(needs, capacities)
 		if !found && len(needs) > 0 {
-			figures = Refutation{Argument: Packing, Demand: fewestBins(needs, stock[len(stock)-1].size), Supply: c.sizes[within]}
+			figures = Refutation{Argument: Packing, Demand: fewestBins(needs, capacities[len(capacities)-1].size), Supply: c.sizes[within]}
 			found = figures.Demand > figures.Supply
 		}
 		if found {
 			figures.Resource, figures.Hosts = r, c.sets[within]
 			blocks = slices.DeleteFunc(blocks, func(b int32) bool { return c.blocks[b].needs[r] < max(1, figures.Size) })
-			return c.conclude(figures, grounds{blocks: blocks, extra: []int32{c.g.Resources[r].Constraint}})
+			return c.conclude(figures, premises{blocks: blocks, extra: []int32{c.g.Resources[r].Constraint}})
 		}
 	}
 	return nil
 }
 
-// tooManyPieces cuts needs and capacities into whole pieces of one size. What
-// fits on a host has no more such pieces than the host has.
-func tooManyPieces(needs, stock []heap) (Refutation, bool) {
+// tooManyItems cuts needs and capacities into whole items of one size. What
+// fits on a host has no more such items than the host has.
+func tooManyItems(needs, capacities []bucket) (Refutation, bool) {
 	const work = 1 << 16
-	cut := func(heaps []heap, size int64) (pieces int64) {
-		for _, h := range heaps {
-			pieces = plus(pieces, times(h.size/size, h.count))
+	cut := func(buckets []bucket, size int64) (items int64) {
+		for _, h := range buckets {
+			items = plus(items, times(h.size/size, h.count))
 		}
-		return pieces
+		return items
 	}
-	stride := 1 + len(needs)*(len(needs)+len(stock))/work
-	for i := len(needs) - 1; i >= 0; i -= stride {
+	stepSize := 1 + len(needs)*(len(needs)+len(capacities))/work
+	for i := len(needs) - 1; i >= 0; i -= stepSize {
 		size := needs[i].size
-		if demand, supply := cut(needs[i:], size), cut(stock, size); demand > supply {
-			return Refutation{Argument: Pieces, Size: size, Demand: demand, Supply: supply}, true
+		if demand, supply := cut(needs[i:], size), cut(capacities, size); demand > supply {
+			return Refutation{Argument: Items, Size: size, Demand: demand, Supply: supply}, true
 		}
 	}
 	return Refutation{}, false
@@ -123,7 +123,7 @@ func tooManyPieces(needs, stock []heap) (Refutation, bool) {
 
 // fewestBins bounds the equal hosts that hold the needs, by dual feasible
 // functions: ways of rounding sizes under which what fits on a host still does.
-func fewestBins(needs []heap, capacity int64) int64 {
+func fewestBins(needs []bucket, capacity int64) int64 {
 	const finest = 12
 	if capacity <= 0 || capacity > math.MaxInt64/(finest+1) {
 		return 0
@@ -147,19 +147,19 @@ func fewestBins(needs []heap, capacity int64) int64 {
 	for k := int64(1); k <= finest; k++ {
 		var sum int64
 		for _, h := range needs {
-			worth := k + 1
+			dual := k + 1
 			if (k+1)*h.size%capacity == 0 {
-				worth = k
+				dual = k
 			}
-			sum += (k + 1) * min(h.size, capacity) / capacity * worth * h.count
+			sum += (k + 1) * min(h.size, capacity) / capacity * dual * h.count
 		}
 		best = max(best, divideUp(sum, k*(k+1)))
 	}
 	return best
 }
 
-// bulkyPieces counts pieces of which no two fit on one host, taking the biggest first.
-func (c *Counter) bulkyPieces(blocks []int32, largest []int64) (count int64) {
+// largeItems counts items of which no two fit on one host, taking the biggest first.
+func (c *Counter) largeItems(blocks []int32, largest []int64) (count int64) {
 	clash := func(a, b int32) bool {
 		for r, most := range largest {
 			if c.blocks[a].needs[r]+c.blocks[b].needs[r] > most {
@@ -190,7 +190,7 @@ func (c *Counter) bulkyPieces(blocks []int32, largest []int64) (count int64) {
 		}
 		if fits < 0 {
 			if chosen, count = append(chosen, b), count+1; clash(b, b) {
-				count += c.blocks[b].pieces - 1
+				count += c.blocks[b].items - 1
 			}
 		}
 	}

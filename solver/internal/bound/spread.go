@@ -10,8 +10,8 @@ import (
 // span is the fewest and the most units of a Spread that one domain can get.
 type span struct{ least, most int64 }
 
-// skewBreach sets how full the fullest domain must be against how full the emptiest can be.
-func (c *Counter) skewBreach(rule *ground.Rule) *breach {
+// skewViolation sets how full the fullest domain must be against how full the emptiest can be.
+func (c *Counter) skewViolation(rule *ground.Rule) *violation {
 	shares, units := c.sharesOf(rule.A), int64(c.g.Size(rule.A))
 	if len(rule.Domains) < 2 || units <= int64(rule.Limit) || !c.afford(len(shares)*len(rule.Domains)) {
 		return nil
@@ -21,7 +21,7 @@ func (c *Counter) skewBreach(rule *ground.Rule) *breach {
 	for _, part := range shares {
 		if c.addToSpans(spans, part, rule) {
 			counted += part.units
-			fullest = max(fullest, part.units/c.blocks[part.block].pieces)
+			fullest = max(fullest, part.units/c.blocks[part.block].items)
 		}
 	}
 	tightest := 0
@@ -50,7 +50,7 @@ func (c *Counter) skewBreach(rule *ground.Rule) *breach {
 	if emptiest == spans[tightest].most {
 		figures.Domain = rule.Domains[tightest]
 	}
-	return &breach{excess, figures, grounds{blocks: blocksIn(shares), limited: true}}
+	return &violation{excess, figures, premises{blocks: blocksIn(shares), limited: true}}
 }
 
 // addToSpans reports whether the share is sure to lie in the domains compared.
@@ -67,7 +67,7 @@ func (c *Counter) addToSpans(spans []span, part share, rule *ground.Rule) bool {
 		if rule.Scope != ground.HostScope {
 			hosts = c.byDomain(b.region, rule.Scope)[domain]
 		}
-		spans[i].most += c.roomAmong(b, hosts, rule.Scope) * (part.units / b.pieces)
+		spans[i].most += c.roomAmong(b, hosts, rule.Scope) * (part.units / b.items)
 		if seen.count == 1 {
 			spans[i].least += part.units
 		}
@@ -80,7 +80,7 @@ func (c *Counter) addToSpans(spans []span, part share, rule *ground.Rule) bool {
 func (c *Counter) evenShare(rule *ground.Rule) (even span, ok bool) {
 	groups := c.g.Sets[rule.A]
 	b := &c.blocks[c.blockOf[groups[0]]]
-	if len(groups) > 1 || b.pieces == 1 || !c.afford(len(rule.Domains)) {
+	if len(groups) > 1 || b.items == 1 || !c.afford(len(rule.Domains)) {
 		return span{}, false
 	}
 	seen, domains := c.view(b.region, rule.Scope), int64(len(rule.Domains))
@@ -88,5 +88,5 @@ func (c *Counter) evenShare(rule *ground.Rule) (even span, ok bool) {
 		return span{}, false
 	}
 	play := (domains - 1) * int64(rule.Limit)
-	return span{divideUp(max(0, b.pieces-play), domains), (b.pieces + play) / domains}, true
+	return span{divideUp(max(0, b.items-play), domains), (b.items + play) / domains}, true
 }

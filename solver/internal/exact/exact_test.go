@@ -32,8 +32,8 @@ func TestProverFindsTheOptimumOrRefutes(t *testing.T) {
 		}
 		cost, holds := g.Score(p.Best)
 		for _, objective := range objectives {
-			if !holds || cost.Of(objective) != least.Of(objective) || p.Floor.Of(objective) != least.Of(objective) {
-				t.Fatalf("cost %v, floor %v, holds %v; the optimum is %v", cost, p.Floor, holds, least)
+			if !holds || cost.Of(objective) != least.Of(objective) || p.LowerBound.Of(objective) != least.Of(objective) {
+				t.Fatalf("cost %v, floor %v, holds %v; the optimum is %v", cost, p.LowerBound, holds, least)
 			}
 		}
 	})
@@ -59,13 +59,13 @@ func TestDeciderAnswersForAnyChoiceOfConstraints(t *testing.T) {
 	})
 }
 
-func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
+func TestANeighbourhoodIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 	refuted := 0
 	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
 		seed := rapid.Int32Range(0, g.Units-1).Draw(t, "seed")
-		corners := NewCorners(g, 0)
-		answer := corners.Refute(t.Context(), corners.Around([]int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), false), ample)
+		neighbourhoods := NewNeighbourhoods(g, 0)
+		answer := neighbourhoods.Refute(t.Context(), neighbourhoods.Around([]int32{seed}, rapid.IntRange(1, 12).Draw(t, "width"), false), ample)
 		if answer.Verdict == sat.Unsatisfiable {
 			if refuted++; groundtest.Feasible(g.KeepOnly(answer.Core)) {
 				t.Fatalf("the core %v has a plan", answer.Core)
@@ -77,7 +77,7 @@ func TestACornerIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 	}
 }
 
-func TestMendingPutsAStrayUnitRight(t *testing.T) {
+func TestRepairPutsAStrayUnitRight(t *testing.T) {
 	strayed := 0
 	seeded.Check(t, 500, func(t *rapid.T) {
 		g := groundtest.Problem(t)
@@ -90,12 +90,12 @@ func TestMendingPutsAStrayUnitRight(t *testing.T) {
 		if _, holds := g.Score(a); !holds {
 			strayed++
 		}
-		corners := NewCorners(g, 0)
-		mended := corners.Mend(t.Context(), a, corners.Around([]int32{group.First}, 4, false), nil, ample)
-		if mended == nil {
+		neighbourhoods := NewNeighbourhoods(g, 0)
+		repaired := neighbourhoods.Repair(t.Context(), a, neighbourhoods.Around([]int32{group.First}, 4, false), nil, ample)
+		if repaired == nil {
 			t.Fatal("no way back was found")
-		} else if _, holds := g.Score(mended); !holds {
-			t.Fatalf("%v is no plan", mended)
+		} else if _, holds := g.Score(repaired); !holds {
+			t.Fatalf("%v is no plan", repaired)
 		}
 	})
 	if strayed == 0 {
@@ -103,7 +103,7 @@ func TestMendingPutsAStrayUnitRight(t *testing.T) {
 	}
 }
 
-func TestCornersNeverBoundThePenaltyTooHigh(t *testing.T) {
+func TestDecompositionNeverBoundsThePenaltyTooHigh(t *testing.T) {
 	raised := 0
 	seeded.Check(t, 1000, func(t *rapid.T) {
 		g := groundtest.Problem(t)
@@ -111,12 +111,12 @@ func TestCornersNeverBoundThePenaltyTooHigh(t *testing.T) {
 		if !exists {
 			return
 		}
-		ledger := NewCorners(g, 0).NewLedger(a)
-		floor := ledger.Run(t.Context(), ample)
-		if floor > least.Penalty || !ledger.Done() {
-			t.Fatalf("the bound is %d and the optimum %d; done %v", floor, least.Penalty, ledger.Done())
+		decomposition := NewNeighbourhoods(g, 0).NewDecomposition(a)
+		lowerBound := decomposition.Run(t.Context(), ample)
+		if lowerBound > least.Penalty || !decomposition.Done() {
+			t.Fatalf("the bound is %d and the optimum %d; done %v", lowerBound, least.Penalty, decomposition.Done())
 		}
-		if floor > bound.New(g).Lower(model.Penalty) {
+		if lowerBound > bound.New(g).Lower(model.Penalty) {
 			raised++
 		}
 	})
@@ -141,7 +141,7 @@ func TestLabelsThatIgnoreCaseContradictEachOtherAnywhere(t *testing.T) {
 			Applications: []model.Application{{Name: "web", Units: 1}},
 			Rules:        []model.Rule{role("a", model.Equal, "manager"), c.other},
 		})
-		if got := NewAnywhere(g).Decide(t.Context(), g.Binding(), ample).Verdict; got != c.want {
+		if got := NewHostFree(g).Decide(t.Context(), g.Binding(), ample).Verdict; got != c.want {
 			t.Errorf("with %v: got %v", c.other.Hosts, got)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package exact asks gini: for a best plan with its proof, for constraints that
-// cannot hold together, or for a way out of a corner that search is stuck in.
+// cannot hold together, or for the best repair of a neighbourhood.
 // Effort is counted in steps of about a microsecond, so answers are repeatable.
 package exact
 
@@ -29,8 +29,8 @@ type Prover struct {
 	// Best is the best plan so far, or nil, and Cost its cost.
 	Best ground.Assignment
 	Cost model.Cost
-	// Floor bounds each objective among the plans that are best on those before it.
-	Floor model.Cost
+	// LowerBound bounds each objective among the plans that are best on those before it.
+	LowerBound model.Cost
 	// Refuted says that there is no plan.
 	Refuted bool
 }
@@ -77,7 +77,9 @@ func (p *Prover) Offer(a ground.Assignment, cost model.Cost) {
 }
 
 // Raise tells of bounds that were proven elsewhere.
-func (p *Prover) Raise(floor model.Cost) { p.Floor = ground.Highest(p.Floor, floor) }
+func (p *Prover) Raise(lowerBound model.Cost) {
+	p.LowerBound = ground.Highest(p.LowerBound, lowerBound)
+}
 
 func (p *Prover) raise(objective model.Objective, least int64) {
 	p.Raise(ground.Costing(objective, least))
@@ -88,7 +90,7 @@ func (p *Prover) Spent() int64 { return p.solver.Spent() }
 
 // Done reports whether more effort would change nothing.
 func (p *Prover) Done() bool {
-	return p.Refuted || p.stuck || p.Best != nil && !ground.Better(p.Floor, p.Cost, p.objectives)
+	return p.Refuted || p.stuck || p.Best != nil && !ground.Better(p.LowerBound, p.Cost, p.objectives)
 }
 
 // Run works on until it is done, has spent that much more effort, or ctx ends.
@@ -122,10 +124,10 @@ func (p *Prover) Run(ctx context.Context, effort int64) {
 // is often right and propagates best, then by halves.
 func (p *Prover) nextQuestion() target {
 	i := 0
-	for p.Cost.Of(p.objectives[i]) == p.Floor.Of(p.objectives[i]) {
+	for p.Cost.Of(p.objectives[i]) == p.LowerBound.Of(p.objectives[i]) {
 		i++
 	}
-	low, high := p.Floor.Of(p.objectives[i]), p.Cost.Of(p.objectives[i])-1
+	low, high := p.LowerBound.Of(p.objectives[i]), p.Cost.Of(p.objectives[i])-1
 	if p.cautious {
 		return target{i, high}
 	}
@@ -139,7 +141,7 @@ func (p *Prover) nextQuestion() target {
 
 func (p *Prover) assume(question target) (lits []sat.Lit) {
 	for i := range question.objective + 1 {
-		demand := target{i, p.Floor.Of(p.objectives[i])}
+		demand := target{i, p.LowerBound.Of(p.objectives[i])}
 		if i == question.objective {
 			demand = question
 		}

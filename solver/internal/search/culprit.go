@@ -8,61 +8,61 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// culprit picks a piece whose move could mend a goal, and may hint where to.
-func (s *Search) culprit(index int32) int32 {
-	goal := s.goal(index)
-	switch goal.Kind {
-	case maxMoveGoal:
+// itemToMove picks an item whose move could mend a constraint, and may hint where to.
+func (s *Search) itemToMove(index int32) int32 {
+	constraint := s.constraintAt(index)
+	switch constraint.Kind {
+	case maxMovesConstraint:
 		return none
-	case wishGoal:
-		k := &s.kinds[goal.owner]
-		return s.findAmong(int(k.count), func(i int32) int32 { return k.first + i }, func(piece int32) bool {
-			return k.reach.regret(s.host[piece]) > 0
+	case preferenceConstraint:
+		k := &s.types[constraint.owner]
+		return s.findAmong(int(k.count), func(i int32) int32 { return k.first + i }, func(item int32) bool {
+			return k.domain.preferenceCost(s.host[item]) > 0
 		})
-	case homeGoal:
-		p := &s.pools[goal.owner]
-		if p.pieces == nil {
-			p.pieces = s.piecesOf(p.Groups)
+	case movesConstraint:
+		p := &s.pools[constraint.owner]
+		if p.items == nil {
+			p.items = s.itemsOf(p.Groups)
 		}
-		return s.find(p.pieces, func(piece int32) bool { return p.present.in(s.host[piece]) > p.homes.in(s.host[piece]) })
+		return s.find(p.items, func(item int32) bool { return p.present.in(s.host[item]) > p.homes.in(s.host[item]) })
 	case model.Spread:
-		return s.unevenPiece(goal)
+		return s.unevenItem(constraint)
 	case model.Together:
-		return s.strayPiece(goal)
+		return s.strayItem(constraint)
 	default:
-		return s.clashingPiece(goal)
+		return s.clashingItem(constraint)
 	}
 }
 
-func (s *Search) find(pieces []int32, guilty func(piece int32) bool) int32 {
-	return s.findAmong(len(pieces), func(i int32) int32 { return pieces[i] }, guilty)
+func (s *Search) find(items []int32, matches func(item int32) bool) int32 {
+	return s.findAmong(len(items), func(i int32) int32 { return items[i] }, matches)
 }
 
-// findAmong draws a guilty piece that is free to move, or none.
-func (s *Search) findAmong(n int, pieceAt func(int32) int32, guilty func(piece int32) bool) int32 {
+// findAmong draws a matching item that is free to move, or none.
+func (s *Search) findAmong(n int, itemAt func(int32) int32, matches func(item int32) bool) int32 {
 	if n == 0 {
 		return none
 	}
 	visit := s.tourOf(n)
 	for range n {
 		s.work += 2
-		piece := pieceAt(visit.next())
-		if s.host[piece] != none && guilty(piece) && s.restsUntil[piece] <= s.steps && !s.kindOf(piece).pinned {
-			return piece
+		item := itemAt(visit.next())
+		if s.host[item] != none && matches(item) && s.tabuUntil[item] <= s.steps && !s.typeOf(item).pinned {
+			return item
 		}
 	}
 	return none
 }
 
-// findIn draws a piece that one of a rule's counters has in a domain.
-func (s *Search) findIn(rule *goal, set int32, c *counter, domain int32) int32 {
+// findIn draws an item that one of a rule's counters has in a domain.
+func (s *Search) findIn(rule *constraint, set int32, c *counter, domain int32) int32 {
 	if rule.Scope == ground.HostScope {
-		return s.find(s.residents[domain], func(piece int32) bool { return s.kindOf(piece).unitsIn(c) > 0 })
+		return s.find(s.residents[domain], func(item int32) bool { return s.typeOf(item).unitsIn(c) > 0 })
 	}
-	return s.find(s.membersOf(set), func(piece int32) bool { return rule.domainOf[s.host[piece]] == domain })
+	return s.find(s.membersOf(set), func(item int32) bool { return rule.domainOf[s.host[item]] == domain })
 }
 
-func (s *Search) clashingPiece(rule *goal) int32 {
+func (s *Search) clashingItem(rule *constraint) int32 {
 	domain := rule.hot
 	if rule.broken > 1 && s.oneIn(2) || rule.Broken(rule.tally(domain)) == 0 {
 		visit := s.tourOf(len(rule.a.counts))
@@ -81,7 +81,7 @@ func (s *Search) clashingPiece(rule *goal) int32 {
 	var other int32
 	if rule.Kind != model.Beside {
 		other = s.findIn(rule, rule.B, rule.b, domain)
-	} else if other = s.find(s.membersOf(rule.B), func(piece int32) bool { return rule.domainOf[s.host[piece]] != domain }); other != none {
+	} else if other = s.find(s.membersOf(rule.B), func(item int32) bool { return rule.domainOf[s.host[item]] != domain }); other != none {
 		s.hintDomain(rule.Scope, domain, repairWidth)
 	}
 	if other == none {
@@ -90,7 +90,7 @@ func (s *Search) clashingPiece(rule *goal) int32 {
 	return other
 }
 
-func (s *Search) unevenPiece(rule *goal) int32 {
+func (s *Search) unevenItem(rule *constraint) int32 {
 	w := rule.window
 	w.slide(2*s.below(2) - 1)
 	visit := s.tourOf(len(w.domains))
@@ -101,74 +101,74 @@ func (s *Search) unevenPiece(rule *goal) int32 {
 			break
 		}
 	}
-	// When the trouble is an empty domain, any that can spare a unit will do.
+	// When the violation is an empty domain, any that can spare a unit will do.
 	enough := min(w.most(), w.low+1)
 	if w.most() > w.low+w.skew && !s.oneIn(4) {
 		enough = w.low + w.skew + 1
 	}
-	return s.find(s.membersOf(rule.A), func(piece int32) bool {
-		domain := rule.domainOf[s.host[piece]]
+	return s.find(s.membersOf(rule.A), func(item int32) bool {
+		domain := rule.domainOf[s.host[item]]
 		return rule.a.in(domain) >= enough || !w.compares(domain) && s.oneIn(2)
 	})
 }
 
-// strayPiece favours the smaller parties of a Together.
-func (s *Search) strayPiece(rule *goal) int32 {
+// strayItem favours the smaller groups of a Together.
+func (s *Search) strayItem(rule *constraint) int32 {
 	most := rule.a.total / max(1, rule.occupied)
 	if s.oneIn(4) {
 		most = rule.a.total
 	}
-	return s.find(s.membersOf(rule.A), func(piece int32) bool { return rule.a.in(rule.domainOf[s.host[piece]]) <= most })
+	return s.find(s.membersOf(rule.A), func(item int32) bool { return rule.a.in(rule.domainOf[s.host[item]]) <= most })
 }
 
-// fail notes that a goal resisted a step, acts when it keeps doing so, and
+// fail notes that a constraint resisted a step, acts when it keeps doing so, and
 // reports whether it is worth more weight.
 func (s *Search) fail(index int32) bool {
 	const patience = 32
-	goal := s.goal(index)
-	if goal.failures++; goal.class == hard || s.found {
-		if goal.Kind == model.Together && goal.failures%(4+goal.a.total/4) == 0 {
-			s.regroup(goal)
+	constraint := s.constraintAt(index)
+	if constraint.failures++; constraint.class == hard || s.found {
+		if constraint.Kind == model.Together && constraint.failures%(4+constraint.a.total/4) == 0 {
+			s.regroup(constraint)
 			return false
 		}
 		return true
 	}
 	// A first plan must not wait for a preference that may be impossible, as one
 	// that only other rules stand in the way of often is.
-	if !s.hopeful {
-		goal.failures += patience / 4
+	if !s.sawBetterHost {
+		constraint.failures += patience / 4
 	}
-	if goal.failures >= patience {
-		goal.tolerated, goal.weight = math.MaxInt64, s.baseWeight(goal)
+	if constraint.failures >= patience {
+		constraint.tolerated, constraint.weight = math.MaxInt64, s.baseWeight(constraint)
 		s.shifted.set(index, true)
-		s.reopen(index)
+		s.updateViolated(index)
 	}
-	return s.hopeful && goal.failures < patience
+	return s.sawBetterHost && constraint.failures < patience
 }
 
-// regroup takes the pieces of a Together to another domain, which single moves
+// regroup takes the items of a Together to another domain, which single moves
 // never do, as the first would have to leave the rest.
-func (s *Search) regroup(rule *goal) {
+func (s *Search) regroup(rule *constraint) {
 	members := s.membersOf(rule.A)
 	first := s.anyOf(members)
-	k := s.kindOf(first)
-	hosts := s.sample(k, &k.reach.allowed)
+	k := s.typeOf(first)
+	hosts := s.sample(k, &k.domain.allowed)
 	anchor := s.draw(&hosts, k)
 	if anchor == none || k.pinned {
 		return
 	}
-	members = slices.DeleteFunc(slices.Clone(members), func(piece int32) bool { return s.kindOf(piece).pinned || piece == first })
+	members = slices.DeleteFunc(slices.Clone(members), func(item int32) bool { return s.typeOf(item).pinned || item == first })
 	hostsBefore := make([]int32, len(members))
-	for i, piece := range members {
-		hostsBefore[i] = s.host[piece]
-		s.move(piece, none)
+	for i, item := range members {
+		hostsBefore[i] = s.host[item]
+		s.move(item, none)
 	}
 	if s.host[first] != anchor {
 		s.move(first, anchor)
 	}
-	for i, piece := range members {
-		if s.hints = s.hints[:0]; !s.place(piece) {
-			s.move(piece, hostsBefore[i])
+	for i, item := range members {
+		if s.hints = s.hints[:0]; !s.place(item) {
+			s.move(item, hostsBefore[i])
 		}
 	}
 }

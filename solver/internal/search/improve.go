@@ -7,18 +7,18 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// aims is what the search is after, and the attempt under way.
-type aims struct {
+// attempt is what the search is after, and the attempt under way.
+type attempt struct {
 	objectives []model.Objective // those that this problem can vary
 	packs      bool              // Hosts is among them
-	chased     [hard + 1]bool    // by class
+	pursued    [hard + 1]bool    // by class
 
 	fewestBroken int
 	stalledSince int64 // the step at which that last fell
 
-	// An attempt kicks the best plan and repairs it for some steps. It is rolled
+	// An attempt perturbs the best plan and repairs it for some steps. It is rolled
 	// back unless it ends no worse.
-	aim       int // in objectives
+	objective int // in objectives
 	stepsLeft int64
 	patience  []float64 // by objective: the steps that an attempt gets
 }
@@ -36,9 +36,9 @@ func (s *Search) rankObjectives(objectives []model.Objective) {
 			s.objectives, s.patience = append(s.objectives, objective), append(s.patience, leastPatience)
 		}
 	}
-	s.packs, s.chased[hard] = slices.Contains(objectives, model.Hosts), true
+	s.packs, s.pursued[hard] = slices.Contains(objectives, model.Hosts), true
 	// Preferences are far cheaper to meet on the way to a first plan than after it.
-	s.chased[penalty] = len(s.objectives) > 0 && s.objectives[0] == model.Penalty && s.g.MaxMovesBy == none
+	s.pursued[penalty] = len(s.objectives) > 0 && s.objectives[0] == model.Penalty && s.g.MaxMovesBy == none
 }
 
 func (s *Search) packsFirst() bool {
@@ -48,7 +48,7 @@ func (s *Search) packsFirst() bool {
 // seekPlan takes one step towards a first plan.
 func (s *Search) seekPlan() {
 	// Preferences get a while longer once the hard rules have held, but not for ever.
-	if len(s.open.items) == 0 || s.hardBroken == 0 && s.steps-s.stalledSince > int64(len(s.host)) {
+	if len(s.violated.items) == 0 || s.hardBroken == 0 && s.steps-s.stalledSince > int64(len(s.host)) {
 		s.commit()
 		return
 	}
@@ -56,26 +56,26 @@ func (s *Search) seekPlan() {
 	if s.hardBroken < s.fewestBroken {
 		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
 	} else if s.confined && s.steps-s.stalledSince > int64(stallSteps+8*s.hardBroken) {
-		s.inviteMore()
+		s.openMore()
 		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
 	}
 }
 
 // improve takes one step towards a better plan, unless none can be.
-func (s *Search) improve(floor model.Cost) bool {
+func (s *Search) improve(lowerBound model.Cost) bool {
 	if s.stepsLeft == 0 {
-		return s.kick(floor)
+		return s.perturb(lowerBound)
 	}
-	if len(s.open.items) > 0 {
+	if len(s.violated.items) > 0 {
 		s.repair()
 	}
 	s.stepsLeft--
 	const most = 1 << 22
-	switch patience := &s.patience[s.aim]; {
+	switch patience := &s.patience[s.objective]; {
 	case s.hardBroken == 0 && ground.Better(s.cost, s.best, s.objectives):
 		*patience = max(leastPatience, *patience*0.9)
 		s.commit()
-	case s.stepsLeft > 0 && len(s.open.items) > 0:
+	case s.stepsLeft > 0 && len(s.violated.items) > 0:
 	case s.hardBroken == 0 && !ground.Better(s.best, s.cost, s.objectives):
 		*patience = min(most, *patience*s.growth(s.stepsLeft == 0))
 		s.commit()
@@ -92,52 +92,52 @@ func (s *Search) growth(ranOut bool) float64 {
 	switch {
 	case !ranOut:
 		return 1
-	case s.objectives[s.aim] == model.Hosts:
+	case s.objectives[s.objective] == model.Hosts:
 		return 1.5
 	}
-	return 1 + 0.1/float64(1+len(s.sore[penalty].items)+len(s.sore[moves].items))
+	return 1 + 0.1/float64(1+len(s.violatedSoft[penalty].items)+len(s.violatedSoft[moves].items))
 }
 
-// kick starts an attempt at an objective that is above its floor, most often
+// perturb starts an attempt at an objective that is above its lower bound, most often
 // the most important such.
-func (s *Search) kick(floor model.Cost) bool {
-	s.aim = none
+func (s *Search) perturb(lowerBound model.Cost) bool {
+	s.objective = none
 	for i, objective := range s.objectives {
 		c := classOf(objective)
-		if s.best.Of(objective) > floor.Of(objective) && (c == hard || len(s.sore[c].items) > 0) && (s.aim == none || s.oneIn(3)) {
-			s.aim = i
+		if s.best.Of(objective) > lowerBound.Of(objective) && (c == hard || len(s.violatedSoft[c].items) > 0) && (s.objective == none || s.oneIn(3)) {
+			s.objective = i
 		}
 	}
-	if s.aim == none {
+	if s.objective == none {
 		return false
 	}
 	s.work += 20
-	guarded := s.objectives[:s.aim+1]
+	guarded := s.objectives[:s.objective+1]
 	for c := range hard {
-		s.chased[c] = slices.Contains(guarded, c.objective())
+		s.pursued[c] = slices.Contains(guarded, c.objective())
 	}
-	s.stepsLeft = 1 + int64(s.patience[s.aim]*(0.5+s.random.Float64()))
+	s.stepsLeft = 1 + int64(s.patience[s.objective]*(0.5+s.random.Float64()))
 	if s.confined = slices.Contains(guarded, model.Hosts); s.confined {
-		s.inviteUsed()
+		s.openUsed()
 	}
-	c := classOf(s.objectives[s.aim])
+	c := classOf(s.objectives[s.objective])
 	if c == hard {
-		s.shed()
+		s.closeHosts()
 		return true
 	}
-	index := s.anyOf(s.sore[c].items)
-	goal := s.goal(index)
-	goal.tolerated = goal.broken - 1
-	goal.weight += float64(s.level[c] * float64(s.below(4)))
+	index := s.anyOf(s.violatedSoft[c].items)
+	constraint := s.constraintAt(index)
+	constraint.tolerated = constraint.broken - 1
+	constraint.weight += float64(s.level[c] * float64(s.below(4)))
 	s.shifted.set(index, true)
-	s.reopen(index)
-	if goal.Kind == model.Together && s.oneIn(4) {
-		s.regroup(goal)
+	s.updateViolated(index)
+	if constraint.Kind == model.Together && s.oneIn(4) {
+		s.regroup(constraint)
 	}
 	return true
 }
 
-// classOf gives the class of goals that make up an objective; Hosts has none.
+// classOf gives the class of constraints that make up an objective; Hosts has none.
 func classOf(objective model.Objective) class {
 	for c := range hard {
 		if c.objective() == objective {

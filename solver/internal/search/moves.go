@@ -7,46 +7,46 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// move puts a piece on a host, or on none, and keeps every count true.
-func (s *Search) move(piece, to int32) {
-	from := s.host[piece]
+// move puts an item on a host, or on none, and keeps every count true.
+func (s *Search) move(item, to int32) {
+	from := s.host[item]
 	if from != none {
-		if s.found && s.origin[piece] == none {
-			s.origin[piece], s.moved = from, append(s.moved, piece)
+		if s.found && s.origin[item] == none {
+			s.origin[item], s.moved = from, append(s.moved, item)
 		}
-		s.account(piece, from, -1)
+		s.account(item, from, -1)
 	}
-	if s.host[piece] = to; to != none {
-		s.account(piece, to, 1)
+	if s.host[item] = to; to != none {
+		s.account(item, to, 1)
 	}
 }
 
-func (s *Search) account(piece, host, sign int32) {
-	k := s.kindOf(piece)
+func (s *Search) account(item, host, sign int32) {
+	k := s.typeOf(item)
 	s.work += int64(8 + 3*len(k.effects))
 	for _, e := range k.effects {
-		s.accountRule(e.goal, host, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
+		s.accountRule(e.index, host, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
 	}
 	for _, scope := range k.watched {
 		for _, index := range s.watch[scope][s.g.Scopes[scope].DomainOf[host]] {
-			if rule := s.goal(index); k.unitsIn(rule.a) == 0 {
+			if rule := s.constraintAt(index); k.unitsIn(rule.a) == 0 {
 				s.accountRule(index, host, ground.Tally{B: sign * k.unitsIn(rule.b)})
 			}
 		}
 	}
-	if k.wish != none {
-		s.recount(k.wish, s.goal(k.wish).broken+int64(sign)*k.reach.regret(host))
+	if k.preference != none {
+		s.recount(k.preference, s.constraintAt(k.preference).broken+int64(sign)*k.domain.preferenceCost(host))
 	}
 	for _, part := range k.pools {
-		s.recountMoves(part.pool, part.housed(host, sign*part.units))
+		s.recountMoves(part.pool, part.homeGain(host, sign*part.units))
 	}
 	s.count(k, host, sign)
-	s.lodge(piece, host, sign)
-	k.flock.add(host, sign)
+	s.updateLoad(item, host, sign)
+	k.replicaCounts.add(host, sign)
 }
 
-// count changes the counters alone, which is enough to price a move.
-func (s *Search) count(k *kind, host, sign int32) {
+// count changes the counters alone, which is enough to evaluate a move.
+func (s *Search) count(k *itemType, host, sign int32) {
 	for _, part := range k.shares {
 		part.add(part.domainOf[host], sign*part.units)
 		part.total += sign * part.units
@@ -58,7 +58,7 @@ func (s *Search) count(k *kind, host, sign int32) {
 
 // accountRule recounts a rule's violations, before its counters change.
 func (s *Search) accountRule(index, host int32, change ground.Tally) {
-	rule := s.goal(index)
+	rule := s.constraintAt(index)
 	domain := rule.domainOf[host]
 	before := rule.tally(domain)
 	after := plus(before, change)
@@ -80,7 +80,7 @@ func (s *Search) accountRule(index, host int32, change ground.Tally) {
 		}
 		s.recount(index, rule.broken+int64(more))
 	}
-	if rule.b != nil && rule.b.crowded {
+	if rule.b != nil && rule.b.indexedByDomain {
 		if list := &s.watch[rule.Scope][domain]; appears {
 			*list = append(*list, index)
 		} else if vanishes {
@@ -89,7 +89,7 @@ func (s *Search) accountRule(index, host int32, change ground.Tally) {
 	}
 }
 
-func (g *goal) tally(domain int32) ground.Tally {
+func (g *constraint) tally(domain int32) ground.Tally {
 	if g.b == nil {
 		return ground.Tally{A: g.a.in(domain)}
 	}
@@ -104,38 +104,38 @@ func plus(a, b ground.Tally) ground.Tally {
 type journal struct {
 	found   bool
 	best    model.Cost
-	origin  []int32 // by piece: its host in the best plan if it has moved since, or none
+	origin  []int32 // by item: its host in the best plan if it has moved since, or none
 	moved   []int32
-	shifted bag // soft goals whose count or tolerance has changed since
+	shifted bag // soft constraints whose count or tolerance has changed since
 }
 
 // commit makes the present assignment, which must be a plan, the best one.
 func (s *Search) commit() {
 	s.found, s.best, s.fewestBroken = true, s.cost, 0
-	s.settle()
+	s.clearJournal()
 }
 
 func (s *Search) rollBack() {
 	if s.found {
-		for _, piece := range s.moved {
-			if s.host[piece] != s.origin[piece] {
-				s.move(piece, s.origin[piece])
+		for _, item := range s.moved {
+			if s.host[item] != s.origin[item] {
+				s.move(item, s.origin[item])
 			}
 		}
-		s.settle()
+		s.clearJournal()
 	}
 }
 
-func (s *Search) settle() {
-	for _, piece := range s.moved {
-		s.origin[piece] = none
+func (s *Search) clearJournal() {
+	for _, item := range s.moved {
+		s.origin[item] = none
 	}
 	s.moved = s.moved[:0]
 	for len(s.shifted.items) > 0 {
 		index := s.shifted.items[0]
-		goal := s.goal(index)
-		goal.tolerated, goal.weight = goal.broken, s.baseWeight(goal)
-		s.reopen(index)
+		constraint := s.constraintAt(index)
+		constraint.tolerated, constraint.weight = constraint.broken, s.baseWeight(constraint)
+		s.updateViolated(index)
 		s.shifted.set(index, false)
 	}
 	s.stepsLeft = 0

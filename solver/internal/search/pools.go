@@ -5,16 +5,16 @@ import "github.com/berth-planner/berth/internal/ground"
 // pool follows how many units of a ground.Pool are at home.
 type pool struct {
 	*ground.Pool
-	homes, present counts
-	beds, atHome   int64
-	goal           int32
-	// choosy pools have more homes than units, or units that differ, so who stays
+	homes, present    counts
+	homeUnits, atHome int64
+	index             int32
+	// ambiguous pools have more homes than units, or units that differ, so who stays
 	// where is for the search to find.
-	choosy bool
-	pieces []int32 // made on demand
+	ambiguous bool
+	items     []int32 // made on demand
 }
 
-// poolShare is the units that a piece has in a pool.
+// poolShare is the units that an item has in a pool.
 type poolShare struct {
 	*pool
 	units int32
@@ -26,50 +26,50 @@ func (s *Search) listPools() {
 		source, p, units := &s.g.Pools[i], &s.pools[i], 0
 		for _, group := range source.Groups {
 			units += int(s.g.Groups[group].Count)
-			k := &s.kinds[s.kindOfGroup[group]]
+			k := &s.types[s.typeOfGroup[group]]
 			if last := len(k.pools) - 1; last < 0 || k.pools[last].pool != p {
 				k.pools = append(k.pools, poolShare{pool: p})
 			}
-			k.pools[len(k.pools)-1].units += s.unitsPerPiece(k, group)
+			k.pools[len(k.pools)-1].units += s.unitsPerItem(k, group)
 		}
 		p.Pool, p.homes, p.present = source, newCounts(len(source.Homes), len(s.g.Hosts)), newCounts(units, len(s.g.Hosts))
 		for _, home := range source.Homes {
 			p.homes.add(home.Host, home.Count)
-			p.beds += int64(home.Count)
+			p.homeUnits += int64(home.Count)
 		}
-		p.choosy = len(source.Groups) > 1 || p.beds > int64(units)
-		p.goal = s.addGoal(goal{Rule: ground.Rule{Kind: homeGoal}, owner: int32(i), class: moves})
+		p.ambiguous = len(source.Groups) > 1 || p.homeUnits > int64(units)
+		p.index = s.addConstraint(constraint{Rule: ground.Rule{Kind: movesConstraint}, owner: int32(i), class: moves})
 		s.cost.Moves += int64(source.Remain)
 	}
 	if s.g.MaxMovesBy != none {
-		s.moveCap = s.addGoal(goal{Rule: ground.Rule{Kind: maxMoveGoal}, class: hard})
+		s.moveCap = s.addConstraint(constraint{Rule: ground.Rule{Kind: maxMovesConstraint}, class: hard})
 	}
 }
 
-// housed is how many more units are at home after that many join a host.
-func (p *pool) housed(host, units int32) int32 {
-	beds := p.homes.in(host)
-	if beds == 0 {
+// homeGain is how many more units are at home after that many join a host.
+func (p *pool) homeGain(host, units int32) int32 {
+	homeUnits := p.homes.in(host)
+	if homeUnits == 0 {
 		return 0
 	}
 	present := p.present.in(host)
-	return min(beds, present+units) - min(beds, present)
+	return min(homeUnits, present+units) - min(homeUnits, present)
 }
 
-func (s *Search) recountMoves(p *pool, housed int32) {
-	p.atHome += int64(housed)
-	s.cost.Moves -= int64(housed)
-	s.recount(p.goal, max(0, min(p.beds, int64(p.Remain))-p.atHome))
+func (s *Search) recountMoves(p *pool, homeGain int32) {
+	p.atHome += int64(homeGain)
+	s.cost.Moves -= int64(homeGain)
+	s.recount(p.index, max(0, min(p.homeUnits, int64(p.Remain))-p.atHome))
 	if s.moveCap != none {
 		s.recount(s.moveCap, max(0, s.cost.Moves-s.g.MaxMoves))
 	}
 }
 
-// hintHomes offers some of the homes that a piece could return to.
-func (s *Search) hintHomes(k *kind) {
+// hintHomes offers some of the homes that an item could return to.
+func (s *Search) hintHomes(k *itemType) {
 	const most, patience = 32, 1024
 	for _, part := range k.pools {
-		if part.atHome == part.beds || len(s.hints) >= 2*most {
+		if part.atHome == part.homeUnits || len(s.hints) >= 2*most {
 			continue
 		}
 		homes, found := s.tourOf(len(part.Homes)), 0
@@ -85,15 +85,15 @@ func (s *Search) hintHomes(k *kind) {
 	}
 }
 
-// passesCordon reports whether all of a piece's units would be at home on a host.
-func (s *Search) passesCordon(k *kind, host int32) bool {
+// passesCordon reports whether all of an item's units would be at home on a host.
+func (s *Search) passesCordon(k *itemType, host int32) bool {
 	for _, i := range k.groups {
 		if group := &s.g.Groups[i]; group.Pool == none && group.Fixed == nil && !group.IsMachine() {
 			return false
 		}
 	}
 	for _, part := range k.pools {
-		if part.housed(host, part.units) < part.units {
+		if part.homeGain(host, part.units) < part.units {
 			return false
 		}
 	}

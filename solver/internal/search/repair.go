@@ -8,66 +8,66 @@ import (
 const (
 	// repairWidth is how many hosts a step samples.
 	repairWidth = 16
-	// tabu is the most steps for which a piece rests after it moved.
-	tabu = 4
+	// tabuTenure is the most steps for which an item is tabu after it moved.
+	tabuTenure = 4
 	// noise is the most that a move may make things worse by.
 	noise = 0.5
 )
 
-// breadth gives how many hosts, and pieces of an overloaded host, a step tries.
-func (s *Search) breadth() (hosts, pieces int) {
+// breadth gives how many hosts, and items of an overloaded host, a step tries.
+func (s *Search) breadth() (hosts, items int) {
 	switch {
 	case s.thorough:
 		return 2 * repairWidth, 5
-	case s.triesKin():
+	case s.triesSwapCandidates():
 		return repairWidth * 3 / 4, 3
 	}
 	return repairWidth, 3
 }
 
-// step is a shift of a piece to a host, or a swap with a piece there.
+// step is a shift of an item to a host, or a swap with an item there.
 type step struct {
-	piece, host, other int32
-	change             float64
+	item, host, other int32
+	change            float64
 }
 
-// repair works on one open trouble: it makes the best move that helps, or else
-// makes the trouble matter more.
+// repair works on one open violation: it makes the best move that helps, or else
+// makes the violation matter more.
 func (s *Search) repair() {
 	s.steps++
 	s.work += 20
-	trouble := s.anyOf(s.open.items)
-	best := step{piece: none, change: tiny}
-	if trouble < int32(len(s.g.Hosts)) {
+	violation := s.anyOf(s.violated.items)
+	best := step{item: none, change: tiny}
+	if violation < int32(len(s.g.Hosts)) {
 		best.change += float64(noise * s.random.Float64())
 	}
-	if index := trouble - int32(len(s.g.Hosts)); index < 0 {
-		s.relieve(trouble, &best)
+	if index := violation - int32(len(s.g.Hosts)); index < 0 {
+		s.relieve(violation, &best)
 	} else {
-		if index == s.moveCap && len(s.sore[moves].items) > 0 {
-			index = s.anyOf(s.sore[moves].items)
-			trouble = index + int32(len(s.g.Hosts))
+		if index == s.moveCap && len(s.violatedSoft[moves].items) > 0 {
+			index = s.anyOf(s.violatedSoft[moves].items)
+			violation = index + int32(len(s.g.Hosts))
 		}
-		s.hints, s.hopeful = s.hints[:0], false
-		if piece := s.culprit(index); piece != none {
-			s.findMove(piece, s.bargain(s.kindOf(piece)), &best)
+		s.hints, s.sawBetterHost = s.hints[:0], false
+		if item := s.itemToMove(index); item != none {
+			s.findMove(item, s.bestDelta(s.typeOf(item)), &best)
 		}
 		if best.change > -tiny && !s.fail(index) {
 			return
 		}
 	}
 	if best.change > -tiny {
-		s.raise(trouble)
+		s.raise(violation)
 	}
-	if best.piece == none {
+	if best.item == none {
 		return
 	}
-	from := s.host[best.piece]
-	s.move(best.piece, best.host)
-	s.restsUntil[best.piece] = s.steps + 1 + int64(s.below(tabu))
+	from := s.host[best.item]
+	s.move(best.item, best.host)
+	s.tabuUntil[best.item] = s.steps + 1 + int64(s.below(tabuTenure))
 	if best.other != none {
 		s.move(best.other, from)
-		s.restsUntil[best.other] = s.steps + 1 + int64(s.below(tabu))
+		s.tabuUntil[best.other] = s.steps + 1 + int64(s.below(tabuTenure))
 	}
 }
 
@@ -81,9 +81,9 @@ func (s *Search) relieve(host int32, best *step) {
 	_, left := s.breadth()
 	for range residents {
 		s.work++
-		if piece := residents[visit.next()]; s.restsUntil[piece] <= s.steps && s.burdens(piece, host) {
+		if item := residents[visit.next()]; s.tabuUntil[item] <= s.steps && s.addsToOverload(item, host) {
 			s.hints = s.hints[:0]
-			s.findMove(piece, 0, best)
+			s.findMove(item, 0, best)
 			if left--; left == 0 {
 				return
 			}
@@ -91,37 +91,37 @@ func (s *Search) relieve(host int32, best *step) {
 	}
 }
 
-func (s *Search) burdens(piece, host int32) bool {
+func (s *Search) addsToOverload(item, host int32) bool {
 	for r, room := range s.roomOf(host) {
-		if room.free < 0 && s.needsOf(piece)[r] > 0 {
+		if room.free < 0 && s.needsOf(item)[r] > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// leaving is a piece that is uncounted while moves for it are priced.
-type leaving struct {
-	*kind
-	piece, from int32
-	// stay is its price where it is, and hope the most that rules could give back.
-	stay, hope float64
-	// strain is its host's with it, and relief the change without it.
-	strain, relief float64
+// candidateMove is an item that is uncounted while moves for it are priced.
+type candidateMove struct {
+	*itemType
+	item, from int32
+	// stay is its cost delta where it is, and hope the most that rules could give back.
+	stay, bestCase float64
+	// overload penalty is its host's with it, and relief the change without it.
+	overloadPenalty, relief float64
 }
 
-// findMove improves on best with moves of one piece to the hints and a sample.
-func (s *Search) findMove(piece int32, bargain float64, best *step) {
-	k, from := s.kindOf(piece), s.host[piece]
-	s.hintCompany(k, repairWidth)
+// findMove improves on best with moves of one item to the hints and a sample.
+func (s *Search) findMove(item int32, bestDelta float64, best *step) {
+	k, from := s.typeOf(item), s.host[item]
+	s.hintPartners(k, repairWidth)
 	s.count(k, from, -1)
-	l := leaving{kind: k, piece: piece, from: from, stay: s.price(k, from), strain: s.heatedStrain(from)}
-	l.hope = math.Min(0, bargain-l.stay)
+	l := candidateMove{itemType: k, item: item, from: from, stay: s.costDelta(k, from), overloadPenalty: s.weightedOverload(from)}
+	l.bestCase = math.Min(0, bestDelta-l.stay)
 	rooms := s.roomOf(from)
 	for r := range rooms {
-		l.relief += rooms[r].strain(rooms[r].free + k.needs[r])
+		l.relief += rooms[r].overloadPenalty(rooms[r].free + k.needs[r])
 	}
-	l.relief = float64(l.relief*(s.hostHeat[from]-s.heat[piece])) - l.strain
+	l.relief = float64(l.relief*(s.hostWeight[from]-s.itemWeight[item])) - l.overloadPenalty
 	s.hints = slices.DeleteFunc(s.hints, func(host int32) bool { return host == from || !s.admits(k, host) })
 	if !s.findShift(&l, best) {
 		s.findSwap(&l, best)
@@ -129,17 +129,17 @@ func (s *Search) findMove(piece int32, bargain float64, best *step) {
 	s.count(k, from, 1)
 }
 
-// findShift adds a sample to the hints, and tries the piece on each. It reports
+// findShift adds a sample to the hints, and tries the item on each. It reports
 // whether one takes it with no harm at all, which no swap would better by much.
-func (s *Search) findShift(l *leaving, best *step) (clean bool) {
-	region := &l.reach.allowed
-	if l.wish != none && !s.oneIn(4) {
-		region = &l.reach.liked
+func (s *Search) findShift(l *candidateMove, best *step) (clean bool) {
+	region := &l.domain.allowed
+	if l.preference != none && !s.oneIn(4) {
+		region = &l.domain.preferred
 	}
-	hosts := s.sample(l.kind, region)
+	hosts := s.sample(l.itemType, region)
 	width, _ := s.breadth()
 	for range width {
-		if host := s.draw(&hosts, l.kind); host != none && host != l.from {
+		if host := s.draw(&hosts, l.itemType); host != none && host != l.from {
 			s.hints = append(s.hints, host)
 		}
 	}
@@ -152,7 +152,7 @@ func (s *Search) findShift(l *leaving, best *step) (clean bool) {
 		return clean
 	}
 	for range width * seldom * int(1+s.below(2)*s.below(seldom)) {
-		host := s.draw(&hosts, l.kind)
+		host := s.draw(&hosts, l.itemType)
 		if host == none || best.change < -tiny {
 			break
 		}
@@ -161,100 +161,100 @@ func (s *Search) findShift(l *leaving, best *step) (clean bool) {
 	return clean
 }
 
-func (s *Search) findSwap(l *leaving, best *step) {
-	hope := l.hope
-	// Mostly, a host that the piece's rules object to is not worth a swap. Sometimes
-	// the swap is with the very piece that they object to.
+func (s *Search) findSwap(l *candidateMove, best *step) {
+	bestCase := l.bestCase
+	// Mostly, a host that the item's rules object to is not worth a swap. Sometimes
+	// the swap is with the very item that they object to.
 	wary := !s.oneIn(4)
 	for _, host := range s.hints {
-		if hope < 0 {
-			gain := s.price(l.kind, host) - l.stay
-			if s.hopeful = s.hopeful || gain < -tiny; wary {
-				l.hope = gain
+		if bestCase < 0 {
+			gain := s.costDelta(l.itemType, host) - l.stay
+			if s.sawBetterHost = s.sawBetterHost || gain < -tiny; wary {
+				l.bestCase = gain
 			}
 		}
 		s.trySwaps(l, host, best)
 	}
-	if l.hope = hope; s.triesKin() {
-		for _, other := range s.kinOf(l.kind) {
-			if host := s.host[other]; host != l.from && s.admits(l.kind, host) {
+	if l.bestCase = bestCase; s.triesSwapCandidates() {
+		for _, other := range s.swapCandidatesOf(l.itemType) {
+			if host := s.host[other]; host != l.from && s.admits(l.itemType, host) {
 				s.work++
-				s.trySeats(l, host, int(s.seat[other]), 1, best)
+				s.tryResidents(l, host, int(s.residentIndex[other]), 1, best)
 			}
 		}
 	}
 }
 
-func (s *Search) heatedStrain(host int32) float64 {
-	if !s.open.has(host) {
+func (s *Search) weightedOverload(host int32) float64 {
+	if !s.violated.has(host) {
 		return 0
 	}
-	return float64(s.strainOf(host) * s.hostHeat[host])
+	return float64(s.overloadOf(host) * s.hostWeight[host])
 }
 
-func (s *Search) tryShift(l *leaving, host int32, best *step) (clean bool) {
-	strain := s.strainWith(host, l.needs)
-	change := l.relief + float64(strain*(s.hostHeat[host]+s.heat[l.piece])) - s.heatedStrain(host)
-	if change+l.hope >= best.change {
+func (s *Search) tryShift(l *candidateMove, host int32, best *step) (clean bool) {
+	overloadPenalty := s.overloadWith(host, l.needs)
+	change := l.relief + float64(overloadPenalty*(s.hostWeight[host]+s.itemWeight[l.item])) - s.weightedOverload(host)
+	if change+l.bestCase >= best.change {
 		return false
 	}
-	price := s.price(l.kind, host)
-	if change += price - l.stay; change < best.change {
-		*best = step{l.piece, host, none, change}
+	delta := s.costDelta(l.itemType, host)
+	if change += delta - l.stay; change < best.change {
+		*best = step{l.item, host, none, change}
 	}
-	return strain == 0 && price < tiny && change < -tiny
+	return overloadPenalty == 0 && delta < tiny && change < -tiny
 }
 
-func (s *Search) trySwaps(l *leaving, host int32, best *step) {
+func (s *Search) trySwaps(l *candidateMove, host int32, best *step) {
 	const mostPartners = 24
 	if n := len(s.residents[host]); n > mostPartners {
-		s.trySeats(l, host, int(s.below(n-mostPartners+1)), mostPartners, best)
+		s.tryResidents(l, host, int(s.below(n-mostPartners+1)), mostPartners, best)
 	} else {
-		s.trySeats(l, host, 0, n, best)
+		s.tryResidents(l, host, 0, n, best)
 	}
 }
 
-// trySeats prices swaps with a run of a host's residents.
-func (s *Search) trySeats(l *leaving, host int32, first, n int, best *step) {
-	others, cargo := s.residents[host][first:][:n], s.cargo[host][first*s.resources:]
+// tryResidents prices swaps with a run of a host's residents.
+func (s *Search) tryResidents(l *candidateMove, host int32, first, n int, best *step) {
+	others, residentNeeds := s.residents[host][first:][:n], s.residentNeeds[host][first*s.resources:]
 	s.work += int64(len(others))
 	needs := l.needs
 	here, there := s.roomOf(l.from)[:len(needs)], s.roomOf(host)[:len(needs)]
-	before := l.strain + s.heatedStrain(host)
-	heatHere, heatThere := s.hostHeat[l.from]-s.heat[l.piece], s.hostHeat[host]+s.heat[l.piece]
+	before := l.overloadPenalty + s.weightedOverload(host)
+	weightHere, weightThere := s.hostWeight[l.from]-s.itemWeight[l.item], s.hostWeight[host]+s.itemWeight[l.item]
 	for i, other := range others {
-		theirs := cargo[i*len(needs):][:len(needs)]
-		var strainHere, strainThere float64
+		theirs := residentNeeds[i*len(needs):][:len(needs)]
+		var overloadHere, overloadThere float64
 		for r, need := range needs {
 			more := need - theirs[r]
-			strainHere += here[r].strain(here[r].free + more)
-			strainThere += there[r].strain(there[r].free - more)
+			overloadHere += here[r].overloadPenalty(here[r].free + more)
+			overloadThere += there[r].overloadPenalty(there[r].free - more)
 		}
-		var heat float64
+		var itemWeight float64
 		if s.confined {
-			heat = s.heat[other]
+			itemWeight = s.itemWeight[other]
 		}
-		change := float64(strainHere*(heatHere+heat)) + float64(strainThere*(heatThere-heat)) - before
-		if change+l.hope >= best.change || change+l.hope > -tiny && !l.bare() || s.restsUntil[other] > s.steps {
+		change := float64(overloadHere*(weightHere+itemWeight)) + float64(overloadThere*(weightThere-itemWeight)) - before
+		if change+l.bestCase >= best.change || change+l.bestCase > -tiny && !l.bare() || s.tabuUntil[other] > s.steps {
 			continue
 		}
-		if k := s.kindOf(other); k != l.kind && k.reach.allowed.Has(l.from) {
-			if change += s.priceSwap(l, k, host); change < best.change {
-				*best = step{l.piece, host, other, change}
+		if k := s.typeOf(other); k != l.itemType && k.domain.allowed.Has(l.from) {
+			if change += s.swapDelta(l, k, host); change < best.change {
+				*best = step{l.item, host, other, change}
 			}
 		}
 	}
 }
 
-func (s *Search) priceSwap(l *leaving, other *kind, host int32) float64 {
+func (s *Search) swapDelta(l *candidateMove, other *itemType, host int32) float64 {
 	s.work += int64(2 + 2*len(other.shares) + 2*len(l.shares))
 	change := math.Inf(1)
 	s.count(other, host, -1)
 	if s.admits(other, l.from) {
-		change = s.price(l.kind, host) - l.stay - s.price(other, host)
-		s.count(l.kind, host, 1)
-		change += s.price(other, l.from)
-		s.count(l.kind, host, -1)
+		change = s.costDelta(l.itemType, host) - l.stay - s.costDelta(other, host)
+		s.count(l.itemType, host, 1)
+		change += s.costDelta(other, l.from)
+		s.count(l.itemType, host, -1)
 	}
 	s.count(other, host, 1)
 	return change

@@ -1,5 +1,6 @@
-// Package search builds a plan greedily and repairs it by weighted
-// min-conflicts. It is quick at any size, and proves nothing.
+// Package search is local search: greedy construction, then min-conflicts repair
+// with constraint weighting and a tabu list, inside an iterated local search. It
+// is quick at any size, and proves nothing.
 //
 // Products are wrapped in float64() so that no processor fuses them with a sum,
 // which would make plans differ between machines.
@@ -39,18 +40,18 @@ type Search struct {
 	work   int64
 	steps  int64
 
-	pieces
+	items
 	hosts
-	board
+	constraintSet
 	weights
 	journal
-	aims
-	estate
-	thorough   bool
-	buildWidth int     // hosts sampled for each piece that is placed
-	lookCredit int     // hosts that long looks may still sample
-	hopeful    bool    // the last step saw a host that suits its piece's rules better, room aside
-	hints      []int32 // hosts that the next move tries besides its sample
+	attempt
+	openHosts
+	thorough      bool
+	buildWidth    int     // hosts sampled for each item that is placed
+	sampleBudget  int     // hosts that long looks may still sample
+	sawBetterHost bool    // the last step saw a host that suits its item's rules better, room aside
+	hints         []int32 // hosts that the next move tries besides its sample
 
 	// stuck is a group that no host can take, which leaves nothing to search for.
 	stuck int32
@@ -61,21 +62,21 @@ type Search struct {
 func New(g *ground.Problem, options Options) *Search {
 	s := &Search{g: g, start: options.Start, random: rand.New(rand.NewPCG(options.Seed, 0)), stuck: none}
 	s.rankObjectives(options.Objectives)
-	s.formPieces()
+	s.formItems()
 	s.listHosts()
-	s.setGoals()
-	s.findReach()
-	s.finishGoals()
-	s.gatherFlocks()
+	s.addConstraints()
+	s.findDomains()
+	s.finishConstraints()
+	s.countReplicas()
 	s.buildWidth, s.thorough = s.chooseBuildWidth(), options.Thorough
 	s.origin = filled(len(s.host), none)
 	return s
 }
 
 // Run searches on until it has spent that much more effort, has a plan that
-// costs no more than floor, or ctx ends. The first call places every unit,
+// costs no more than lowerBound, or ctx ends. The first call places every unit,
 // whatever that takes.
-func (s *Search) Run(ctx context.Context, effort int64, floor model.Cost) {
+func (s *Search) Run(ctx context.Context, effort int64, lowerBound model.Cost) {
 	if s.stuck != none || !s.built && !s.construct(ctx) {
 		return
 	}
@@ -89,7 +90,7 @@ func (s *Search) Run(ctx context.Context, effort int64, floor model.Cost) {
 		}
 		if !s.found {
 			s.seekPlan()
-		} else if !s.improve(floor) {
+		} else if !s.improve(lowerBound) {
 			break
 		}
 	}
@@ -104,8 +105,8 @@ func (s *Search) Cost() (model.Cost, bool) { return s.best, s.found }
 // Spent is all the effort so far.
 func (s *Search) Spent() int64 { return s.work / workPerEffort }
 
-// Troubles is the fewest hosts and hard rules that were in trouble at one time.
-func (s *Search) Troubles() int {
+// Violations is the fewest hosts and hard rules that were violated at one time.
+func (s *Search) Violations() int {
 	if s.stuck != none {
 		return 1
 	}
@@ -119,11 +120,11 @@ func (s *Search) Assignment() ground.Assignment {
 		return nil
 	}
 	a := make(ground.Assignment, s.g.Units)
-	for piece, host := range s.host {
-		if s.origin[piece] != none {
-			host = s.origin[piece]
+	for item, host := range s.host {
+		if s.origin[item] != none {
+			host = s.origin[item]
 		}
-		for unit := range s.unitsOf(int32(piece)) {
+		for unit := range s.unitsOf(int32(item)) {
 			a[unit] = host
 		}
 	}
@@ -134,11 +135,11 @@ func (s *Search) Assignment() ground.Assignment {
 // rules and ties. Once there is a plan, it must be a plan too.
 func (s *Search) Adopt(a ground.Assignment) {
 	s.rollBack()
-	for piece := range int32(len(s.host)) {
-		if host := a[s.firstUnit(piece)]; host != s.host[piece] {
-			s.move(piece, host)
-			if s.kindOf(piece).paid {
-				s.invite(host)
+	for item := range int32(len(s.host)) {
+		if host := a[s.firstUnit(item)]; host != s.host[item] {
+			s.move(item, host)
+			if s.typeOf(item).paid {
+				s.openHost(host)
 			}
 		}
 	}

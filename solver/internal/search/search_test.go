@@ -32,7 +32,7 @@ func TestPlansHoldAndCostWhatTheSearchSays(t *testing.T) {
 		if !ground.Better(least, claimed, objectives) {
 			optimal++
 		}
-		s.Polish(t.Context())
+		s.BreakTies(t.Context())
 		if cost, holds := g.Score(s.Assignment()); !holds || ground.Better(claimed, cost, objectives) {
 			t.Fatalf("polish turned %v into %v, holds %v", claimed, cost, holds)
 		}

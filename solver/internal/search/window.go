@@ -34,7 +34,7 @@ func (w *window) most() int32 { return int32(len(w.holding) - 1) }
 
 func (w *window) distance(low, units int32) int32 { return max(0, low-units, units-low-w.skew) }
 
-func (w *window) rise(domain, units, more int32) int32 {
+func (w *window) slope(domain, units, more int32) int32 {
 	if !w.compares(domain) {
 		return 0
 	}

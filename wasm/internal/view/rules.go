@@ -80,7 +80,7 @@ func (g *grouper) of(selector model.Selector) int {
 // item is the index of the `to` item that placed a unit.
 func (g *grouper) item(app int32, unit *model.Unit) int {
 	if seat, ok := g.roster.InSlot(app, unit.Slot); ok {
-		return int(g.roster.Seats[seat].Item)
+		return int(g.roster.Units[seat].Item)
 	}
 	return roster.None
 }

@@ -1,0 +1,174 @@
+package conflict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/bound"
+)
+
+// mostNames is how many names a sentence lists before it counts the rest.
+const mostNames = 4
+
+// Clash is constraints that cannot hold together.
+type Clash struct {
+	problem *model.Problem
+	g       *ground.Problem // with those constraints alone
+	core    []int32
+	rules   map[int32][]*ground.Rule // by constraint
+	// count is the counting argument behind the clash, if there is one.
+	count *bound.Refutation
+}
+
+// New studies the sorted constraints of a problem that cannot hold together.
+func New(problem *model.Problem, g *ground.Problem, core []int32) *Clash {
+	c := &Clash{problem: problem, g: g.KeepOnly(core), core: core, rules: map[int32][]*ground.Rule{}}
+	for i := range c.g.Rules {
+		rule := &c.g.Rules[i]
+		c.rules[rule.Constraint] = append(c.rules[rule.Constraint], rule)
+	}
+	if len(problem.Hosts) > 0 {
+		c.count = bound.New(c.g).Refute()
+	}
+	return c
+}
+
+// Conflict words the clash, in the order of the files.
+func (c *Clash) Conflict(minimal bool) *model.Conflict {
+	conflict := &model.Conflict{Minimal: minimal, Summary: c.summary()}
+	for _, index := range c.core {
+		constraint := &c.g.Constraints[index]
+		text, detail := c.describe(index)
+		conflict.Members = append(conflict.Members, model.Culprit{ID: constraint.ID, At: constraint.At, Text: text, Detail: detail})
+	}
+	slices.SortStableFunc(conflict.Members, func(a, b model.Culprit) int {
+		return cmp.Or(strings.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line)
+	})
+	return conflict
+}
+
+func (c *Clash) describe(index int32) (text, detail string) {
+	constraint, rules := &c.g.Constraints[index], c.rules[index]
+	switch constraint.Origin {
+	case ground.FromCapacity:
+		r := slices.IndexFunc(c.g.Resources, func(r ground.Resource) bool { return r.Constraint == index })
+		return "units must fit in their host's " + c.g.Resources[r].Name, c.capacityDetail(r)
+	case ground.FromPort:
+		return "only one unit on a machine can bind port " + strings.TrimPrefix(constraint.ID, "port:"), c.sizeOf(rules[0].A)
+	case ground.FromTo:
+		return c.describeTo(constraint.Application, rules)
+	case ground.FromMachines:
+		detail = phrase.Count(c.g.Size(rules[0].A), "machine")
+		if len(c.problem.Hosts) > 0 {
+			detail += ", " + phrase.Count(len(c.g.Hosts), "usable host")
+		}
+		return "each machine needs a host of its own", detail
+	case ground.FromMaxMoves:
+		if c.g.MaxMoves == 0 {
+			return "no unit may move (--max-moves)", ""
+		}
+		return "at most " + phrase.Count(int(c.g.MaxMoves), "unit") + " may move (--max-moves)", ""
+	default:
+		return phrase.Rule(constraint.Rule), c.ruleDetail(constraint.Rule, rules)
+	}
+}
+
+func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, detail string) {
+	var items []string
+	for i := range app.To {
+		item := cmp.Or(app.To[i].Text, phrase.Placement(&app.To[i]))
+		if app.To[i].Kind == model.OnMachine && app.To[i].Container == "" {
+			item = "machine " + item
+		}
+		items = append(items, item)
+	}
+	items = slices.Compact(items)
+	text = app.Name + " must go to " + phrase.List(items, mostNames)
+	var narrowest *ground.Rule
+	for _, rule := range rules {
+		if rule.Hosts != ground.None && (narrowest == nil || c.g.HostSets[rule.Hosts].Len() < c.g.HostSets[narrowest.Hosts].Len()) {
+			narrowest = rule
+		}
+	}
+	if narrowest != nil && len(c.problem.Hosts) > 0 {
+		if detail = c.matching(narrowest.Hosts); len(items) > 1 {
+			detail = "for " + phrase.Selector(c.g.HostSelectors[narrowest.Hosts]) + ", " + detail
+		}
+	}
+	return text, detail
+}
+
+func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
+	rule, blamed := rules[0], false
+	if c.count != nil && c.count.Rule != nil && c.count.Rule.Constraint == rule.Constraint && c.count.Argument != bound.Exclusive {
+		rule, blamed = c.count.Rule, true
+	}
+	switch {
+	case rule.Hosts != ground.None && len(c.problem.Hosts) == 0:
+		return ""
+	case rule.Hosts != ground.None:
+		return c.matching(rule.Hosts)
+	case source.Each != "" && len(rules) > 1 && !blamed:
+		return phrase.Count(len(rules), source.Each)
+	case rule.Kind == model.Spread:
+		names := make([]string, len(rule.Domains))
+		for i, domain := range rule.Domains {
+			names[i] = c.domainName(rule.Scope, domain)
+		}
+		return fmt.Sprintf("%s over %s: %s", phrase.Count(c.g.Size(rule.A), "unit"), c.domains(rule.Scope, int64(len(names))), phrase.List(names, mostNames))
+	case rule.Kind == model.Beside && len(c.g.Sets[rule.B]) == 0:
+		return "there is no such unit"
+	case (rule.Kind == model.Beside || rule.Kind == model.AwayFrom) && rule.B != rule.A && len(c.g.Sets[rule.B]) > 0:
+		return c.sizeOf(rule.A) + ", " + c.sizeOf(rule.B)
+	}
+	return c.sizeOf(rule.A)
+}
+
+// capacityDetail sets the largest need beside the largest host, unless the summary says more.
+func (c *Clash) capacityDetail(r int) string {
+	if c.count != nil && c.count.Resource == r && slices.Contains([]bound.Argument{bound.TooBig, bound.Volume, bound.Items, bound.Packing}, c.count.Argument) {
+		return ""
+	}
+	var largest int64
+	for _, host := range c.g.Hosts {
+		largest = max(largest, host.Capacity[r])
+	}
+	groups := c.subjects()
+	groups = slices.DeleteFunc(groups, func(i int32) bool { return c.g.Groups[i].Needs[r] == 0 })
+	slices.SortStableFunc(groups, func(a, b int32) int { return cmp.Compare(c.g.Groups[b].Needs[r], c.g.Groups[a].Needs[r]) })
+	var needs []string
+	for _, i := range groups {
+		if group := &c.g.Groups[i]; len(needs) < mostNames {
+			needs = append(needs, fmt.Sprintf("%s needs %d × %s", group.Name, group.Count, c.amount(r, group.Needs[r])))
+		}
+	}
+	return strings.Join(append(needs, "the largest host has "+c.largest(r, ground.AllHosts(len(c.g.Hosts)))), ", ")
+}
+
+// subjects are the groups that the clash is about: those that counting blames,
+// or those that its rules name, or else all.
+func (c *Clash) subjects() (groups []int32) {
+	if c.count != nil && len(c.count.Groups) > 0 {
+		return slices.Clone(c.count.Groups)
+	}
+	seen := map[int32]bool{ground.None: true}
+	for _, rule := range c.g.Rules {
+		for _, set := range []int32{rule.A, rule.B} {
+			if !seen[set] && (set == rule.A || rule.Kind != model.Isolate) {
+				seen[set], groups = true, append(groups, c.g.Sets[set]...)
+			}
+		}
+	}
+	for i := range c.g.Groups {
+		if len(c.g.Rules) == 0 {
+			groups = append(groups, int32(i))
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}

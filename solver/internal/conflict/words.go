@@ -1,0 +1,223 @@
+package conflict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/bound"
+)
+
+// summary does the arithmetic of the counting argument.
+func (c *Clash) summary() string {
+	r := c.count
+	if len(c.problem.Hosts) > 0 && !slices.ContainsFunc(c.g.Hosts, func(host ground.Host) bool { return !host.Cordoned }) {
+		return "No host is ready" + c.unusable()
+	} else if r == nil {
+		return ""
+	}
+	who, many := c.names(r.Groups)
+	needs, has := phrase.Agree(many, "needs", "need"), phrase.Agree(many, "has", "have")
+	switch r.Argument {
+	case bound.NoHost:
+		return "No host is left for " + who + c.unusable()
+	case bound.Stuck:
+		return fmt.Sprintf("%s cannot leave %s", who, c.hostNames(r.Hosts))
+	case bound.TooBig:
+		return fmt.Sprintf("%s %s %s on one host, and the most on offer is %s", who, needs, c.measure(r.Resource, r.Demand), c.largest(r.Resource, r.Hosts))
+	case bound.Volume:
+		if r.Hosts.Len() == 1 && len(c.g.Hosts) > 1 {
+			return fmt.Sprintf("%s %s %s on %s, which has %s", who, needs, c.measure(r.Resource, r.Demand), c.hostNames(r.Hosts), c.usable(r.Resource, r.Hosts, r.Supply))
+		}
+		return fmt.Sprintf("%s %s %s in all, and %s %s", who, needs, c.measure(r.Resource, r.Demand), c.hostsHave(r.Hosts), c.usable(r.Resource, r.Hosts, r.Supply))
+	case bound.Items:
+		return fmt.Sprintf("%s %s room for %s %s, and %s room for it %s", who, needs, c.measure(r.Resource, r.Size), times(r.Demand), c.hostsHave(r.Hosts), times(r.Supply))
+	case bound.Packing:
+		return fmt.Sprintf("By %s alone %s %s %s, and can use %d", c.g.Resources[r.Resource].Name, who, needs, count(r.Demand, "host"), r.Supply)
+	case bound.Room:
+		return fmt.Sprintf("%s %s %s, and %s room for %d", who, has, count(r.Demand, "unit"), c.hostsHave(r.Hosts), r.Supply)
+	case bound.Pigeonhole:
+		return c.pigeonhole()
+	case bound.Tied:
+		return fmt.Sprintf("%s would have to be all on one host", who)
+	case bound.Partners:
+		if r.Supply == 0 {
+			return fmt.Sprintf("%s %s a partner, and no other unit can be one", count(r.Demand, "unit"), phrase.Agree(r.Demand > 1, "needs", "need"))
+		}
+		return fmt.Sprintf("%s %s a partner, and %s can serve only %d", count(r.Demand, "unit"), phrase.Agree(r.Demand > 1, "needs", "need"), count(r.Size, "partner"), r.Supply)
+	case bound.Skew:
+		emptiest := "another"
+		if r.Domain != ground.None {
+			emptiest = c.domainName(r.Scope, r.Domain)
+		}
+		return fmt.Sprintf("Some %s would hold %s or more, and %s at most %d", c.g.Scopes[r.Scope].Name, count(r.Demand, "unit"), emptiest, r.Supply)
+	case bound.Scattered:
+		return fmt.Sprintf("%s %s at least %s", who, needs, c.domains(r.Scope, r.Demand))
+	case bound.Exclusive:
+		return fmt.Sprintf("%s may not share, so they need %s between them, and can use %d%s", c.tenants(), c.domains(r.Scope, r.Demand), r.Supply, c.unusable())
+	default:
+		return count(r.Demand, "unit") + " would have to move"
+	}
+}
+
+func (c *Clash) pigeonhole() string {
+	r, noun := c.count, "unit"
+	if c.g.Constraints[r.Rule.Constraint].Origin == ground.FromMachines {
+		noun = "machine"
+	}
+	text := fmt.Sprintf("%s must keep apart, and can use %s", count(r.Demand, noun), c.domains(r.Scope, r.Size))
+	if r.Supply != r.Size {
+		text += fmt.Sprintf(", with room for %d", r.Supply)
+	}
+	if r.Scope == ground.HostScope && r.Size > 0 && int(r.Size) < len(c.g.Hosts) {
+		text += ": " + c.hostNames(r.Hosts)
+	}
+	return text + c.unusable()
+}
+
+// tenants counts the stacks that an Exclusive argument is about, or names its units.
+func (c *Clash) tenants() string {
+	stacks := map[string]bool{}
+	for _, i := range c.count.Groups {
+		if app := c.g.Groups[i].Application; app != nil && app.Stack != "" {
+			stacks[app.Stack] = true
+		}
+	}
+	if int64(len(stacks)) == c.count.Size {
+		return phrase.Count(len(stacks), "stack")
+	}
+	names, _ := c.names(c.count.Groups)
+	return names
+}
+
+func count(n int64, noun string) string { return phrase.Count(int(n), noun) }
+
+func times(n int64) string {
+	if n == 1 {
+		return "once"
+	}
+	return count(n, "time")
+}
+
+// names lists groups, as their application where all of its groups are there.
+func (c *Clash) names(groups []int32) (list string, many bool) {
+	missing := map[*model.Application]int{}
+	for _, group := range c.g.Groups {
+		missing[group.Application]++
+	}
+	for _, i := range groups {
+		missing[c.g.Groups[i].Application]--
+	}
+	var names []string
+	named := map[*model.Application]bool{}
+	for _, i := range groups {
+		switch group := &c.g.Groups[i]; {
+		case group.IsMachine() || missing[group.Application] > 0:
+			names, many = append(names, group.Name), many || group.Count > 1
+		case !named[group.Application]:
+			names, named[group.Application] = append(names, group.Application.Name), true
+		}
+	}
+	return phrase.List(names, mostNames), many || len(names) > 1
+}
+
+func (c *Clash) sizeOf(set int32) string {
+	names, many := c.names(c.g.Sets[set])
+	if groups := c.g.Sets[set]; len(groups) == 1 && c.g.Groups[groups[0]].IsMachine() {
+		return names
+	}
+	return names + phrase.Agree(many, " has ", " have ") + phrase.Count(c.g.Size(set), "unit")
+}
+
+func (c *Clash) hostNames(hosts ground.HostSet) string {
+	var names []string
+	for host := range hosts.All() {
+		names = append(names, c.g.Hosts[host].Source.Name)
+	}
+	return phrase.List(names, mostNames)
+}
+
+func (c *Clash) hostsHave(hosts ground.HostSet) string {
+	if n := hosts.Len(); n == 0 || n > mostNames {
+		return fmt.Sprintf("the %s in reach have", phrase.Count(n, "host"))
+	}
+	return c.hostNames(hosts) + phrase.Agree(hosts.Len() > 1, " has", " have")
+}
+
+// unusable counts the hosts that are not ready, if any.
+func (c *Clash) unusable() string {
+	states := map[model.HostState]int{}
+	for _, host := range c.problem.Hosts {
+		states[host.State]++
+	}
+	var parts []string
+	for _, state := range []model.HostState{model.Down, model.Cordoned} {
+		if n := states[state]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s %s", phrase.Count(n, "host"), phrase.Agree(n > 1, "is", "are"), state))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + phrase.List(parts, len(parts)) + ")"
+}
+
+func (c *Clash) domains(scope int32, n int64) string { return count(n, c.g.Scopes[scope].Name) }
+
+func (c *Clash) domainName(scope, domain int32) string {
+	return cmp.Or(c.g.Scopes[scope].Domains[domain], "no "+c.g.Scopes[scope].Name)
+}
+
+func (c *Clash) quantity(r int, steps int64) model.Quantity {
+	step := c.g.Resources[r].Step
+	return model.Quantity(min(steps, ground.Unlimited/int64(step))) * step
+}
+
+func (c *Clash) amount(r int, steps int64) string {
+	return c.quantity(r, steps).Format(c.g.Resources[r].Name)
+}
+
+func (c *Clash) measure(r int, steps int64) string {
+	return sized(c.g.Resources[r].Name, c.quantity(r, steps))
+}
+
+func sized(resource string, amount model.Quantity) string {
+	if model.IsSize(resource) {
+		return amount.Format(resource) + " of " + resource
+	}
+	return amount.Format(resource) + " " + resource
+}
+
+// offers gives the most and the sum that some hosts have, as their user wrote it.
+func (c *Clash) offers(r int, hosts ground.HostSet) (most, sum model.Quantity) {
+	for host := range hosts.All() {
+		offer := ground.Offer(c.problem, c.g.Hosts[host].Source, c.g.Resources[r].Name)
+		most, sum = max(most, offer), min(sum+offer, ground.Unlimited)
+	}
+	return most, sum
+}
+
+func (c *Clash) largest(r int, hosts ground.HostSet) string {
+	most, _ := c.offers(r, hosts)
+	text := most.Format(c.g.Resources[r].Name)
+	if r := c.count; r != nil && r.Argument == bound.TooBig && most >= model.Quantity(r.Demand)*c.g.Resources[r.Resource].Step {
+		text += ", before the units that are fixed there"
+	}
+	return text
+}
+
+// usable words a supply, which fixed units and remainders too small for any unit
+// make less than the hosts' total.
+func (c *Clash) usable(r int, hosts ground.HostSet, supply int64) string {
+	_, sum := c.offers(r, hosts)
+	if total := sum.Format(c.g.Resources[r].Name); total != c.amount(r, supply) {
+		if sum < model.Quantity(c.count.Demand)*c.g.Resources[r].Step {
+			return total
+		}
+		return total + ", of which they can use " + c.amount(r, supply)
+	}
+	return c.amount(r, supply)
+}
