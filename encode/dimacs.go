@@ -1,5 +1,3 @@
-// Package encode writes a problem's hard rules for any SAT solver. The clauses
-// come from the encoder that feeds berth's own engine, gini.
 package encode
 
 import (
@@ -11,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/berth-planner/berth/internal/cnf"
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
@@ -37,8 +34,8 @@ func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error
 	}
 	g := ground.FromRoster(r)
 	var f sat.Formula
-	var e *cnf.Encoding
-	if err := f.Build(ctx, func() { e = cnf.New(&f, g, cnf.Options{}) }); errors.Is(err, sat.ErrTooLarge) {
+	var e *Encoding
+	if err := f.Build(ctx, func() { e = New(&f, g, Options{}) }); errors.Is(err, sat.ErrTooLarge) {
 		return fmt.Errorf("the problem needs more than %d clauses", sat.MaxClauses)
 	} else if err != nil {
 		return err
@@ -46,7 +43,7 @@ func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error
 	// A bufio.Writer keeps its first error for Flush.
 	out := bufio.NewWriter(w)
 	line := []byte(legend)
-	for i, cells := range e.Cells {
+	for i, cells := range e.cells {
 		line = appendGroup(line, g, r, i, cells)
 		_, _ = out.Write(line)
 		line = line[:0]
@@ -64,7 +61,7 @@ func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error
 	return out.Flush()
 }
 
-func appendGroup(text []byte, g *ground.Problem, r *roster.Roster, index int, cells []cnf.Cell) []byte {
+func appendGroup(text []byte, g *ground.Problem, r *roster.Roster, index int, cells []cell) []byte {
 	group := &g.Groups[index]
 	if group.IsMachine() {
 		return text

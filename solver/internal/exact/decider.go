@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/berth-planner/berth/internal/cnf"
+	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/sat"
 )
@@ -20,7 +20,7 @@ type Answer struct {
 // Decider answers for any choice of a problem's constraints, learning as it goes.
 type Decider struct {
 	solver   sat.Solver
-	encoding *cnf.Encoding
+	encoding *encode.Encoding
 }
 
 // NewDecider encodes a problem, unless that takes more than so many clauses.
@@ -30,7 +30,7 @@ func NewDecider(ctx context.Context, g *ground.Problem, clauses int) (*Decider, 
 	}
 	d := &Decider{}
 	d.solver.Limit = clauses
-	err := d.solver.Build(ctx, func() { d.encoding = cnf.New(&d.solver.Formula, g, cnf.Options{Guarded: true, Ordered: true}) })
+	err := d.solver.Build(ctx, func() { d.encoding = encode.New(&d.solver.Formula, g, encode.Options{Guarded: true, Ordered: true}) })
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ package exact
 import (
 	"context"
 
-	"github.com/berth-planner/berth/internal/cnf"
+	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
@@ -20,7 +20,7 @@ type Prover struct {
 	g          *ground.Problem
 	objectives []model.Objective
 	solver     sat.Solver
-	encoding   *cnf.Encoding
+	encoding   *encode.Encoding
 	totals     []*sat.Total
 	within     map[target]sat.Lit
 	cautious   bool // the next question asks only for some improvement
@@ -42,17 +42,17 @@ type target struct {
 
 // NewProver encodes a problem, unless that takes more than so many clauses.
 func NewProver(ctx context.Context, g *ground.Problem, objectives []model.Objective, clauses int) (*Prover, error) {
-	if cnf.Cells(g) > clauses/clausesPerCell {
+	if encode.Cells(g) > clauses/clausesPerCell {
 		return nil, sat.ErrTooLarge
 	}
 	p := &Prover{g: g, objectives: objectives, within: map[target]sat.Lit{}}
 	p.solver.Limit = clauses
-	options := cnf.Options{Ordered: true}
+	options := encode.Options{Ordered: true}
 	for _, objective := range objectives {
 		options.Priced = options.Priced || objective == model.Hosts
 	}
 	err := p.solver.Build(ctx, func() {
-		p.encoding = cnf.New(&p.solver.Formula, g, options)
+		p.encoding = encode.New(&p.solver.Formula, g, options)
 		for _, objective := range objectives {
 			p.totals = append(p.totals, p.encoding.Cost(objective))
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/berth-planner/berth/internal/cnf"
+	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
@@ -133,7 +133,7 @@ func (r *portfolio) packs() bool { return r.Best != nil && r.gap() == model.Host
 
 func (r *portfolio) mayBuild() bool {
 	if r.cells == 0 {
-		r.cells = 1 + cnf.Cells(r.proverProblem())
+		r.cells = 1 + encode.Cells(r.proverProblem())
 	}
 	return r.clauses() > max(4*r.cells, min(2*r.tooLarge, mostClauses-1)) && r.tooLarge < mostClauses
 }

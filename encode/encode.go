@@ -1,7 +1,23 @@
-// Package cnf says a ground problem in clauses, and reads a model of them back
-// as an assignment. Replicas are interchangeable, so it counts each group's units
-// on each host, in unary, and never names a unit.
-package cnf
+// Package encode turns a placement problem into clauses, and a model of those
+// clauses back into a plan. [WriteDIMACS] gives the clauses to any SAT solver.
+// [Encoding] gives the same ones to gini; it is for berth's own solver alone, as
+// its arguments are of internal types.
+//
+// Replicas are interchangeable, so the variables count a group's units on each
+// host, in unary, and never name a unit. Take two units of db, the hosts a and b
+// in one zone and c in another, and the rule {anti-affinity: db, scope: zone}. The
+// rule leaves room for one unit on a host, so each count is one variable: a, b, c.
+//
+//	a + b + c = 2    every unit is placed           place.go
+//	¬a ∨ ¬b          at most one in the first zone  antiaffinity.go
+//	a ∨ b,  c        two zones for two units, so neither may stay empty
+//
+// The model {a, ¬b, c} decodes to the hosts a and c, and the roster names them:
+// db/0 on a and db/1 on c, unless other names keep more units where they run.
+//
+// A soft rule gives counts of its violations in place of clauses. An objective is
+// a weighted sum of counts, which the solver holds to ever lower bounds.
+package encode
 
 import (
 	"slices"
@@ -28,16 +44,16 @@ type Encoding struct {
 	g       *ground.Problem
 	options Options
 	guards  []sat.Lit // by constraint
-	// Cells are each group's counts on the hosts that it may use, by rising host.
-	Cells [][]Cell
+	// cells are each group's counts on the hosts that it may use, by rising host.
+	cells [][]cell
 	// tied groups share one variable per host with the rest of their block.
 	tied    []bool
 	loads   [][]load // by host
 	tallies map[[2]int32]*tally
 }
 
-// Cell is how many units of a group are on a host.
-type Cell struct {
+// cell is how many units of a group are on a host.
+type cell struct {
 	Host  int32
 	Count sat.Count
 }
@@ -53,14 +69,14 @@ type load struct {
 func New(f *sat.Formula, g *ground.Problem, options Options) *Encoding {
 	e := &Encoding{
 		f: f, g: g, options: options, guards: slices.Repeat([]sat.Lit{sat.True}, len(g.Constraints)),
-		Cells: make([][]Cell, len(g.Groups)), tied: make([]bool, len(g.Groups)),
+		cells: make([][]cell, len(g.Groups)), tied: make([]bool, len(g.Groups)),
 		loads: make([][]load, len(g.Hosts)), tallies: map[[2]int32]*tally{},
 	}
 	e.placeGroups()
 	e.keepCordons()
 	for i := range g.Rules {
 		if rule := &g.Rules[i]; rule.Hard() {
-			e.demand(rule)
+			familyOf(rule.Kind).demand(e, rule, e.Guard(rule.Constraint))
 		}
 	}
 	e.keepCapacity()
@@ -79,41 +95,6 @@ func (e *Encoding) Guard(constraint int32) sat.Lit {
 		e.guards[constraint] = e.f.NewLit()
 	}
 	return e.guards[constraint]
-}
-
-// Decode reads an assignment from the values of the counts in a model.
-func (e *Encoding) Decode(value func(sat.Count) int) ground.Assignment {
-	a := make(ground.Assignment, 0, e.g.Units)
-	for i, cells := range e.Cells {
-		if fixed := e.g.Groups[i].Fixed; fixed != nil {
-			a = append(a, fixed...)
-			continue
-		}
-		for _, cell := range cells {
-			for range value(cell.Count) {
-				a = append(a, cell.Host)
-			}
-		}
-	}
-	return a
-}
-
-// Occupied gives the literals that an assignment makes true.
-func (e *Encoding) Occupied(a ground.Assignment) (lits []sat.Lit) {
-	for i, cells := range e.Cells {
-		group := &e.g.Groups[i]
-		if group.Fixed != nil {
-			continue
-		}
-		units := map[int32]int{}
-		for _, host := range a.Hosts(group) {
-			units[host]++
-		}
-		for _, cell := range cells {
-			lits = append(lits, cell.Count.Capped(units[cell.Host]).Lits...)
-		}
-	}
-	return lits
 }
 
 // Cells estimates how many counts a problem needs, without making them.

@@ -1,4 +1,4 @@
-package cnf
+package encode
 
 import (
 	"maps"
@@ -28,7 +28,7 @@ func (e *Encoding) tally(set, scope int32) *tally {
 	}
 	t = &tally{in: map[int32]*domainCells{}}
 	for _, group := range e.g.Sets[set] {
-		for _, cell := range e.Cells[group] {
+		for _, cell := range e.cells[group] {
 			e.f.Step()
 			domain := e.g.Scopes[scope].DomainOf[cell.Host]
 			p := t.in[domain]

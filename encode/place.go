@@ -1,4 +1,4 @@
-package cnf
+package encode
 
 import (
 	"maps"
@@ -46,7 +46,7 @@ func (e *Encoding) placeFixed(index int32) {
 
 func (e *Encoding) addCell(index, host int32, count sat.Count) {
 	group := &e.g.Groups[index]
-	e.Cells[index] = append(e.Cells[index], Cell{host, count})
+	e.cells[index] = append(e.cells[index], cell{host, count})
 	e.loads[host] = append(e.loads[host], load{count, group.Needs, !group.Free})
 }
 
@@ -99,7 +99,7 @@ func (e *Encoding) placeBlock(p *presolve, groups []int32) {
 		whole.count = sat.Bit(e.f.NewLit())
 		choices, e.loads[host] = append(choices, whole.count), append(e.loads[host], whole)
 		for _, i := range groups {
-			e.Cells[i] = append(e.Cells[i], Cell{host, sat.Count{Lits: slices.Repeat(whole.count.Lits, int(e.g.Groups[i].Count))}})
+			e.cells[i] = append(e.cells[i], cell{host, sat.Count{Lits: slices.Repeat(whole.count.Lits, int(e.g.Groups[i].Count))}})
 		}
 	}
 	e.f.Exactly(sat.True, choices, 1)
@@ -109,8 +109,8 @@ func (e *Encoding) placeBlock(p *presolve, groups []int32) {
 func (e *Encoding) countsOn(groups []int32, host int32) (counts []sat.Count) {
 	for _, group := range groups {
 		e.f.Step()
-		if at, ok := slices.BinarySearchFunc(e.Cells[group], host, func(c Cell, host int32) int { return int(c.Host - host) }); ok {
-			counts = append(counts, e.Cells[group][at].Count)
+		if at, ok := slices.BinarySearchFunc(e.cells[group], host, func(c cell, host int32) int { return int(c.Host - host) }); ok {
+			counts = append(counts, e.cells[group][at].Count)
 		}
 	}
 	return counts
@@ -123,42 +123,5 @@ func (e *Encoding) keepCordons() {
 				e.f.AtMost(sat.True, e.countsOn(pool.Groups, home.Host), int(home.Count))
 			}
 		}
-	}
-}
-
-func (e *Encoding) keepCapacity() {
-	for h, loads := range e.loads {
-		for r, resource := range e.g.Resources {
-			terms := make([]sat.Term, len(loads))
-			for i, l := range loads {
-				terms[i] = sat.Term{Count: l.count, Weight: l.needs[r]}
-			}
-			e.f.Add(e.Guard(resource.Constraint).Not(), e.f.NewTotal(0, terms).AtMost(e.g.Hosts[h].Capacity[r]))
-		}
-	}
-}
-
-// orderEqualHosts has each host's counts come no later, read as a word, than those
-// of the next equal host. Without it, one replica too many for a dozen hosts is
-// refuted once for every order of them.
-func (e *Encoding) orderEqualHosts() {
-	const longestWord = 256
-	word := func(host int) (lits []sat.Lit) {
-		for _, l := range e.loads[host] {
-			lits = append(lits, l.count.Lits...)
-		}
-		return lits[:min(len(lits), longestWord)]
-	}
-	previous := map[int32][]sat.Lit{}
-	for host, class := range e.g.HostClasses(e.options.Priced) {
-		later, equal := word(host), sat.True
-		for i, earlier := range previous[class] {
-			still := e.f.NewLit()
-			e.f.Add(equal.Not(), later[i].Not(), earlier)
-			e.f.Add(equal.Not(), later[i].Not(), still)
-			e.f.Add(equal.Not(), earlier, still)
-			equal = still
-		}
-		previous[class] = later
 	}
 }
