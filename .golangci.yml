@@ -4,7 +4,7 @@ run:
   build-tags: [manpage]
 linters:
   default: standard
-  enable: [depguard, errorlint, gocritic, nilerr, nolintlint, revive, unconvert, wastedassign]
+  enable: [depguard, errorlint, exhaustive, gocritic, nilerr, nolintlint, revive, unconvert, wastedassign]
   settings:
     depguard:
       rules:
@@ -20,6 +20,9 @@ linters:
         checker:
           files: ["**/internal/verify/*.go", "!$test"]
           allow: [$gostd, github.com/berth-planner/berth/model, github.com/berth-planner/berth/internal/phrase]
+    exhaustive:
+      # Every enum of the model bar these: a default would hide a kind that was added.
+      ignore-enum-types: '^(?:[^m]|m[^o]).*/internal/|model\.(HostState|Status|Severity|Quantity)$|^(reflect|text|go|gopkg)'
     gocritic:
       disabled-checks: [appendAssign]
     revive:

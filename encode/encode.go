@@ -97,8 +97,11 @@ func (e *Encoding) Guard(constraint int32) sat.Lit {
 	return e.guards[constraint]
 }
 
-// Cells estimates how many counts a problem needs, without making them.
-func Cells(g *ground.Problem) (cells int) {
+// clausesPerCell is fewer than any real problem needs for one count.
+const clausesPerCell = 4
+
+// FewestClauses estimates a problem's clauses from below, without making them.
+func FewestClauses(g *ground.Problem) (clauses int) {
 	allowed := g.Allowed()
 	sizes := make([]int, len(allowed.Sets))
 	for i, set := range allowed.Sets {
@@ -106,8 +109,8 @@ func Cells(g *ground.Problem) (cells int) {
 	}
 	for i, group := range g.Groups {
 		if group.Fixed == nil {
-			cells += sizes[allowed.Of[i]]
+			clauses += clausesPerCell * sizes[allowed.Of[i]]
 		}
 	}
-	return cells
+	return clauses
 }

@@ -13,9 +13,14 @@ type Problem struct {
 	Machines []Machine
 	// MachinesAt is the line to blame when there are too few hosts for that.
 	MachinesAt Position
-	// NumberMachines labels machines 0, 1, 2… and not by host, and breaks ties
-	// in favour of hosts that are already taken, as suits Juju.
+	// NumberMachines labels machines 0, 1, 2… and not by host.
 	NumberMachines bool
+	// PreferTaken breaks ties in favour of hosts that are already taken.
+	PreferTaken bool
+	// ToDefinesUnits says that an item of `to` is part of what a unit is, and not
+	// only where: a running unit cannot pass between the metal and a container, the
+	// first items are those that a smaller application keeps, and no remedy drops a list.
+	ToDefinesUnits bool
 
 	// Overcommit multiplies each host's resource; 1 where absent.
 	Overcommit Resources

@@ -19,7 +19,7 @@ func Build(problem *model.Problem) (*Problem, *roster.Roster) {
 // FromRoster grounds the problem whose roster that is.
 func FromRoster(r *roster.Roster) *Problem {
 	b := &builder{
-		Problem: &Problem{MaxMovesBy: None, PreferTaken: r.Problem.NumberMachines},
+		Problem: &Problem{MaxMovesBy: None, PreferTaken: r.Problem.PreferTaken},
 		source:  r.Problem, roster: r,
 		constraints: make(map[string]int32, len(r.Problem.Rules)), scopes: map[string]int32{},
 		sets: map[string]int32{}, picked: map[string][]selection.Pick{}, selected: map[string]int32{},

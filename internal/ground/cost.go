@@ -16,15 +16,3 @@ func Better(a, b model.Cost, objectives []model.Objective) bool {
 func Highest(a, b model.Cost) model.Cost {
 	return model.Cost{Moves: max(a.Moves, b.Moves), Penalty: max(a.Penalty, b.Penalty), Hosts: max(a.Hosts, b.Hosts)}
 }
-
-// Costing is that amount on one objective, and nothing on the others.
-func Costing(objective model.Objective, amount int64) model.Cost {
-	switch objective {
-	case model.Moves:
-		return model.Cost{Moves: amount}
-	case model.Penalty:
-		return model.Cost{Penalty: amount}
-	default:
-		return model.Cost{Hosts: amount}
-	}
-}

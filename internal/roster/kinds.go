@@ -22,7 +22,7 @@ func (r *Roster) kindOf(unit *Unit) string {
 // and reports false, if the bundle asks some of them to.
 func (r *Roster) keepKinds(app int32) bool {
 	owner := &r.Apps[app]
-	if !owner.loose || !r.Problem.NumberMachines || !r.Problem.Previous.Live {
+	if !owner.loose || !r.Problem.ToDefinesUnits || !r.Problem.Previous.Live {
 		return false
 	}
 	var identities []Identity

@@ -15,8 +15,8 @@ import (
 func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 	f := newFilters(hosts, diags)
 	problem := model.Problem{
-		NumberMachines: !b.kubernetes,
-		MachinesAt:     cmp.Or(b.tree.get("machines").at(), b.tree.get("applications").at()),
+		NumberMachines: !b.kubernetes, PreferTaken: !b.kubernetes, ToDefinesUnits: !b.kubernetes,
+		MachinesAt: cmp.Or(b.tree.get("machines").at(), b.tree.get("applications").at()),
 	}
 	for _, m := range b.machines {
 		if m.used {

@@ -55,8 +55,10 @@ func (c *Counter) Lower(objective model.Objective) int64 {
 		return c.countForcedMoves().moves
 	case model.Penalty:
 		return c.leastPenalty()
+	case model.Hosts:
+		return c.leastHostCost()
 	}
-	return c.leastHostCost()
+	return 0
 }
 
 func (c *Counter) first(arguments ...func() *Refutation) *Refutation {

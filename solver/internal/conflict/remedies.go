@@ -156,7 +156,7 @@ func (c *Clash) looserRules() (changes []change) {
 	}
 	for _, constraint := range c.members(ground.FromTo) {
 		name := constraint.Application.Name
-		if slices.ContainsFunc(constraint.Application.To, func(to model.Placement) bool { return to.Container != "" }) || c.problem.NumberMachines {
+		if slices.ContainsFunc(constraint.Application.To, func(to model.Placement) bool { return to.Container != "" }) || c.problem.ToDefinesUnits {
 			continue // without the list its units would be somewhere else in kind, not just in place
 		}
 		changes = append(changes, change{most: 1, at: constraint.At,

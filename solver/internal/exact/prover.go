@@ -12,9 +12,6 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// clausesPerCell is fewer than any real problem needs, to refuse a large one unbuilt.
-const clausesPerCell = 4
-
 // Prover closes the gap between the best plan and the bound from both sides.
 type Prover struct {
 	g          *ground.Problem
@@ -42,7 +39,7 @@ type target struct {
 
 // NewProver encodes a problem, unless that takes more than so many clauses.
 func NewProver(ctx context.Context, g *ground.Problem, objectives []model.Objective, clauses int) (*Prover, error) {
-	if encode.Cells(g) > clauses/clausesPerCell {
+	if encode.FewestClauses(g) > clauses {
 		return nil, sat.ErrTooLarge
 	}
 	p := &Prover{g: g, objectives: objectives, within: map[target]sat.Lit{}}
@@ -82,7 +79,7 @@ func (p *Prover) Raise(lowerBound model.Cost) {
 }
 
 func (p *Prover) raise(objective model.Objective, least int64) {
-	p.Raise(ground.Costing(objective, least))
+	p.Raise(model.Cost{}.With(objective, least))
 }
 
 // Spent is all the effort so far.

@@ -1,5 +1,6 @@
-// Package portfolio has counting, search and gini take turns at one ground problem,
-// sharing plans and bounds between turns, until one of them settles it.
+// Package portfolio runs a portfolio of subsolvers on one ground problem. Counting
+// comes first. Then each turn runs the local search and one other subsolver side by
+// side, and synchronises their plans and bounds, until a plan meets the bound.
 package portfolio
 
 import (
@@ -9,6 +10,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/bound"
@@ -17,7 +19,7 @@ import (
 	"github.com/berth-planner/berth/solver/internal/search"
 )
 
-// Effort is counted in steps of about a microsecond on one core.
+// Effort is counted in work units, each about a microsecond on one core.
 const (
 	KiloWork int64 = 1000
 	MegaWork       = 1000 * KiloWork
@@ -32,13 +34,13 @@ type Options struct {
 	OnlySAT    bool
 	Seed       uint64
 	Start      ground.Assignment
-	// UntilDeadline races until the context ends, and not only until it stalls.
+	// UntilDeadline goes on until the context ends, and not only until it stalls.
 	UntilDeadline bool
 	// StallLimit, unless 0, is how soon a portfolio that has a plan stalls.
 	StallLimit int64
 	// Effort, unless 0, ends the portfolio early.
 	Effort int64
-	// BreakTies results are the most pleasing of the equal plans nearby.
+	// BreakTies picks, of the equal plans nearby, one with replicas apart and load even.
 	BreakTies bool
 	// Improved, unless nil, hears of the best cost after each turn.
 	Improved func(cost *model.Cost)
@@ -60,150 +62,164 @@ type Result struct {
 type portfolio struct {
 	Options
 	Result
-	g      *ground.Problem
-	search *search.Search
-	scheduler
+	g          *ground.Problem
+	search     *search.Search
+	recorder   *instrument.Recorder
+	subsolvers []subsolver
+	whole      wholeSAT
+	index      *exact.Neighbourhoods // made on demand
+
+	turns      int
+	violations int  // the local search's fewest, a turn ago
+	stalled    bool // the last turn did not lower that
+	repairs    int
 	improvedAt int64
 }
 
-// Run races the engines.
+// Run solves a problem.
 func Run(ctx context.Context, g *ground.Problem, options Options) Result {
-	r := &portfolio{Options: options, g: g}
+	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx)}
 	if options.OnlySAT {
-		r.runSAT(ctx)
+		p.runSAT(ctx)
 	} else {
-		r.runAll(ctx)
+		p.runAll(ctx)
 	}
-	if r.Verdict == sat.Satisfiable && r.BreakTies && !clock.Expired(ctx) {
-		r.breakTies(ctx)
+	if p.Verdict == sat.Satisfiable && p.BreakTies && !clock.Expired(ctx) {
+		p.breakTies(ctx)
 	}
-	return r.Result
+	return p.Result
 }
 
-func (r *portfolio) newSearch(secondSearch bool) *search.Search {
-	return search.New(r.g, search.Options{Objectives: r.Objectives, Seed: r.Seed, Thorough: secondSearch, Start: r.Start})
+func (p *portfolio) newSearch(thorough bool) *search.Search {
+	return search.New(p.g, search.Options{Objectives: p.Objectives, Seed: p.Seed, Thorough: thorough, Start: p.Start})
 }
 
-func (r *portfolio) runSAT(ctx context.Context) {
-	prover, err := exact.NewProver(ctx, r.g, r.Objectives, sat.MaxClauses)
+func (p *portfolio) runSAT(ctx context.Context) {
+	prover, err := exact.NewProver(ctx, p.g, p.Objectives, sat.MaxClauses)
 	if err != nil {
-		r.TooLarge = errors.Is(err, sat.ErrTooLarge)
+		p.TooLarge = errors.Is(err, sat.ErrTooLarge)
 		return
 	}
-	for !prover.Done() && r.continues(ctx) {
+	for !prover.Done() && p.continues(ctx) {
 		prover.Run(ctx, longestTurn)
-		r.Spent = prover.Spent()
-		r.takeFromProver(prover, prover.Best)
-		r.report()
+		p.credit(WholeSAT, prover.Spent()-p.Spent, func() { p.takeFromProver(prover, prover.Best) })
+		p.Spent = prover.Spent()
+		p.report()
 	}
 }
 
-func (r *portfolio) runAll(ctx context.Context) {
+func (p *portfolio) runAll(ctx context.Context) {
 	building, refuted := context.WithCancel(ctx)
 	defer refuted()
 	parallel.Both(func() {
-		if r.count(r.g); r.Verdict == sat.Unsatisfiable {
+		if !p.recorder.IsOff(Counting) {
+			p.credit(Counting, 0, p.takeFromCounting)
+		}
+		if p.Verdict == sat.Unsatisfiable {
 			refuted()
 		}
 	}, func() {
 		if building.Err() == nil {
-			r.search = r.newSearch(false)
-			r.search.Run(building, 0, model.Cost{})
+			p.search = p.newSearch(false)
+			p.search.Run(building, 0, model.Cost{})
 		}
 	})
-	if r.Verdict == sat.Unsatisfiable || r.search == nil {
-		r.Spent = int64(len(r.g.Groups) + len(r.g.Hosts))
+	if p.Verdict == sat.Unsatisfiable || p.search == nil {
+		p.Spent = int64(len(p.g.Groups) + len(p.g.Hosts))
 		return
 	}
-	r.Spent = r.search.Spent()
-	r.takeFromSearch(r.search)
-	for turn := firstTurn + r.Spent/4; r.continues(ctx); turn = min(turn*3/2, max(turn, longestTurn)) {
-		lowerBound, task, synchronise := r.LowerBound, r.nextTask(turn), func() {}
-		parallel.Both(func() { r.search.Run(ctx, task.effort, lowerBound) }, func() { synchronise = task.run(ctx) })
-		r.Spent += task.effort
-		r.takeFromSearch(r.search)
-		synchronise()
-		r.report()
+	p.Spent, p.subsolvers = p.search.Spent(), p.newSubsolvers()
+	p.credit(LocalSearch, p.Spent, func() { p.takeFromSearch(p.search) })
+	for turn := firstTurn + p.Spent/4; p.continues(ctx); turn = min(turn*3/2, max(turn, longestTurn)) {
+		p.takeTurn(ctx, turn)
+		p.report()
 	}
 }
 
-func (r *portfolio) count(g *ground.Problem) {
+func (p *portfolio) takeFromCounting() {
+	var refutation *bound.Refutation
+	if p.LowerBound, refutation = count(p.g, p.Objectives); refutation != nil {
+		p.Verdict, p.Core, p.Counted = sat.Unsatisfiable, refutation.Constraints, true
+	}
+}
+
+// count gives the bounds that counting proves, or its refutation.
+func count(g *ground.Problem, objectives []model.Objective) (lowerBound model.Cost, refutation *bound.Refutation) {
 	counter := bound.New(g)
-	if refutation := counter.Refute(); refutation != nil {
-		r.Verdict, r.Core, r.Counted = sat.Unsatisfiable, refutation.Constraints, true
-		return
+	if refutation = counter.Refute(); refutation == nil {
+		for _, objective := range objectives {
+			lowerBound = lowerBound.With(objective, counter.Lower(objective))
+		}
 	}
-	for _, objective := range r.Objectives {
-		r.LowerBound = ground.Highest(r.LowerBound, ground.Costing(objective, counter.Lower(objective)))
-	}
+	return lowerBound, refutation
 }
 
 // continues reports whether the portfolio is unsettled and has time left.
-func (r *portfolio) continues(ctx context.Context) bool {
+func (p *portfolio) continues(ctx context.Context) bool {
 	switch {
-	case r.Verdict == sat.Unsatisfiable, r.Verdict == sat.Satisfiable && !ground.Better(r.LowerBound, r.Cost, r.Objectives):
+	case p.Verdict == sat.Unsatisfiable, p.Verdict == sat.Satisfiable && !ground.Better(p.LowerBound, p.Cost, p.Objectives):
 		return false
-	case clock.Expired(ctx), r.Effort > 0 && r.Spent >= r.Effort:
+	case clock.Expired(ctx), p.Effort > 0 && p.Spent >= p.Effort:
 		return false
 	}
-	return r.UntilDeadline || r.Spent-r.improvedAt < r.stallLimit()
+	return p.UntilDeadline || p.Spent-p.improvedAt < p.stallLimit()
 }
 
 // stallLimit is the effort without a gain after which the portfolio has stalled.
-func (r *portfolio) stallLimit() int64 {
-	if r.Verdict == sat.Unknown || r.OnlySAT {
+func (p *portfolio) stallLimit() int64 {
+	if p.Verdict == sat.Unknown || p.OnlySAT {
 		return 30 * MegaWork
 	}
-	return cmp.Or(r.StallLimit, 2*MegaWork) + 20*int64(r.g.Units) + r.improvedAt/2
+	return cmp.Or(p.StallLimit, 2*MegaWork) + 20*int64(p.g.Units) + p.improvedAt/2
 }
 
-func (r *portfolio) report() {
-	switch cost := r.Cost; {
-	case r.Improved == nil:
-	case r.Best == nil:
-		r.Improved(nil)
+func (p *portfolio) report() {
+	switch cost := p.Cost; {
+	case p.Improved == nil:
+	case p.Best == nil:
+		p.Improved(nil)
 	default:
-		r.Improved(&cost)
+		p.Improved(&cost)
 	}
 }
 
-func (r *portfolio) improves(cost model.Cost) bool {
-	return r.Best == nil || ground.Better(cost, r.Cost, r.Objectives)
+func (p *portfolio) improves(cost model.Cost) bool {
+	return p.Best == nil || ground.Better(cost, p.Cost, p.Objectives)
 }
 
-func (r *portfolio) accept(a ground.Assignment, cost model.Cost) {
-	r.Verdict, r.Best, r.Cost, r.improvedAt = sat.Satisfiable, a, cost, r.Spent
+func (p *portfolio) accept(a ground.Assignment, cost model.Cost) {
+	p.Verdict, p.Best, p.Cost, p.improvedAt = sat.Satisfiable, a, cost, p.Spent
 }
 
-func (r *portfolio) takeFromSearch(s *search.Search) {
-	if cost, found := s.Cost(); found && r.improves(cost) {
-		r.accept(s.Assignment(), cost)
+func (p *portfolio) takeFromSearch(s *search.Search) {
+	if cost, found := s.Cost(); found && p.improves(cost) {
+		p.accept(s.Assignment(), cost)
 	}
 }
 
 // takeFromProver takes a prover's findings; best is its plan in the problem's own numbering.
-func (r *portfolio) takeFromProver(prover *exact.Prover, best ground.Assignment) {
-	r.LowerBound = ground.Highest(r.LowerBound, prover.LowerBound)
+func (p *portfolio) takeFromProver(prover *exact.Prover, best ground.Assignment) {
+	p.LowerBound = ground.Highest(p.LowerBound, prover.LowerBound)
 	if prover.Refuted {
-		r.Verdict, r.Core = sat.Unsatisfiable, r.g.Binding()
-	} else if best != nil && r.improves(prover.Cost) {
-		r.accept(best, prover.Cost)
+		p.Verdict, p.Core = sat.Unsatisfiable, p.g.Binding()
+	} else if best != nil && p.improves(prover.Cost) {
+		p.accept(best, prover.Cost)
 	}
 }
 
 // shareBest gives a search the best plan, if its own is worse.
-func (r *portfolio) shareBest(s *search.Search) {
-	if cost, found := s.Cost(); r.Best != nil && (!found || ground.Better(r.Cost, cost, r.Objectives)) {
-		s.Adopt(r.Best)
+func (p *portfolio) shareBest(s *search.Search) {
+	if cost, found := s.Cost(); p.Best != nil && (!found || ground.Better(p.Cost, cost, p.Objectives)) {
+		s.Adopt(p.Best)
 	}
 }
 
-func (r *portfolio) breakTies(ctx context.Context) {
-	if r.search == nil {
-		r.search = r.newSearch(false)
+func (p *portfolio) breakTies(ctx context.Context) {
+	if p.search == nil {
+		p.search = p.newSearch(false)
 	}
-	r.shareBest(r.search)
-	r.search.BreakTies(ctx)
-	r.Best = r.search.Assignment()
-	r.Cost, _ = r.search.Cost()
+	p.shareBest(p.search)
+	p.search.BreakTies(ctx)
+	p.Best = p.search.Assignment()
+	p.Cost, _ = p.search.Cost()
 }
