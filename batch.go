@@ -12,9 +12,9 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// lead is how many results each worker may have waiting behind a slow job. It
+// resultsPerWorker is how many results each worker may have waiting behind a slow job. It
 // is what bounds a batch's memory.
-const lead = 8
+const resultsPerWorker = 8
 
 const ballast = 32 << 20
 
@@ -37,12 +37,12 @@ func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, work
 		// workers hundreds of times a second. These bytes are never touched.
 		defer runtime.KeepAlive(make([]byte, ballast))
 
-		// Job i answers in slot i, counted round, and is handed out only once that slot is free.
-		slots := make([]chan *Result, lead*workers)
-		for i := range slots {
-			slots[i] = make(chan *Result, 1)
+		// A ring buffer: job i answers in results[i%len], and is queued only once that is free.
+		results := make([]chan *Result, resultsPerWorker*workers)
+		for i := range results {
+			results[i] = make(chan *Result, 1)
 		}
-		queue := make(chan int, len(slots))
+		queue := make(chan int, len(results))
 		var running sync.WaitGroup
 		ctx, cancel := context.WithCancel(ctx)
 		defer func() {
@@ -53,15 +53,15 @@ func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, work
 		for range workers {
 			running.Go(func() {
 				for i := range queue {
-					slots[i%len(slots)] <- runJob(ctx, shared, request, jobs[i])
+					results[i%len(results)] <- runJob(ctx, shared, request, jobs[i])
 				}
 			})
 		}
-		for i, handed := 0, 0; i < len(jobs); i++ {
-			for ; handed < min(len(jobs), i+len(slots)); handed++ {
-				queue <- handed
+		for i, queued := 0, 0; i < len(jobs); i++ {
+			for ; queued < min(len(jobs), i+len(results)); queued++ {
+				queue <- queued
 			}
-			if !yield(<-slots[i%len(slots)]) {
+			if !yield(<-results[i%len(results)]) {
 				return
 			}
 		}

@@ -30,8 +30,8 @@ func Run(ctx context.Context, fsys fs.FS, request Request) *Result {
 	return run(ctx, request.files(fsys), request)
 }
 
-// job is one run of a command.
-type job struct {
+// execution is the state of one run of a command.
+type execution struct {
 	Request
 	*load.Loaded
 	diags diag.List
@@ -43,26 +43,26 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(request.Timeout, longestRun))
 	defer cancel()
 
-	j := &job{Request: request}
-	options := request.check(&j.diags)
-	if j.diags.HasErrors() {
-		return j.result(&model.Outcome{})
+	e := &execution{Request: request}
+	options := request.check(&e.diags)
+	if e.diags.HasErrors() {
+		return e.result(&model.Outcome{})
 	}
-	j.Loaded = load.Load(files, options, &j.diags)
-	if !j.Incomplete {
-		j.checkNeeds()
+	e.Loaded = load.Load(files, options, &e.diags)
+	if !e.Incomplete {
+		e.checkNeeds()
 	}
-	if j.isInvalid() {
-		if !j.Incomplete {
-			roster.Check(j.Problem, &j.diags) // so that all mistakes come at once
+	if e.isInvalid() {
+		if !e.Incomplete {
+			roster.Check(e.Problem, &e.diags) // so that all mistakes come at once
 		}
-		return j.result(&model.Outcome{})
+		return e.result(&model.Outcome{})
 	}
-	outcome := commands[j.Command].run(ctx, j)
-	j.diags.Add(outcome.Diagnostics...)
-	return j.result(outcome)
+	outcome := commands[e.Command].run(ctx, e)
+	e.diags.Add(outcome.Diagnostics...)
+	return e.result(outcome)
 }
 
-func (j *job) isInvalid() bool {
-	return j.diags.HasErrors() || j.Strict && len(j.diags.Items) > 0
+func (e *execution) isInvalid() bool {
+	return e.diags.HasErrors() || e.Strict && len(e.diags.Items) > 0
 }

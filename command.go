@@ -28,7 +28,7 @@ const (
 )
 
 type command struct {
-	run                         func(context.Context, *job) *model.Outcome
+	run                         func(context.Context, *execution) *model.Outcome
 	needsDeployment, needsHosts bool
 }
 
@@ -48,94 +48,94 @@ var deployable = map[string]string{
 }
 
 // checkNeeds reports what the command needs and the files lack.
-func (j *job) checkNeeds() {
-	needs := commands[j.Command]
-	if needs.needsDeployment && j.Platform == "" && len(j.Problem.Applications) == 0 {
-		j.diags.Errorf(model.Position{}, "no-deployment", "there is nothing to place: add a Juju bundle, a Compose file, a Heat template or a native file with applications")
+func (e *execution) checkNeeds() {
+	needs := commands[e.Command]
+	if needs.needsDeployment && e.Platform == "" && len(e.Problem.Applications) == 0 {
+		e.diags.Errorf(model.Position{}, "no-deployment", "there is nothing to place: add a Juju bundle, a Compose file, a Heat template or a native file with applications")
 		return
 	}
-	if needs.needsHosts && len(j.Problem.Hosts) == 0 && !j.onlyRewrites() {
-		j.diags.Errorf(model.Position{}, "no-hosts", "there are no hosts: add an inventory, or use `berth validate`, which needs none")
+	if needs.needsHosts && len(e.Problem.Hosts) == 0 && !e.onlyRewrites() {
+		e.diags.Errorf(model.Position{}, "no-hosts", "there are no hosts: add an inventory, or use `berth validate`, which needs none")
 	}
-	if j.Lose != "" && len(j.Problem.Hosts) > 0 {
-		if scopes := roster.Scopes(j.Problem); !slices.Contains(scopes, j.Lose) {
-			misuse(&j.diags, "--lose: no host has the label %q%s", j.Lose, j.diags.Hint(j.Lose, scopes))
+	if e.Lose != "" && len(e.Problem.Hosts) > 0 {
+		if scopes := roster.Scopes(e.Problem); !slices.Contains(scopes, e.Lose) {
+			usageError(&e.diags, "--lose: no host has the label %q%s", e.Lose, e.diags.Hint(e.Lose, scopes))
 		}
 	}
-	if source, deploys := deployable[j.Output]; deploys && j.Writers[j.Output] == nil && !j.diags.HasErrors() {
-		if len(j.Stacks) > 0 && j.Output != "compose" && j.Output != "heat" {
+	if source, deploys := deployable[e.Output]; deploys && e.Writers[e.Output] == nil && !e.diags.HasErrors() {
+		if len(e.Stacks) > 0 && e.Output != "compose" && e.Output != "heat" {
 			source += " with no --stack"
 		}
-		misuse(&j.diags, "-o %s needs %s, which these files are not", j.Output, source)
+		usageError(&e.diags, "-o %s needs %s, which these files are not", e.Output, source)
 	}
 }
 
-func (j *job) onlyRewrites() bool { return j.Pin == "none" }
+func (e *execution) onlyRewrites() bool { return e.Pin == "none" }
 
-func (j *job) options() solver.Options {
-	options := solver.Options{Objectives: j.Objectives, Seed: j.Seed, Patient: j.Timeout > 0, Progress: j.Progress}
-	if j.Engine == "sat" {
+func (e *execution) options() solver.Options {
+	options := solver.Options{Objectives: e.Objectives, Seed: e.Seed, Patient: e.Timeout > 0, Progress: e.Progress}
+	if e.Engine == "sat" {
 		options.Engine = solver.SAT
 	}
 	return options
 }
 
-func solve(ctx context.Context, j *job) *model.Outcome {
+func solve(ctx context.Context, e *execution) *model.Outcome {
 	answer := solver.Solve
-	if j.onlyRewrites() {
-		answer, j.Problem.Hosts = solver.Validate, nil
+	if e.onlyRewrites() {
+		answer, e.Problem.Hosts = solver.Validate, nil
 	}
-	outcome := j.review(answer(ctx, j.Problem, j.options()))
-	if write := j.Writers[j.Output]; write != nil && hasGoodPlan(outcome) {
-		for _, file := range write(j.Problem, outcome.Plan, &j.diags) {
-			j.files = append(j.files, File(file))
+	outcome := e.review(answer(ctx, e.Problem, e.options()))
+	if write := e.Writers[e.Output]; write != nil && hasGoodPlan(outcome) {
+		for _, file := range write(e.Problem, outcome.Plan, &e.diags) {
+			e.files = append(e.files, File(file))
 		}
 	}
 	return outcome
 }
 
-func validate(ctx context.Context, j *job) *model.Outcome {
-	return j.review(solver.Validate(ctx, j.Problem, j.options()))
+func validate(ctx context.Context, e *execution) *model.Outcome {
+	return e.review(solver.Validate(ctx, e.Problem, e.options()))
 }
 
-func check(ctx context.Context, j *job) *model.Outcome {
-	return solver.Check(ctx, j.Problem, j.Loaded.Plan)
+func check(ctx context.Context, e *execution) *model.Outcome {
+	return solver.Check(ctx, e.Problem, e.Loaded.Plan)
 }
 
-func drill(ctx context.Context, j *job) *model.Outcome {
-	return solver.Drill(ctx, j.Problem, j.Loaded.Plan, j.Lose, j.options())
+func drill(ctx context.Context, e *execution) *model.Outcome {
+	return solver.Drill(ctx, e.Problem, e.Loaded.Plan, e.Lose, e.options())
 }
 
-func cnf(ctx context.Context, j *job) *model.Outcome {
-	if roster.Check(j.Problem, &j.diags); j.isInvalid() {
+func cnf(ctx context.Context, e *execution) *model.Outcome {
+	if roster.Check(e.Problem, &e.diags); e.isInvalid() {
 		return &model.Outcome{}
 	}
 	var dimacs bytes.Buffer
-	if err := encode.WriteDIMACS(ctx, &dimacs, j.Problem); err != nil && clock.Expired(ctx) {
+	if err := encode.WriteDIMACS(ctx, &dimacs, e.Problem); err != nil && clock.Expired(ctx) {
 		return &model.Outcome{Status: model.Unknown}
 	} else if err != nil {
-		j.diags.Errorf(model.Position{}, limit.Code, "%v", err)
+		e.diags.Errorf(model.Position{}, limit.Code, "%v", err)
 	}
-	j.files = []File{{Data: dimacs.Bytes()}}
+	e.files = []File{{Data: dimacs.Bytes()}}
 	return &model.Outcome{Status: model.Valid}
 }
 
-func toNative(_ context.Context, j *job) *model.Outcome {
-	if roster.Check(j.Problem, &j.diags); j.isInvalid() {
+func toNative(_ context.Context, e *execution) *model.Outcome {
+	if roster.Check(e.Problem, &e.diags); e.isInvalid() {
 		return &model.Outcome{}
 	}
-	text, err := convert.Native(j.Problem, &j.diags)
+	text, err := convert.Native(e.Problem, &e.diags)
 	if err != nil {
-		j.diags.Errorf(model.Position{}, "unwritable", "cannot write the native file: %v", err)
+		e.diags.Errorf(model.Position{}, "unwritable", "cannot write the native file: %v", err)
 	}
-	j.files = []File{{Data: text}}
+	e.files = []File{{Data: text}}
 	return &model.Outcome{Status: model.Valid}
 }
 
 // review lets the platform's reader warn of what only a placed plan shows.
-func (j *job) review(outcome *model.Outcome) *model.Outcome {
-	if j.Review != nil && hasGoodPlan(outcome) && len(j.Problem.Hosts) > 0 {
-		j.Review(j.Problem, outcome.Plan, &j.diags)
+func (e *execution) review(outcome *model.Outcome) *model.Outcome {
+	if e.Review != nil && hasGoodPlan(outcome) && len(e.Problem.Hosts) > 0 {
+		e.Review(e.Problem, outcome.Plan, &e.diags)
 	}
 	return outcome
 }

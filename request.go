@@ -65,24 +65,24 @@ func (r *Request) files(fsys fs.FS) *load.Files {
 	return &load.Files{FS: fsys, Stdin: r.Stdin, Root: r.Dir}
 }
 
-func misuse(diags *diag.List, text string, args ...any) {
+func usageError(diags *diag.List, text string, args ...any) {
 	diags.Errorf(model.Position{}, "usage", text, args...)
 }
 
-// choose reports a value that is not among the valid ones.
-func choose(diags *diag.List, flag, value string, valid ...string) {
+// checkChoice reports a value that is not among the valid ones.
+func checkChoice(diags *diag.List, flag, value string, valid ...string) {
 	if !slices.Contains(valid, value) {
-		misuse(diags, "%s must be %s, not %q%s", flag, phrase.Either(valid, len(valid)), value, diags.Hint(value, valid))
+		usageError(diags, "%s must be %s, not %q%s", flag, phrase.Either(valid, len(valid)), value, diags.Hint(value, valid))
 	}
 }
 
 // check reports what is wrong whatever the files say, and gives what reading needs.
 func (r *Request) check(diags *diag.List) load.Options {
 	if _, known := commands[r.Command]; !known {
-		misuse(diags, "there is no command %q", r.Command)
+		usageError(diags, "there is no command %q", r.Command)
 	}
 	if len(r.Inputs) == 0 {
-		misuse(diags, "name at least one file or folder, or - for standard input")
+		usageError(diags, "name at least one file or folder, or - for standard input")
 	}
 	r.checkOutput(diags)
 	r.checkSearch(diags)
@@ -99,51 +99,51 @@ func (r *Request) check(diags *diag.List) load.Options {
 
 func (r *Request) checkOutput(diags *diag.List) {
 	if _, deploys := deployable[r.Output]; deploys && r.Command != Solve {
-		misuse(diags, "only solve writes -o %s", r.Output)
+		usageError(diags, "only solve writes -o %s", r.Output)
 	} else if r.Output != "" {
-		choose(diags, "-o", r.Output, slices.Concat(report.Formats, slices.Sorted(maps.Keys(deployable)))...)
+		checkChoice(diags, "-o", r.Output, slices.Concat(report.Formats, slices.Sorted(maps.Keys(deployable)))...)
 	}
 	if r.Pin != "" {
-		choose(diags, "--pin", r.Pin, "host", "zone", "none")
+		checkChoice(diags, "--pin", r.Pin, "host", "zone", "none")
 		if r.Output != "heat" {
-			misuse(diags, "--pin goes with -o heat")
+			usageError(diags, "--pin goes with -o heat")
 		}
 	}
 }
 
 func (r *Request) checkSearch(diags *diag.List) {
 	for i, objective := range r.Objectives {
-		choose(diags, "--objective", string(objective), string(model.Moves), string(model.Penalty), string(model.Hosts))
+		checkChoice(diags, "--objective", string(objective), string(model.Moves), string(model.Penalty), string(model.Hosts))
 		if slices.Contains(r.Objectives[:i], objective) {
-			misuse(diags, "--objective has %s twice", objective)
+			usageError(diags, "--objective has %s twice", objective)
 		}
 	}
 	if r.Engine != "" {
-		choose(diags, "--engine", r.Engine, "auto", "sat")
+		checkChoice(diags, "--engine", r.Engine, "auto", "sat")
 	}
 	if r.Timeout < 0 {
-		misuse(diags, "--timeout cannot be negative")
+		usageError(diags, "--timeout cannot be negative")
 	}
 }
 
 func (r *Request) checkPlans(diags *diag.List) {
 	switch {
 	case r.Command == Check && r.Plan == "":
-		misuse(diags, "check needs --plan: a plan from `berth solve -o json`, or a juju status")
+		usageError(diags, "check needs --plan: a plan from `berth solve -o json`, or a juju status")
 	case r.Command == Convert && (r.Previous != "" || len(r.Retire) > 0):
-		misuse(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
+		usageError(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
 	case r.Command != Check && r.Command != Drill && r.Plan != "":
-		misuse(diags, "--plan is for check and drill; say where units are now with --previous")
+		usageError(diags, "--plan is for check and drill; say where units are now with --previous")
 	}
 	if (r.Command == Drill) != (r.Lose != "") {
-		misuse(diags, "drill, and only drill, needs --lose: host, zone or a host label such as rack")
+		usageError(diags, "drill, and only drill, needs --lose: host, zone or a host label such as rack")
 	}
 	switch {
 	case r.MaxMoves == nil:
 	case *r.MaxMoves < 0:
-		misuse(diags, "--max-moves cannot be negative")
+		usageError(diags, "--max-moves cannot be negative")
 	case r.Previous == "" && r.Plan == "" && r.Command != Drill:
-		misuse(diags, "--max-moves needs --previous, from which moves are counted")
+		usageError(diags, "--max-moves needs --previous, from which moves are counted")
 	}
 }
 
@@ -152,9 +152,9 @@ func (r *Request) checkStacks(diags *diag.List) {
 	for _, name := range r.Stacks {
 		// A stack's name becomes a folder's, and part of selectors.
 		if strings.Trim(name, ". ") == "" || strings.ContainsAny(name, `/\*,=`) {
-			misuse(diags, `--stack %q: a name needs more than dots, and cannot hold / \ * , or =`, name)
+			usageError(diags, `--stack %q: a name needs more than dots, and cannot hold / \ * , or =`, name)
 		} else if seen[name] {
-			misuse(diags, "--stack %s is given twice", name)
+			usageError(diags, "--stack %s is given twice", name)
 		}
 		seen[name] = true
 	}
@@ -169,7 +169,7 @@ func (r *Request) factors(diags *diag.List) model.Resources {
 		text := strconv.FormatFloat(r.Overcommit[name], 'f', -1, 64)
 		factor, err := native.ParseQuantity(name+" factor", text)
 		if err != nil || factor <= 0 || factor > limit.Overcommit*model.One {
-			misuse(diags, "--overcommit %s=%s: a factor is from 0.001 to %d, with three decimals at most", name, text, limit.Overcommit)
+			usageError(diags, "--overcommit %s=%s: a factor is from 0.001 to %d, with three decimals at most", name, text, limit.Overcommit)
 		}
 		factors[native.ResourceName(name)] = factor
 	}

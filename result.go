@@ -55,16 +55,16 @@ func (r *Result) WriteDiagnostics(w io.Writer, style Style) error {
 	return report.Diagnostics(w, r.Diagnostics, style.Colour)
 }
 
-func (j *job) result(outcome *model.Outcome) *Result {
-	result := &Result{Outcome: model.Outcome{Status: model.Invalid}, command: j.Command, lose: j.Lose}
-	if j.Loaded != nil {
-		result.Read = j.Read
+func (e *execution) result(outcome *model.Outcome) *Result {
+	result := &Result{Outcome: model.Outcome{Status: model.Invalid}, command: e.Command, lose: e.Lose}
+	if e.Loaded != nil {
+		result.Read = e.Read
 	}
-	if !j.isInvalid() {
-		result.Outcome, result.Problem, result.Files = *outcome, j.Problem, j.files
+	if !e.isInvalid() {
+		result.Outcome, result.Problem, result.Files = *outcome, e.Problem, e.files
 	}
-	result.Diagnostics = j.diags.Items
-	if j.Strict {
+	result.Diagnostics = e.diags.Items
+	if e.Strict {
 		for i := range result.Diagnostics {
 			result.Diagnostics[i].Severity = model.Error
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/berth-planner/berth/wasm/internal/bridge"
 )
 
-// breath is how long the solver works before the worker may read its messages.
-const breath = 80 * time.Millisecond
+// yieldInterval is how long the solver works before the worker may read its messages.
+const yieldInterval = 80 * time.Millisecond
 
 func main() {
 	stop := func() {}
@@ -45,12 +45,12 @@ func run(ctx context.Context, request string, files []bridge.File, listener js.V
 	defer resume.Release()
 
 	// Go never returns to JavaScript while a goroutine can run, so this one waits now and then.
-	breathed := time.Now()
+	lastYield := time.Now()
 	reply, err := bridge.Run(ctx, request, files, func(progress berth.Progress) {
-		if time.Since(breathed) >= breath {
+		if time.Since(lastYield) >= yieldInterval {
 			listener.Call("progress", bridge.ProgressJSON(progress), resume)
 			<-resumed
-			breathed = time.Now()
+			lastYield = time.Now()
 		}
 	})
 	if err != nil {

@@ -64,7 +64,7 @@ func (f *Files) expand(names []string) []entry {
 	for _, name := range names {
 		members, isFolder := f.list(name)
 		for _, member := range members {
-			found, isNew := f.slot(member)
+			found, isNew := f.lookup(member)
 			if isNew {
 				unread = append(unread, found)
 			}
@@ -74,29 +74,29 @@ func (f *Files) expand(names []string) []entry {
 			}
 		}
 	}
-	f.fillAll(unread)
+	f.parseAll(unread)
 	return entries
 }
 
-func (f *Files) fillAll(unread []*file) {
+func (f *Files) parseAll(unread []*file) {
 	if len(unread) == 1 { // as in most jobs of a batch, where a new goroutine would cost more than the file
-		f.fill(unread[0])
+		f.parse(unread[0])
 		return
 	}
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, found := range unread {
-		parsers.Go(func() error { f.fill(found); return nil })
+		parsers.Go(func() error { f.parse(found); return nil })
 	}
 	_ = parsers.Wait() // each file keeps its own error
 }
 
 // list gives a folder's own YAML, JSON and template files, or else the name itself.
 func (f *Files) list(name string) (names []string, isFolder bool) {
-	if info, err := fs.Stat(f.FS, tidy(name)); name == Stdin || err != nil || !info.IsDir() {
+	if info, err := fs.Stat(f.FS, cleanName(name)); name == Stdin || err != nil || !info.IsDir() {
 		return []string{name}, false
 	}
-	children, _ := fs.ReadDir(f.FS, tidy(name)) // on failure, reading the name as a file says why
+	children, _ := fs.ReadDir(f.FS, cleanName(name)) // on failure, reading the name as a file says why
 	for _, child := range children {
 		extension := strings.ToLower(path.Ext(child.Name()))
 		if !child.IsDir() && !strings.HasPrefix(child.Name(), ".") && slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, extension) {
@@ -109,16 +109,16 @@ func (f *Files) list(name string) (names []string, isFolder bool) {
 	return names, true
 }
 
-// tidy cleans a name unless it has "..", which after a link is not the same as going back.
-func tidy(name string) string {
+// cleanName cleans a name unless it has "..", which after a link is not the same as going back.
+func cleanName(name string) string {
 	if name == "" || slices.Contains(strings.Split(name, "/"), "..") {
 		return name
 	}
 	return path.Clean(name)
 }
 
-func (f *Files) slot(name string) (found *file, isNew bool) {
-	name = tidy(name)
+func (f *Files) lookup(name string) (found *file, isNew bool) {
+	name = cleanName(name)
 	if found = f.known[name]; found != nil {
 		return found, false
 	}
@@ -130,14 +130,14 @@ func (f *Files) slot(name string) (found *file, isNew bool) {
 }
 
 func (f *Files) get(name string) *file {
-	found, isNew := f.slot(name)
+	found, isNew := f.lookup(name)
 	if isNew {
-		f.fill(found)
+		f.parse(found)
 	}
 	return found
 }
 
-func (f *Files) fill(found *file) {
+func (f *Files) parse(found *file) {
 	data, err := f.read(found.source.Name)
 	if err != nil {
 		if inner, ok := errors.AsType[*fs.PathError](err); ok {
@@ -186,7 +186,7 @@ func readLimited(r io.Reader) ([]byte, error) {
 // open reads a file that another refers to. Only a plain file will do, since a
 // pipe or a device that a stranger's template names might never end.
 func (f *Files) open(name string) (*platform.Source, error) {
-	if info, err := fs.Stat(f.FS, tidy(name)); err == nil && !info.Mode().IsRegular() {
+	if info, err := fs.Stat(f.FS, cleanName(name)); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a plain file")
 	}
 	found := f.get(name)

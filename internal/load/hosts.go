@@ -13,7 +13,7 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// readInventories merges the platforms' own listings, for native files to lie over.
+// readInventories merges the platforms' own listings, which native files then override.
 func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 	hosts, ours := &platform.HostSet{}, hostsOf(in.Previous)
 	for _, kind := range kinds {
@@ -31,7 +31,7 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 			if reclaimed[host.Name] {
 				host.State = "" // ready, unless a juju status says that it is down
 			}
-			hosts.Lay(host)
+			hosts.Merge(host)
 		}
 		if kind == statusKind {
 			in.Inventory.Running = found.Hosts
@@ -41,18 +41,18 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 	return hosts
 }
 
-// settleHosts gives the hosts in their final states.
-func (l *loader) settleHosts(hosts *platform.HostSet, in *platform.Input) []model.Host {
+// finalHosts gives the hosts in their final states.
+func (l *loader) finalHosts(hosts *platform.HostSet, in *platform.Input) []model.Host {
 	if len(hosts.Hosts) == 0 && in.Status != nil {
 		for _, host := range statusHosts([]*platform.Source{in.Status}, l.diags).Hosts {
-			hosts.Lay(host)
+			hosts.Merge(host)
 		}
 	}
 	if len(hosts.Hosts) > limit.Hosts {
 		l.diags.Errorf(hosts.Hosts[limit.Hosts].At, limit.Code, "the inventories have more hosts than the limit of %d", limit.Hosts)
 		return nil
 	}
-	if hosts.Merged > limit.MergedValues {
+	if hosts.Copied > limit.MergedValues {
 		l.diags.Errorf(hosts.Hosts[0].At, limit.Code, "merging the inventories copies more labels, resources, tags and spaces than the limit of %d", limit.MergedValues)
 		return nil
 	}

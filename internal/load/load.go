@@ -52,14 +52,14 @@ type loader struct {
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*platform.Source{}, used: map[string]bool{}}
 	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
-	l.sort(files.expand(options.Inputs))
+	l.classify(files.expand(options.Inputs))
 
 	in := options.Reader
 	in.Open, in.Folder, in.Diags = l.open, files.folder, diags
 	plan := l.readPlans(&in)
 	hosts := l.readInventories(&in)
 	own := native.Read(l.byKind[nativeKind], hosts, diags)
-	in.Inventory.Hosts = l.settleHosts(hosts, &in)
+	in.Inventory.Hosts = l.finalHosts(hosts, &in)
 
 	deployment, ownRules := &platform.Deployment{Problem: own}, own.Rules
 	deployment.Problem.Rules = nil
@@ -103,7 +103,7 @@ func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, i
 		l.comparePrevious(&problem)
 		l.checkUnusedFlags(in)
 	}
-	stage(&problem)
+	keepOmitted(&problem)
 	return &problem
 }
 
@@ -122,10 +122,10 @@ func (l *loader) checkUnusedFlags(in *platform.Input) {
 func (l *loader) open(name string) (*platform.Source, error) {
 	source, err := l.files.open(name)
 	if err == nil {
-		l.note(l.files.get(name))
+		l.markUsed(l.files.get(name))
 	}
 	return source, err
 }
 
-// note records that a file was used.
-func (l *loader) note(f *file) { l.used[f.source.Name] = true }
+// markUsed records that a file was used.
+func (l *loader) markUsed(f *file) { l.used[f.source.Name] = true }

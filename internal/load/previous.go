@@ -17,7 +17,7 @@ func (l *loader) readPlans(in *platform.Input) (plan *model.Plan) {
 	if l.Plan != "" {
 		plan, in.Status = l.readPlan(l.Plan)
 		in.Previous = plan
-		l.note(l.files.get(l.Plan))
+		l.markUsed(l.files.get(l.Plan))
 	}
 	if l.Previous != "" {
 		in.Previous, in.Status = l.readPlan(l.Previous)
@@ -83,8 +83,8 @@ func (l *loader) comparePrevious(problem *model.Problem) {
 	}
 }
 
-// stage keeps the applications of a live model that the deployment omits.
-func stage(problem *model.Problem) {
+// keepOmitted keeps the applications of a live model that the deployment omits.
+func keepOmitted(problem *model.Problem) {
 	if problem.Previous == nil || !problem.Previous.Live {
 		return
 	}

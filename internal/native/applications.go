@@ -58,9 +58,9 @@ func (s *applicationSet) set(app *model.Application, field yamlnode.Pair) {
 	case "stack":
 		app.Stack = s.text(value, key)
 	case "labels":
-		app.Labels = platform.Overlay(app.Labels, s.labels(value, "application", "stack"))
+		app.Labels = platform.MergeMaps(app.Labels, s.labels(value, "application", "stack"))
 	case "needs":
-		app.Needs, app.NeedsAt = platform.Overlay(app.Needs, s.resources(value, key)), field.Key.Pos()
+		app.Needs, app.NeedsAt = platform.MergeMaps(app.Needs, s.resources(value, key)), field.Key.Pos()
 	case "ports":
 		app.Ports = s.ports(value)
 	case "to":

@@ -16,7 +16,7 @@ var (
 	hostStates = []string{string(model.Ready), string(model.Cordoned), string(model.Down)}
 )
 
-// inventory lays native hosts over those of other inventories.
+// inventory merges native hosts into those of other inventories.
 type inventory struct {
 	*reader
 	hosts *platform.HostSet
@@ -128,7 +128,7 @@ func (v *inventory) add(host model.Host, entry yamlnode.Pair) bool {
 	if known := v.hosts.Find(host.Name); known != nil && entry.Value.Get("cost").IsNull() {
 		host.Cost = known.Cost
 	}
-	v.hosts.Lay(host)
+	v.hosts.Merge(host)
 	return true
 }
 

@@ -37,7 +37,7 @@ type reader struct {
 	diags *diag.List
 }
 
-// Read merges native files into one problem, their hosts laid over those of
+// Read merges native files into one problem, their hosts overriding those of
 // other inventories. Later files override the applications of earlier ones;
 // nothing else depends on their order.
 func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List) model.Problem {

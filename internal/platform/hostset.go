@@ -13,9 +13,9 @@ import (
 // HostSet merges inventories by host name. The zero value is ready.
 type HostSet struct {
 	Hosts []model.Host
-	// Merged counts the labels, resources, tags and spaces that merging has copied.
+	// Copied counts the labels, resources, tags and spaces that merging has copied.
 	// Past [limit.MergedValues] hosts no longer merge, and the set is of no use.
-	Merged int
+	Copied int
 
 	index map[string]int
 	// merges remembers results, so that hosts which shared their values still do.
@@ -28,7 +28,7 @@ type operands struct {
 	baseLen, overLen int
 }
 
-// Find gives the host of that name, or nil. It is valid until the next Lay.
+// Find gives the host of that name, or nil. It is valid until the next Merge.
 func (s *HostSet) Find(name string) *model.Host {
 	if i, known := s.index[name]; known {
 		return &s.Hosts[i]
@@ -36,9 +36,9 @@ func (s *HostSet) Find(name string) *model.Host {
 	return nil
 }
 
-// Lay adds a host, or lays it over the one of that name: what it states wins,
+// Merge adds a host, or merges it into the one of that name: what it states wins,
 // labels and resources merge by key, and tags and spaces add up.
-func (s *HostSet) Lay(host model.Host) {
+func (s *HostSet) Merge(host model.Host) {
 	known := s.Find(host.Name)
 	if known == nil {
 		if s.index == nil {
@@ -51,15 +51,15 @@ func (s *HostSet) Lay(host model.Host) {
 	}
 	known.Zone, known.Arch = cmp.Or(host.Zone, known.Zone), cmp.Or(host.Arch, known.Arch)
 	known.State, known.Cost = cmp.Or(host.State, known.State), host.Cost
-	known.Labels = merge(s, known.Labels, host.Labels, Overlay)
-	known.Resources, known.Used = merge(s, known.Resources, host.Resources, Overlay), merge(s, known.Used, host.Used, Overlay)
-	known.Tags, known.Spaces = merge(s, known.Tags, host.Tags, union), merge(s, known.Spaces, host.Spaces, union)
+	known.Labels = joinOnce(s, known.Labels, host.Labels, MergeMaps)
+	known.Resources, known.Used = joinOnce(s, known.Resources, host.Resources, MergeMaps), joinOnce(s, known.Used, host.Used, MergeMaps)
+	known.Tags, known.Spaces = joinOnce(s, known.Tags, host.Tags, union), joinOnce(s, known.Spaces, host.Spaces, union)
 }
 
-// merge joins two maps or two slices, once for each such pair.
-func merge[T any](s *HostSet, base, over T, join func(T, T) T) T {
+// joinOnce joins two maps or two slices, once for each such pair.
+func joinOnce[T any](s *HostSet, base, over T, join func(T, T) T) T {
 	first, second := reflect.ValueOf(base), reflect.ValueOf(over)
-	if second.Len() == 0 || s.Merged > limit.MergedValues {
+	if second.Len() == 0 || s.Copied > limit.MergedValues {
 		return base
 	} else if first.Len() == 0 {
 		return over
@@ -68,13 +68,13 @@ func merge[T any](s *HostSet, base, over T, join func(T, T) T) T {
 	joined, ok := s.merges[key].(T)
 	if !ok {
 		joined = join(base, over)
-		s.merges[key], s.Merged = joined, s.Merged+first.Len()+second.Len()
+		s.merges[key], s.Copied = joined, s.Copied+first.Len()+second.Len()
 	}
 	return joined
 }
 
-// Overlay gives base with the entries of over. It changes neither, since hosts share maps.
-func Overlay[M ~map[string]V, V any](base, over M) M {
+// MergeMaps gives base with the entries of over. It changes neither, since hosts share maps.
+func MergeMaps[M ~map[string]V, V any](base, over M) M {
 	if len(base) == 0 {
 		return over
 	}

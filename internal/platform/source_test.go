@@ -46,7 +46,7 @@ func TestMessagesNameTheCause(t *testing.T) {
 		source := platform.NewSource("f", []byte(text))
 		cause := source.Syntax
 		if cause == nil {
-			cause = platform.Misprint("f", source.Text)
+			cause = platform.DiagnoseClientOutput("f", source.Text)
 		}
 		if cause == nil || !strings.HasPrefix(fmt.Sprint(cause.At, " ", cause.Code, " ", cause.Text), want) {
 			t.Errorf("%q gives %v, want %s", text, cause, want)

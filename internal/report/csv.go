@@ -18,12 +18,12 @@ func writeCSV(out *bufio.Writer, problem *model.Problem, plan *model.Plan) {
 	zones := zonesOf(problem)
 	for i := range plan.Units {
 		unit := &plan.Units[i]
-		_ = table.Write([]string{inert(unit.Name()), inert(unit.Application), inert(unit.Host), inert(zones[unit.Host]), inert(unit.Machine)})
+		_ = table.Write([]string{escapeFormula(unit.Name()), escapeFormula(unit.Application), escapeFormula(unit.Host), escapeFormula(zones[unit.Host]), escapeFormula(unit.Machine)})
 	}
 }
 
-// inert puts an apostrophe before what a spreadsheet would run as a formula.
-func inert(text string) string {
+// escapeFormula puts an apostrophe before what a spreadsheet would run as a formula.
+func escapeFormula(text string) string {
 	text = Printable(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
 		return "'" + text

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// steers reports whether a character could steer a terminal or reorder a line.
-func steers(char rune) bool {
+// isUnsafeControl reports whether a character could steer a terminal or reorder a line.
+func isUnsafeControl(char rune) bool {
 	if char >= ' ' && char <= '~' {
 		return false
 	}
@@ -17,12 +17,12 @@ func steers(char rune) bool {
 }
 
 func escape(text string, spell func(rune) string) string {
-	if !strings.ContainsFunc(text, steers) && utf8.ValidString(text) {
+	if !strings.ContainsFunc(text, isUnsafeControl) && utf8.ValidString(text) {
 		return text
 	}
 	var out strings.Builder
 	for _, char := range text {
-		if steers(char) {
+		if isUnsafeControl(char) {
 			out.WriteString(spell(char))
 		} else {
 			out.WriteRune(char)

@@ -30,22 +30,22 @@ func (w *jsonWriter) units(problem *model.Problem, plan *model.Plan) {
 // applications also lists those that only the plan remembers, so that their keys
 // are not used again should they come back.
 func (w *jsonWriter) applications(problem *model.Problem, plan *model.Plan) {
-	crews := make(map[string][]*model.Unit, len(problem.Applications))
+	byApplication := make(map[string][]*model.Unit, len(problem.Applications))
 	for name := range plan.Next {
-		crews[name] = nil
+		byApplication[name] = nil
 	}
-	for _, crew := range groupBy(unitsOf(plan), func(unit *model.Unit) string { return unit.Application }) {
-		crews[crew[0].Application] = crew
+	for _, appUnits := range groupBy(unitsOf(plan), func(unit *model.Unit) string { return unit.Application }) {
+		byApplication[appUnits[0].Application] = appUnits
 	}
 	w.key("applications")
 	w.nest("{}", func() {
 		for i := range problem.Applications {
 			app := &problem.Applications[i]
-			w.application(app.Name, app.Global, crews[app.Name], plan)
-			delete(crews, app.Name)
+			w.application(app.Name, app.Global, byApplication[app.Name], plan)
+			delete(byApplication, app.Name)
 		}
-		for _, name := range slices.Sorted(maps.Keys(crews)) {
-			w.application(name, false, crews[name], plan)
+		for _, name := range slices.Sorted(maps.Keys(byApplication)) {
+			w.application(name, false, byApplication[name], plan)
 		}
 	})
 }

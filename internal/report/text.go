@@ -48,13 +48,13 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 }
 
 func (t *text) solution() {
-	estate := survey(t.problem, t.Plan)
+	occupancy := newOccupancy(t.problem, t.Plan)
 	if t.problem.Previous == nil {
-		t.heading(bold, "Planned "+estate.extent()+".")
-		t.layout(estate)
+		t.heading(bold, "Planned "+occupancy.summary()+".")
+		t.layout(occupancy)
 	} else if t.changes(); len(t.Changes) > 0 {
-		t.heading(bold, "That leaves "+estate.extent()+":")
-		t.layout(estate)
+		t.heading(bold, "That leaves "+occupancy.summary()+":")
+		t.layout(occupancy)
 	}
 	t.preferences()
 	t.verdict()

@@ -14,7 +14,7 @@ import (
 func (t *text) drill(scope string) {
 	scope = cmp.Or(scope, "domain")
 	t.brokenRules()
-	harmful := slices.DeleteFunc(slices.Clone(t.Losses), func(loss model.Loss) bool { return harm(&loss) == "" })
+	harmful := slices.DeleteFunc(slices.Clone(t.Losses), func(loss model.Loss) bool { return failureReason(&loss) == "" })
 	all := phrase.Count(len(t.Losses), scope)
 	if len(harmful) == 0 {
 		t.heading(green, fmt.Sprintf("The plan survives the loss of any one %s (%d tried).", scope, len(t.Losses)))
@@ -29,7 +29,7 @@ func (t *text) drill(scope string) {
 	if spared := len(t.Losses) - len(listed); spared > 1 {
 		moves := 0
 		for i := range t.Losses {
-			if harm(&t.Losses[i]) == "" {
+			if failureReason(&t.Losses[i]) == "" {
 				moves = max(moves, t.Losses[i].Moves)
 			}
 		}
@@ -44,7 +44,7 @@ func (t *text) lossTable(scope string, losses []model.Loss) {
 	}
 	var rows []row
 	for _, loss := range first(losses, mostRows) {
-		moves, result := "-", word(red, harm(&loss))
+		moves, result := "-", word(red, failureReason(&loss))
 		if restarts(&loss) {
 			moves = strconv.Itoa(loss.Moves)
 		}
@@ -58,8 +58,8 @@ func (t *text) lossTable(scope string, losses []model.Loss) {
 	t.omitted(mostRows, len(losses))
 }
 
-// harm says what makes a loss fail the drill, or gives "".
-func harm(loss *model.Loss) string {
+// failureReason says what makes a loss fail the drill, or gives "".
+func failureReason(loss *model.Loss) string {
 	var parts []string
 	if len(loss.Outage) > 0 {
 		parts = append(parts, "outage of "+phrase.List(loss.Outage, mostNames))

@@ -12,48 +12,48 @@ import (
 )
 
 // layout lists the units by zone and host, or sums them up where they are many.
-func (t *text) layout(e *estate) {
-	if len(e.used) > mostRows || e.units > mostUnits {
-		t.zoneTotals(e)
+func (t *text) layout(o *occupancy) {
+	if len(o.used) > mostRows || o.units > mostUnits {
+		t.zoneTotals(o)
 		t.applicationTotals()
 		t.heading(faint, "-o csv and -o json list every unit.")
-	} else if len(e.used) > 0 {
-		t.hostTable(e)
+	} else if len(o.used) > 0 {
+		t.hostTable(o)
 	}
-	t.idleHosts(e)
+	t.idleHosts(o)
 }
 
-func (t *text) hostTable(e *estate) {
+func (t *text) hostTable(o *occupancy) {
 	var rows []row
-	for i, s := range e.used {
+	for i, s := range o.used {
 		var zone, machine string
-		if i == 0 || s.Zone != e.used[i-1].Zone {
-			zone = zoneName(e, s)
+		if i == 0 || s.Zone != o.used[i-1].Zone {
+			zone = zoneName(o, s)
 		}
 		if t.problem.NumberMachines {
-			machine = metalOf(s.units[0].Machine)
+			machine = parentMachine(s.units[0].Machine)
 		}
-		lead := append(row{word(cyan, zone), word(bold, s.Name), figure(plain, machine)}, t.gauges(e, e.used[i:i+1])...)
-		rows = append(rows, stacked(lead, tenants(s.units))...)
+		lead := append(row{word(cyan, zone), word(bold, s.Name), figure(plain, machine)}, t.usageCells(o, o.used[i:i+1])...)
+		rows = append(rows, stacked(lead, unitLines(s.units))...)
 	}
 	t.gap()
-	t.table(titled(slices.Concat([]string{"zone", "host", "machine"}, e.resources, []string{"units"}), rows), roomForNames)
+	t.table(titled(slices.Concat([]string{"zone", "host", "machine"}, o.resources, []string{"units"}), rows), roomForNames)
 }
 
 // zoneName is empty where no host has a zone, which drops the column.
-func zoneName(e *estate, s *site) string {
-	if s.Zone == "" && e.sites[len(e.sites)-1].Zone != "" {
+func zoneName(o *occupancy, s *hostLoad) string {
+	if s.Zone == "" && o.hosts[len(o.hosts)-1].Zone != "" {
 		return "(none)"
 	}
 	return s.Zone
 }
 
-// gauges say how full some hosts are.
-func (t *text) gauges(e *estate, sites []*site) row {
+// usageCells say how full some hosts are.
+func (t *text) usageCells(o *occupancy, hosts []*hostLoad) row {
 	const nearlyFull = 0.9
-	cells := make(row, len(e.resources))
-	for i, resource := range e.resources {
-		switch share := fullness(sites, resource, t.problem.Overcommit); {
+	cells := make(row, len(o.resources))
+	for i, resource := range o.resources {
+		switch share := fullness(hosts, resource, t.problem.Overcommit); {
 		case share < 0:
 			cells[i] = figure(faint, "-")
 		case share >= nearlyFull:
@@ -65,9 +65,9 @@ func (t *text) gauges(e *estate, sites []*site) row {
 	return cells
 }
 
-// tenants gives a line for the units on the metal and one for each kind of
+// unitLines gives a line for the units directly on the host and one for each kind of
 // container, in which + joins those that share one.
-func tenants(units []*model.Unit) []string {
+func unitLines(units []*model.Unit) []string {
 	byKind := map[string][]string{}
 	for _, group := range groupBy(units, func(unit *model.Unit) string { return unit.Machine }) {
 		names := make([]string, len(group))
@@ -100,37 +100,37 @@ func stacked(lead row, lines []string) []row {
 	return rows
 }
 
-func (t *text) zoneTotals(e *estate) {
+func (t *text) zoneTotals(o *occupancy) {
 	const mostZones = 20
-	zones := groupBy(e.sites, func(s *site) string { return s.Zone })
-	total := func(name string, sites []*site) row {
+	zones := groupBy(o.hosts, func(s *hostLoad) string { return s.Zone })
+	total := func(name string, hosts []*hostLoad) row {
 		used, units := 0, 0
-		for _, s := range sites {
+		for _, s := range hosts {
 			used, units = used+min(len(s.units), 1), units+len(s.units)
 		}
-		return slices.Concat(row{word(cyan, name), count(len(sites)), count(used), count(units)}, t.gauges(e, sites), row{{}})
+		return slices.Concat(row{word(cyan, name), count(len(hosts)), count(used), count(units)}, t.usageCells(o, hosts), row{{}})
 	}
 	var rows []row
-	for _, sites := range first(zones, mostZones) {
-		rows = append(rows, total(zoneName(e, sites[0]), sites))
+	for _, hosts := range first(zones, mostZones) {
+		rows = append(rows, total(zoneName(o, hosts[0]), hosts))
 	}
 	if len(zones) > mostZones {
 		rows = append(rows, total(strconv.Itoa(len(zones)-mostZones)+" more", slices.Concat(zones[mostZones:]...)))
 	}
 	if len(zones) > 1 {
-		rows = append(rows, total("all", e.sites))
+		rows = append(rows, total("all", o.hosts))
 	}
 	t.gap()
-	t.table(titled(slices.Concat([]string{"zone", "hosts", "in use", "units"}, e.resources, []string{""}), rows), 0)
-	t.fullestHosts(e)
+	t.table(titled(slices.Concat([]string{"zone", "hosts", "in use", "units"}, o.resources, []string{""}), rows), 0)
+	t.fullestHosts(o)
 }
 
-func (t *text) fullestHosts(e *estate) {
+func (t *text) fullestHosts(o *occupancy) {
 	var parts []string
-	for _, resource := range e.resources {
+	for _, resource := range o.resources {
 		most, name := -1.0, ""
-		for i, s := range e.used {
-			if share := fullness(e.used[i:i+1], resource, t.problem.Overcommit); share > most {
+		for i, s := range o.used {
+			if share := fullness(o.used[i:i+1], resource, t.problem.Overcommit); share > most {
 				most, name = share, s.Name
 			}
 		}
@@ -144,22 +144,22 @@ func (t *text) fullestHosts(e *estate) {
 func (t *text) applicationTotals() {
 	const mostApplications = 10
 	zones := zonesOf(t.problem)
-	crews := groupBy(unitsOf(t.Plan), func(unit *model.Unit) string { return unit.Application })
-	slices.SortStableFunc(crews, func(a, b []*model.Unit) int { return cmp.Compare(len(b), len(a)) })
+	byApplication := groupBy(unitsOf(t.Plan), func(unit *model.Unit) string { return unit.Application })
+	slices.SortStableFunc(byApplication, func(a, b []*model.Unit) int { return cmp.Compare(len(b), len(a)) })
 	var rows []row
-	for _, crew := range first(crews, mostApplications) {
-		hosts := groupBy(crew, func(unit *model.Unit) string { return unit.Host })
-		inZones := groupBy(crew, func(unit *model.Unit) string { return zones[unit.Host] })
-		rows = append(rows, row{word(bold, crew[0].Application), count(len(crew)), count(len(hosts)), count(len(inZones)), {}})
+	for _, appUnits := range first(byApplication, mostApplications) {
+		hosts := groupBy(appUnits, func(unit *model.Unit) string { return unit.Host })
+		inZones := groupBy(appUnits, func(unit *model.Unit) string { return zones[unit.Host] })
+		rows = append(rows, row{word(bold, appUnits[0].Application), count(len(appUnits)), count(len(hosts)), count(len(inZones)), {}})
 	}
 	t.gap()
 	t.table(titled([]string{"application", "units", "hosts", "zones", ""}, rows), 0)
-	t.omitted(mostApplications, len(crews))
+	t.omitted(mostApplications, len(byApplication))
 }
 
-func (t *text) idleHosts(e *estate) {
+func (t *text) idleHosts(o *occupancy) {
 	names := map[string][]string{}
-	for _, s := range e.sites {
+	for _, s := range o.hosts {
 		switch {
 		case s.State == model.Down:
 			names["Down"] = append(names["Down"], s.Name)

@@ -28,7 +28,7 @@ func (t *text) validation() {
 		if t.problem.NumberMachines && len(units) > 0 {
 			t.machines(units)
 		} else {
-			t.crews(units)
+			t.applicationUnits(units)
 		}
 		t.heading(plain, "Add an inventory to learn whether they fit.")
 	}
@@ -36,22 +36,22 @@ func (t *text) validation() {
 
 // machines lists the units of each machine that Juju would make.
 func (t *text) machines(units []*model.Unit) {
-	groups := groupBy(units, func(unit *model.Unit) string { return metalOf(unit.Machine) })
+	groups := groupBy(units, func(unit *model.Unit) string { return parentMachine(unit.Machine) })
 	number := func(group []*model.Unit) int {
-		n, _ := strconv.Atoi(metalOf(group[0].Machine))
+		n, _ := strconv.Atoi(parentMachine(group[0].Machine))
 		return n
 	}
 	slices.SortStableFunc(groups, func(a, b []*model.Unit) int { return cmp.Compare(number(a), number(b)) })
 	var rows []row
 	for _, group := range first(groups, mostRows) {
-		rows = append(rows, stacked(row{figure(bold, metalOf(group[0].Machine))}, tenants(group))...)
+		rows = append(rows, stacked(row{figure(bold, parentMachine(group[0].Machine))}, unitLines(group))...)
 	}
 	t.table(titled([]string{"machine", "units"}, rows), roomForNames)
 	t.omitted(mostRows, len(groups))
 }
 
-// crews lists each application's units.
-func (t *text) crews(units []*model.Unit) {
+// applicationUnits lists each application's units.
+func (t *text) applicationUnits(units []*model.Unit) {
 	names := map[string][]string{}
 	for _, unit := range units {
 		names[unit.Application] = append(names[unit.Application], unit.Name())
@@ -70,8 +70,8 @@ func (t *text) crews(units []*model.Unit) {
 	t.omitted(mostRows, len(t.problem.Applications))
 }
 
-// metalOf gives the Juju machine that holds a container, or that machine itself.
-func metalOf(machine string) string {
+// parentMachine gives the Juju machine that holds a container, or that machine itself.
+func parentMachine(machine string) string {
 	metal, _, _ := strings.Cut(machine, "/")
 	return metal
 }

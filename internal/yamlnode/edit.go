@@ -171,8 +171,8 @@ func Encode(documents ...Node) ([]byte, error) {
 	encoder.SetIndent(2)
 	for _, document := range documents {
 		root := cloneRaw(document.raw)
-		settleAliases(root, map[string]*yaml.Node{})
-		settleStyles(root, false)
+		expandStaleAliases(root, map[string]*yaml.Node{})
+		avoidLossyStyles(root, false)
 		whole := &yaml.Node{Kind: yaml.DocumentNode, HeadComment: root.HeadComment, FootComment: root.FootComment, Content: []*yaml.Node{root}}
 		root.HeadComment, root.FootComment = "", ""
 		if err := encoder.Encode(whole); err != nil {
@@ -183,7 +183,7 @@ func Encode(documents ...Node) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func settleAliases(raw *yaml.Node, anchors map[string]*yaml.Node) {
+func expandStaleAliases(raw *yaml.Node, anchors map[string]*yaml.Node) {
 	if raw.Kind == yaml.AliasNode {
 		if written := anchors[raw.Value]; written != nil && sameValue(written, raw.Alias) {
 			return
@@ -201,13 +201,13 @@ func settleAliases(raw *yaml.Node, anchors map[string]*yaml.Node) {
 		anchors[raw.Anchor] = raw
 	}
 	for _, child := range raw.Content {
-		settleAliases(child, anchors)
+		expandStaleAliases(child, anchors)
 	}
 }
 
-// settleStyles avoids the two forms that yaml.v3 writes as another value: it adds
+// avoidLossyStyles avoids the two forms that yaml.v3 writes as another value: it adds
 // lines to folded text around an indented one, and makes an empty value in { } a text.
-func settleStyles(raw *yaml.Node, inFlow bool) {
+func avoidLossyStyles(raw *yaml.Node, inFlow bool) {
 	if raw.Style&yaml.FoldedStyle != 0 && strings.Contains(strings.TrimSuffix(raw.Value, "\n"), "\n") {
 		raw.Style = raw.Style&^yaml.FoldedStyle | yaml.LiteralStyle
 	}
@@ -215,7 +215,7 @@ func settleStyles(raw *yaml.Node, inFlow bool) {
 		raw.Value = "null"
 	}
 	for _, child := range raw.Content {
-		settleStyles(child, inFlow || raw.Style&yaml.FlowStyle != 0)
+		avoidLossyStyles(child, inFlow || raw.Style&yaml.FlowStyle != 0)
 	}
 }
 

@@ -74,7 +74,7 @@ func TestStringsStayText(t *testing.T) {
 func TestRebuildingSharesAndChangesNothing(t *testing.T) {
 	original := parse(t, shared)
 	pairs := original.Pairs()
-	pairs[2].Value = original.Get("base", "size").Respelt("big")
+	pairs[2].Value = original.Get("base", "size").WithText("big")
 	want := "# head\n\nbase: &base\n  size: 1 # small\none: *base\ntwo: big # small\n"
 	if got := encode(t, original.WithPairs(pairs)); got != want || encode(t, original) != shared {
 		t.Errorf("got\n%s", got)

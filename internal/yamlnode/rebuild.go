@@ -14,8 +14,8 @@ func (n Node) shallow() Node {
 	return Node{&raw, n.file}
 }
 
-// Respelt gives a scalar with other text, and the position and comments of n.
-func (n Node) Respelt(text string) Node {
+// WithText gives a scalar with other text, and the position and comments of n.
+func (n Node) WithText(text string) Node {
 	value := String(text).WithComments(n)
 	if n.raw != nil {
 		value.raw.Line, value.raw.Column, value.file = n.raw.Line, n.raw.Column, n.file

@@ -35,7 +35,7 @@ func Native(problem *model.Problem, diags *diag.List) ([]byte, error) {
 	}
 	c.renumber()
 	if len(problem.Overcommit) > 0 {
-		c.lose(model.Position{}, "a native file lists what hosts really have; give --overcommit again when you solve it")
+		c.warnNotConverted(model.Position{}, "a native file lists what hosts really have; give --overcommit again when you solve it")
 	}
 	var hosts, applications, file record
 	for i := range c.Hosts {
@@ -51,7 +51,7 @@ func Native(problem *model.Problem, diags *diag.List) ([]byte, error) {
 	return yamlnode.Encode(file.node())
 }
 
-func (c *converter) lose(at model.Position, text string, args ...any) {
+func (c *converter) warnNotConverted(at model.Position, text string, args ...any) {
 	c.diags.Warnf(at, "not-converted", text, args...)
 }
 
@@ -204,7 +204,7 @@ func (c *converter) needs(app *model.Application) model.Resources {
 		}
 	}
 	if len(sizes) > 1 {
-		c.lose(app.At, "the units of %s differ in what they need, which a native file cannot say; each gets the most that any needs", app.Name)
+		c.warnNotConverted(app.At, "the units of %s differ in what they need, which a native file cannot say; each gets the most that any needs", app.Name)
 	}
 	return most
 }
@@ -231,7 +231,7 @@ func (c *converter) renumber() {
 		}
 		if first >= 0 {
 			c.renumbered[int32(i)] = numbers
-			c.lose(app.At, "a native file numbers units from 0, so %s/%s becomes %[1]s/%[3]d, and so on", app.Name, app.Members[first].Key, first)
+			c.warnNotConverted(app.At, "a native file numbers units from 0, so %s/%s becomes %[1]s/%[3]d, and so on", app.Name, app.Members[first].Key, first)
 		}
 	}
 }

@@ -96,7 +96,7 @@ func (c *converter) spell(selector model.Selector, nothing string, at model.Posi
 		return []string{nothing + "="}
 	}
 	if _, faithful := asRead(selector); !faithful {
-		c.lose(at, "a native selector cannot say %s, so this rule changes its meaning", phrase.Selector(selector))
+		c.warnNotConverted(at, "a native selector cannot say %s, so this rule changes its meaning", phrase.Selector(selector))
 	}
 	return phrase.Alternatives(selector)
 }
@@ -109,7 +109,7 @@ func (c *converter) hostSelector(selector model.Selector, at model.Position) []s
 	}
 	if len(c.Hosts) == 0 && faithful && !c.warnedCase {
 		c.warnedCase = true
-		c.lose(at, "this rule, like any others of its kind, ignores letter case and a native one does not; add the inventory to have that checked")
+		c.warnNotConverted(at, "this rule, like any others of its kind, ignores letter case and a native one does not; add the inventory to have that checked")
 	}
 	var names []string
 	same := faithful
@@ -120,7 +120,7 @@ func (c *converter) hostSelector(selector model.Selector, at model.Position) []s
 		}
 	}
 	if len(c.Hosts) > 0 && !same {
-		c.lose(at, "as a native selector %s would pick other hosts, so the rule names today's", phrase.Selector(selector))
+		c.warnNotConverted(at, "as a native selector %s would pick other hosts, so the rule names today's", phrase.Selector(selector))
 		selector = model.Names(names...)
 	}
 	return c.spell(selector, "host", at)

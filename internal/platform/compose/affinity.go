@@ -13,19 +13,19 @@ import (
 
 var macro = regexp.MustCompile(`\$\{(?:stack|service|project)_name\}`)
 
-// instance is a workload in one stack: an application.
-type instance struct {
+// application is a workload in one stack.
+type application struct {
 	*workload
 	stack *stack
 	name  string
-	waits []wait
+	waits []startDependency
 }
 
-// carriers are the applications whose containers have one label or name.
-type carriers struct {
+// matchingApps are the applications whose containers have one label or name.
+type matchingApps struct {
 	selector model.Selector
-	all      []*instance
-	byStack  map[*stack][]*instance
+	all      []*application
+	byStack  map[*stack][]*application
 	waiting  bool // some of them have a hard affinity
 }
 
@@ -33,24 +33,24 @@ type carriers struct {
 // searches the containers of all stacks, so berth does too.
 type affinityLowering struct {
 	*reader
-	rules     *ruleSet
-	instances []*instance
-	byLabel   map[string]*carriers // by key=value in lower case
-	byName    map[string]*instance // by a container's name less its number, in lower case
-	spelling  map[string]string    // of those names
-	together  map[[3]string]bool
-	unmatched map[*affinity]bool
+	rules        *ruleSet
+	applications []*application
+	byLabel      map[string]*matchingApps // by key=value in lower case
+	byName       map[string]*application  // by a container's name less its number, in lower case
+	spelling     map[string]string        // of those names
+	together     map[[3]string]bool
+	unmatched    map[*affinity]bool
 }
 
 func (r *reader) lowerRancher(rules *ruleSet) {
-	l := &affinityLowering{reader: r, rules: rules, byLabel: map[string]*carriers{}, byName: map[string]*instance{},
+	l := &affinityLowering{reader: r, rules: rules, byLabel: map[string]*matchingApps{}, byName: map[string]*application{},
 		spelling: map[string]string{}, together: map[[3]string]bool{}, unmatched: map[*affinity]bool{}}
 	for _, s := range r.stacks {
 		for _, w := range s.workloads {
-			l.index(&instance{workload: w, stack: s, name: s.application(w)})
+			l.index(&application{workload: w, stack: s, name: s.application(w)})
 		}
 	}
-	for _, in := range l.instances {
+	for _, in := range l.applications {
 		for _, c := range in.members {
 			for _, a := range c.affinities {
 				l.lower(in, c, a)
@@ -62,8 +62,8 @@ func (r *reader) lowerRancher(rules *ruleSet) {
 	l.checkStartOrder()
 }
 
-func (l *affinityLowering) index(in *instance) {
-	l.instances = append(l.instances, in)
+func (l *affinityLowering) index(in *application) {
+	l.applications = append(l.applications, in)
 	for _, c := range in.members {
 		name := strings.ToLower(in.stack.name) + "-" + strings.ReplaceAll(c.path, "/", "-")
 		l.byName[strings.ToLower(name)], l.spelling[strings.ToLower(name)] = in, name
@@ -71,7 +71,7 @@ func (l *affinityLowering) index(in *instance) {
 			for key, text := range labels {
 				label := strings.ToLower(key + "=" + text)
 				if l.byLabel[label] == nil {
-					l.byLabel[label] = &carriers{byStack: map[*stack][]*instance{}}
+					l.byLabel[label] = &matchingApps{byStack: map[*stack][]*application{}}
 				}
 				l.byLabel[label].add(in, in.name)
 			}
@@ -79,7 +79,7 @@ func (l *affinityLowering) index(in *instance) {
 	}
 }
 
-func (c *carriers) add(in *instance, name string) {
+func (c *matchingApps) add(in *application, name string) {
 	if n := len(c.all); n == 0 || c.all[n-1] != in {
 		c.all, c.byStack[in.stack] = append(c.all, in), append(c.byStack[in.stack], in)
 		c.selector = append(c.selector, model.Names(name)...)
@@ -137,7 +137,7 @@ func (a *affinity) hostRule(s *stack, w *workload, c *container) model.Rule {
 	return rule
 }
 
-func (l *affinityLowering) lower(in *instance, c *container, a *affinity) {
+func (l *affinityLowering) lower(in *application, c *container, a *affinity) {
 	target := a.target(in.stack, in.workload, c)
 	switch global := in.template.Global; {
 	case a.by != byHostLabel && global:
@@ -158,7 +158,7 @@ func (l *affinityLowering) lower(in *instance, c *container, a *affinity) {
 	l.rules.add(a.hostRule(in.stack, in.workload, c), in.name, target)
 }
 
-func (l *affinityLowering) lowerContainerRule(in *instance, c *container, a *affinity, target string) {
+func (l *affinityLowering) lowerContainerRule(in *application, c *container, a *affinity, target string) {
 	found := l.byLabel[target]
 	if a.by == byContainerName {
 		found = l.containerCalled(a, target)
@@ -175,9 +175,9 @@ func (l *affinityLowering) lowerContainerRule(in *instance, c *container, a *aff
 	default:
 		own := found.byStack[in.stack]
 		satisfiesItself := slices.Contains(own, in)
-		a.local = slices.ContainsFunc(own, func(other *instance) bool { return !other.template.Global })
+		a.local = slices.ContainsFunc(own, func(other *application) bool { return !other.template.Global })
 		if !a.soft {
-			in.waits = append(in.waits, wait{a, found, satisfiesItself})
+			in.waits = append(in.waits, startDependency{a, found, satisfiesItself})
 		}
 		if satisfiesItself {
 			l.keepTogether(rule, in.stack, own, target)
@@ -189,7 +189,7 @@ func (l *affinityLowering) lowerContainerRule(in *instance, c *container, a *aff
 }
 
 // keepTogether lowers an affinity that its own service satisfies.
-func (l *affinityLowering) keepTogether(rule model.Rule, s *stack, members []*instance, target string) {
+func (l *affinityLowering) keepTogether(rule model.Rule, s *stack, members []*application, target string) {
 	key := [3]string{s.name, target, strconv.FormatInt(rule.Weight, 10)}
 	if l.together[key] {
 		return
@@ -204,7 +204,7 @@ func (l *affinityLowering) keepTogether(rule model.Rule, s *stack, members []*in
 }
 
 // containerCalled finds the unit that Rancher names STACK-SERVICE-N.
-func (l *affinityLowering) containerCalled(a *affinity, name string) *carriers {
+func (l *affinityLowering) containerCalled(a *affinity, name string) *matchingApps {
 	dash := max(strings.LastIndexByte(name, '-'), 0)
 	in := l.byName[name[:dash]]
 	number, err := strconv.Atoi(strings.TrimPrefix(name[dash:], "-"))
@@ -222,7 +222,7 @@ func (l *affinityLowering) containerCalled(a *affinity, name string) *carriers {
 			key = l.Previous.Units[at].Key
 		}
 	}
-	found := &carriers{byStack: map[*stack][]*instance{}}
+	found := &matchingApps{byStack: map[*stack][]*application{}}
 	found.add(in, in.name+"/"+key)
 	return found
 }
@@ -230,7 +230,7 @@ func (l *affinityLowering) containerCalled(a *affinity, name string) *carriers {
 // matchesNothing warns of an affinity to no known container, and reports whether
 // it stands in the way of a plan. Without hosts, one that another stack could
 // satisfy does not.
-func (l *affinityLowering) matchesNothing(in *instance, a *affinity, target string) (blocks bool) {
+func (l *affinityLowering) matchesNothing(in *application, a *affinity, target string) (blocks bool) {
 	service, isOwn := strings.CutPrefix(target, serviceLabel+"="+strings.ToLower(in.stack.name)+"/")
 	blocks = !a.negated && !a.soft && (isOwn || len(l.Inventory.Hosts) > 0)
 	if l.unmatched[a] {

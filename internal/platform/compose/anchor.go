@@ -30,17 +30,17 @@ func (w *writer) writeAnchorForm() []platform.File {
 		quiet.stacks = []*stack{{project: p, name: someStack}}
 		quiet.lowerRancher(&ruleSet{}) // to learn which affinities are local
 	}
-	followers := slices.DeleteFunc(slices.Clone(p.workloads), func(load *workload) bool { return load.template.Global })
+	followers := slices.DeleteFunc(slices.Clone(p.workloads), func(wl *workload) bool { return wl.template.Global })
 	if len(followers) == 0 {
 		return nil
 	}
-	d := newDraft(p)
+	d := newEditedProject(p)
 	anchor := w.chooseAnchor(d, followers)
 	// Being on the anchor's host meets every affinity within the stack, in any order of starting.
 	isAffinity := func(a *affinity) bool { return a.local && !a.soft }
-	for _, load := range followers {
-		if load != anchor {
-			w.rewriteLabels(d, load, map[string][]string{byContainerLabel: {serviceLabel + "=${stack_name}/" + anchor.name}}, isAffinity)
+	for _, wl := range followers {
+		if wl != anchor {
+			w.rewriteLabels(d, wl, map[string][]string{byContainerLabel: {serviceLabel + "=${stack_name}/" + anchor.name}}, isAffinity)
 		}
 	}
 	demands := hostDemands(followers)
@@ -61,29 +61,29 @@ func (w *writer) writeAnchorForm() []platform.File {
 }
 
 // chooseAnchor picks a lasting service of one container that waits for no other, or adds one.
-func (w *writer) chooseAnchor(d *draft, candidates []*workload) *workload {
+func (w *writer) chooseAnchor(d *editedProject, candidates []*workload) *workload {
 	waits := func(c *container) bool { return c.body.get("links").isSet() || c.body.get("depends_on").isSet() }
-	for _, load := range candidates {
-		if load.template.Units == 1 && !slices.ContainsFunc(load.members, waits) && load.section != "containers" &&
-			!strings.EqualFold(load.members[0].labels["io.rancher.container.start_once"], "true") {
-			return load
+	for _, wl := range candidates {
+		if wl.template.Units == 1 && !slices.ContainsFunc(wl.members, waits) && wl.section != "containers" &&
+			!strings.EqualFold(wl.members[0].labels["io.rancher.container.start_once"], "true") {
+			return wl
 		}
 	}
-	s := &service{name: "anchor", home: d.documents[0], body: candidates[0].body}
+	s := &service{name: "anchor", editIn: d.documents[0], body: candidates[0].body}
 	for slices.ContainsFunc(d.services, func(other *service) bool { return strings.EqualFold(other.name, s.name) }) {
 		s.name = "berth-" + s.name
 	}
 	if at := slices.IndexFunc(d.documents, func(doc *document) bool {
 		return slices.ContainsFunc(doc.services, func(s *service) bool { return s.body.get("image") != nil })
 	}); at >= 0 {
-		s.home = d.documents[at]
+		s.editIn = d.documents[at]
 	}
-	if !s.home.version1 {
+	if !s.editIn.version1 {
 		s.section = "services"
 	}
 	body := yamlnode.NewMap().Add("image", yamlnode.String("busybox:1.36")).Add("command", yamlnode.String("tail -f /dev/null"))
-	d.section(s.home, s.section).Add(s.name, body)
-	d.bodies[s.home][s.name] = body
+	d.section(s.editIn, s.section).Add(s.name, body)
+	d.bodies[s.editIn][s.name] = body
 	w.diags.Warnf(s.body.keyAt, "anchor-added", "no service has one lasting container that starts first, so %s gains an idle busybox service, %s, to take the host", anyStackName, s.name)
 	return &workload{service: s, members: []*container{{service: s, path: s.name}}}
 }
@@ -91,8 +91,8 @@ func (w *writer) chooseAnchor(d *draft, candidates []*workload) *workload {
 // hostDemands gathers the hard host labels of a whole stack, for its anchor to choose by.
 func hostDemands(workloads []*workload) map[string][]string {
 	demands := map[string][]string{}
-	for _, load := range workloads {
-		for _, c := range load.members {
+	for _, wl := range workloads {
+		for _, c := range wl.members {
 			for _, a := range c.affinities {
 				if a.by == byHostLabel && !a.soft {
 					demands[a.suffix()] = append(demands[a.suffix()], strings.ReplaceAll(a.item, "${service_name}", c.path))
@@ -105,8 +105,8 @@ func hostDemands(workloads []*workload) map[string][]string {
 
 // checkAnchor says what an anchor cannot know when it picks a host.
 func (w *writer) checkAnchor(anchor *workload, followers []*workload) {
-	if at := slices.IndexFunc(followers, func(load *workload) bool {
-		return load != anchor && len(load.template.Needs)+len(load.template.Ports) > 0
+	if at := slices.IndexFunc(followers, func(wl *workload) bool {
+		return wl != anchor && len(wl.template.Needs)+len(wl.template.Ports) > 0
 	}); at >= 0 {
 		w.diags.Warnf(followers[at].body.keyAt, "anchor-blind", "in %s, %s picks a host without knowing the reservations and ports of %s; every host that its labels allow must have room for a whole stack",
 			anyStackName, anchor.name, followers[at].name)

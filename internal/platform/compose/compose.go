@@ -87,7 +87,7 @@ func Read(in *platform.Input) *platform.Deployment {
 			app := w.template
 			app.Name, app.Stack = s.application(w), s.name
 			if r.dialect == rancher {
-				app.Labels = platform.Overlay(app.Labels, w.members[0].automaticLabels(s))
+				app.Labels = platform.MergeMaps(app.Labels, w.members[0].automaticLabels(s))
 			}
 			deployment.Problem.Applications = append(deployment.Problem.Applications, app)
 		}

@@ -87,8 +87,8 @@ func (r *reader) gatherFacts() nodeFacts {
 	return facts
 }
 
-// standIns are what a native inventory may say in place of Swarm's own attributes.
-var standIns = map[string]string{inventory.NodeRole: "role", inventory.NodeOS: "os", inventory.NodeArch: "arch"}
+// nativeLabels are what a native inventory may say in place of Swarm's own attributes.
+var nativeLabels = map[string]string{inventory.NodeRole: "role", inventory.NodeOS: "os", inventory.NodeArch: "arch"}
 
 // constraintRule lowers a constraint. It reports false for one that cannot be checked.
 func (r *reader) constraintRule(w *workload, c constraint, facts nodeFacts) (model.Rule, bool) {
@@ -102,8 +102,8 @@ func (r *reader) constraintRule(w *workload, c constraint, facts nodeFacts) (mod
 			rule.Hosts = model.Selector{}
 			return rule, true
 		}
-		if standIn := standIns[key]; facts[key] == nil && facts[inventory.NodeID] == nil && facts[standIn] != nil {
-			key = standIn
+		if native := nativeLabels[key]; facts[key] == nil && facts[inventory.NodeID] == nil && facts[native] != nil {
+			key = native
 		}
 	}
 	hasHosts, negated := len(r.Inventory.Hosts) > 0, c.negated

@@ -23,8 +23,8 @@ const (
 // newestMinor is the last file version, 3.13, that docker stack knows.
 const newestMinor = 13
 
-// signs is what the files show of their dialect before they are interpolated.
-type signs struct {
+// dialectEvidence is what the files show of their dialect before they are interpolated.
+type dialectEvidence struct {
 	onlyRancher, rancherLabels bool
 	version2, version3         bool
 	deploy, placement          bool
@@ -41,7 +41,7 @@ var (
 )
 
 func (r *reader) chooseDialect() dialect {
-	var s signs
+	var s dialectEvidence
 	for _, source := range r.Sources {
 		s.gather(source)
 	}
@@ -62,7 +62,7 @@ func (r *reader) chooseDialect() dialect {
 	return current
 }
 
-func (s *signs) gather(source *platform.Source) {
+func (s *dialectEvidence) gather(source *platform.Source) {
 	root := source.Root()
 	s.rancherLabels = s.rancherLabels || rancherLabel.MatchString(source.Text)
 	s.onlyRancher = s.onlyRancher || hasTemplateName(source) || catalogOf(root).Exists() || isVersion1(root) ||
@@ -83,7 +83,7 @@ func (s *signs) gather(source *platform.Source) {
 	}
 }
 
-func (s *signs) gatherService(body yamlnode.Node) {
+func (s *dialectEvidence) gatherService(body yamlnode.Node) {
 	deploy := body.Get("deploy")
 	s.deploy = s.deploy || deploy.Exists()
 	s.placement = s.placement || deploy.Get("placement").Exists()
@@ -103,7 +103,7 @@ func (s *signs) gatherService(body yamlnode.Node) {
 	s.reject(deploy.Get("resources", "reservations").Entry("devices").Key, "the key devices")
 }
 
-func (s *signs) reject(n yamlnode.Node, what string) {
+func (s *dialectEvidence) reject(n yamlnode.Node, what string) {
 	if n.Exists() {
 		s.rejected = append(s.rejected, model.Diagnostic{Severity: model.Error, Code: "dialect", At: n.Pos(), Text: "docker stack rejects " + what})
 	}

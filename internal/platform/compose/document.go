@@ -34,9 +34,9 @@ type service struct {
 	body    *value
 	// extended says that body includes what the file's `extends` brings.
 	extended bool
-	// home is the file in which to change a merged service: the last to give it
+	// editIn is the file in which to change a merged service: the last to give it
 	// labels or deploy, else the first to name it.
-	home *document
+	editIn *document
 }
 
 func (d *document) locate(at model.Position) model.Position {
@@ -151,15 +151,15 @@ func (r *reader) addService(d *document, section string, body *value) {
 	}
 }
 
-// context says where a value stands, as far as interpolation cares.
-type context int
+// labelContext says where a value stands, as far as interpolation cares.
+type labelContext int
 
 const (
-	inLabels context = iota + 1
+	inLabels labelContext = iota + 1
 	inRule
 )
 
-func (r *reader) convertPair(d *document, pair yamlnode.Pair, within context) *value {
+func (r *reader) convertPair(d *document, pair yamlnode.Pair, within labelContext) *value {
 	switch name := pair.Name(); {
 	case name == "labels":
 		within = inLabels
@@ -171,7 +171,7 @@ func (r *reader) convertPair(d *document, pair yamlnode.Pair, within context) *v
 	return v
 }
 
-func (r *reader) convert(d *document, n yamlnode.Node, within context) *value {
+func (r *reader) convert(d *document, n yamlnode.Node, within labelContext) *value {
 	v := &value{node: n, at: d.locate(n.Pos())}
 	pairs, repeats := n.PairsAndRepeats()
 	for _, pair := range repeats {

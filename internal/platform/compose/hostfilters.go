@@ -37,7 +37,7 @@ func (l *affinityLowering) lowerRequireAny() {
 	}
 	for _, demand := range demands {
 		rule, admitted := rules[demand], l.admitted(demand)
-		for _, in := range l.instances {
+		for _, in := range l.applications {
 			if !in.template.Global && !admitted[in] {
 				rule.Units = append(rule.Units, model.Names(in.name)...)
 			}
@@ -49,13 +49,13 @@ func (l *affinityLowering) lowerRequireAny() {
 }
 
 // admitted gives the applications that match a list of KEY=VALUE, KEY or KEY=.
-func (l *affinityLowering) admitted(demand string) map[*instance]bool {
+func (l *affinityLowering) admitted(demand string) map[*application]bool {
 	wanted := map[string]string{}
 	for _, item := range commaList(demand) {
 		key, text, _ := strings.Cut(item, "=")
 		wanted[strings.TrimSpace(key)] = strings.TrimSpace(text)
 	}
-	admitted := map[*instance]bool{}
+	admitted := map[*application]bool{}
 	for label, found := range l.byLabel {
 		key, text, _ := strings.Cut(label, "=")
 		if want, listed := wanted[key]; listed && (want == "" || want == text) {
@@ -71,7 +71,7 @@ func (l *affinityLowering) admitted(demand string) map[*instance]bool {
 func (l *affinityLowering) lowerPorts() {
 	hostsWith := map[string]model.Selector{}
 	several := slices.IndexFunc(l.Inventory.Hosts, func(host model.Host) bool { return len(commaList(host.Labels[addressesLabel])) > 1 })
-	for _, in := range l.instances {
+	for _, in := range l.applications {
 		name := in.workload.name
 		if at := slices.IndexFunc(in.members, func(c *container) bool { return c.randomPort != nil }); at >= 0 && in.template.Units > 1 {
 			port := in.members[at].randomPort

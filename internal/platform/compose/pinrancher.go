@@ -10,29 +10,29 @@ const selfItem = serviceLabel + "=${stack_name}/${service_name}"
 
 // pinRancher confines a service to its hosts with a label. That is exact for one
 // host, and with an anti-affinity to itself for one replica on each.
-func (w *writer) pinRancher(d *draft, s *stack, load *workload, p pin, needed bool) {
+func (w *writer) pinRancher(d *editedProject, s *stack, wl *workload, p pin, needed bool) {
 	added := map[string][]string{}
 	if needed {
-		added[byHostLabel] = []string{w.labelHosts(s, load, p) + "=true"}
+		added[byHostLabel] = []string{w.labelHosts(s, wl, p) + "=true"}
 	}
 	switch {
-	case load.template.Global || len(p.hosts) < 2:
+	case wl.template.Global || len(p.hosts) < 2:
 	case p.most == 1:
 		added[byContainerLabel+"_ne"] = []string{selfItem}
 	default:
-		w.warnInexact(load, p, "Rancher can keep replicas on one host or one to a host, but cannot count them")
+		w.warnInexact(wl, p, "Rancher can keep replicas on one host or one to a host, but cannot count them")
 	}
-	w.rewriteLabels(d, load, added, func(a *affinity) bool { return a.mayDeadlock })
-	if w.PerHost && !load.template.Global {
+	w.rewriteLabels(d, wl, added, func(a *affinity) bool { return a.mayDeadlock })
+	if w.PerHost && !wl.template.Global {
 		// Copies in the anchor form must see that this host is taken.
-		d.setLabel(load.service, takenLabel, "true")
+		d.setLabel(wl.service, takenLabel, "true")
 	}
 }
 
 // rewriteLabels adds items to a primary's scheduling labels, by their suffix, and
 // drops others from its whole unit. Macros come out with two dollar signs.
-func (w *writer) rewriteLabels(d *draft, load *workload, added map[string][]string, dropped func(*affinity) bool) {
-	for _, c := range load.members {
+func (w *writer) rewriteLabels(d *editedProject, wl *workload, added map[string][]string, dropped func(*affinity) bool) {
+	for _, c := range wl.members {
 		var keys []string
 		items, changed := map[string][]string{}, map[string]bool{}
 		note := func(key string, change bool) {

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	// telltaleKeys mark a map as a service of a version 1 file.
-	telltaleKeys = []string{"image", "build", "extends", "scale", "labels", "ports", "environment", "health_check",
+	// serviceKeys mark a map as a service of a version 1 file.
+	serviceKeys = []string{"image", "build", "extends", "scale", "labels", "ports", "environment", "health_check",
 		"milli_cpu_reservation", "mem_reservation", "lb_config", "load_balancer_config", "external_ips", "upgrade_strategy", "retain_ip", "metadata"}
 	// foreignKeys are at the top of other formats' files, and hold maps with any keys.
 	foreignKeys = []string{"berth", "heat_template_version", "parameters", "parameter_defaults", "resource_registry"}
@@ -57,6 +57,6 @@ func catalogOf(root yamlnode.Node) yamlnode.Node {
 func isVersion1(root yamlnode.Node) bool {
 	return !root.Get("services").Exists() && !root.Get("version").IsScalar() &&
 		slices.ContainsFunc(root.Pairs(), func(p yamlnode.Pair) bool {
-			return !strings.HasPrefix(p.Name(), "x-") && p.Value.Has(telltaleKeys...)
+			return !strings.HasPrefix(p.Name(), "x-") && p.Value.Has(serviceKeys...)
 		})
 }

@@ -84,9 +84,9 @@ func (w *writer) script() []byte {
 
 func (w *writer) listHostnamePins(out *strings.Builder) {
 	for _, s := range w.stacks {
-		for _, load := range s.workloads {
-			if counts := w.counts[s.application(load)]; len(counts) == 1 && !load.template.Global {
-				out.WriteString(shell.Comment(s.application(load)+" runs on "+slices.Collect(maps.Keys(counts))[0]) + "\n")
+		for _, wl := range s.workloads {
+			if counts := w.counts[s.application(wl)]; len(counts) == 1 && !wl.template.Global {
+				out.WriteString(shell.Comment(s.application(wl)+" runs on "+slices.Collect(maps.Keys(counts))[0]) + "\n")
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (r *reader) quietly() *reader {
 	return &quiet
 }
 
-// mergeServices resolves `extends` in each file, then lays the files over each other.
+// mergeServices resolves `extends` in each file, then merges the files in order.
 func (r *reader) mergeServices(p *project, stackName string) {
 	e := extender{reader: r, stackName: stackName, documents: map[string]*document{}, byName: map[*document]map[string]*service{}, parents: map[*document]bool{}}
 	for _, d := range p.documents {
@@ -45,10 +45,10 @@ func (r *reader) mergeServices(p *project, stackName string) {
 			if base := merged[s.name]; base != nil {
 				base.body = merge(base.body, r.effective(s.body))
 				if s.body.get("labels").isSet() && r.dialect == rancher || s.body.get("deploy").isSet() {
-					base.home = d
+					base.editIn = d
 				}
 			} else {
-				merged[s.name] = &service{name: s.name, section: s.section, body: s.body, home: d}
+				merged[s.name] = &service{name: s.name, section: s.section, body: s.body, editIn: d}
 				p.services = append(p.services, merged[s.name])
 			}
 		}

@@ -12,8 +12,8 @@ import (
 // except for being one of these misspelt.
 var placementKeys = []string{"deploy", "labels", "scale", "ports", "environment", "extends", "profiles", "mem_reservation", "milli_cpu_reservation"}
 
-// lookalikes are valid keys that are close to one of placementKeys.
-var lookalikes = []string{"develop", "models", "label_file", "cpu_reservation"}
+// similarKeys are valid keys that are close to one of placementKeys.
+var similarKeys = []string{"develop", "models", "label_file", "cpu_reservation"}
 
 // shape gives the keys that a map may have, each with the shape of its value or
 // items. A nil shape allows anything.
@@ -30,8 +30,8 @@ var (
 	}
 	portShape = shape{"mode": nil, "target": nil, "published": nil, "protocol": nil, "host_ip": nil, "name": nil, "app_protocol": nil}
 
-	// homes says where keys belong that users put a level too high.
-	homes = map[string]string{"replicas": "deploy", "mode": "deploy", "placement": "deploy", "resources": "deploy", "update_config": "deploy",
+	// parentKeys says where keys belong that users put a level too high.
+	parentKeys = map[string]string{"replicas": "deploy", "mode": "deploy", "placement": "deploy", "resources": "deploy", "update_config": "deploy",
 		"constraints": "deploy.placement", "preferences": "deploy.placement", "max_replicas_per_node": "deploy.placement", "reservations": "deploy.resources"}
 	listKeys = []string{"ports", "constraints", "preferences", "generic_resources"}
 	// since gives the x of the version 3.x that brought a key.
@@ -76,11 +76,11 @@ func (r *reader) checkService(d *document, body *value) {
 			r.Diags.Errorf(entry.keyAt, "dialect", "only Rancher knows %s; write deploy.resources.reservations.cpus", name)
 		case hasPrefixFold(name, "io.rancher."):
 			r.Diags.Errorf(entry.keyAt, "unknown-key", "%s belongs under labels; indent it", name)
-		case homes[name] != "" && r.dialect == rancher:
+		case parentKeys[name] != "" && r.dialect == rancher:
 			r.Diags.Warnf(entry.keyAt, "unknown-key", "Rancher has no key %s; use scale and the io.rancher.scheduler labels", name)
-		case homes[name] != "":
-			r.Diags.Errorf(entry.keyAt, "unknown-key", "%s belongs under %s", name, homes[name])
-		case !slices.Contains(placementKeys, name) && !slices.Contains(lookalikes, name):
+		case parentKeys[name] != "":
+			r.Diags.Errorf(entry.keyAt, "unknown-key", "%s belongs under %s", name, parentKeys[name])
+		case !slices.Contains(placementKeys, name) && !slices.Contains(similarKeys, name):
 			r.checkMisspelt(entry)
 		}
 	}
@@ -140,8 +140,8 @@ func (r *reader) checkKeys(d *document, owner string, v *value, allowed shape) {
 		case known:
 			r.checkShape(d, entry, inner)
 		case r.dialect == current && strings.HasPrefix(entry.name, "x-"):
-		case homes[entry.name] != "":
-			r.Diags.Errorf(entry.keyAt, "unknown-key", "%s belongs under %s", entry.name, homes[entry.name])
+		case parentKeys[entry.name] != "":
+			r.Diags.Errorf(entry.keyAt, "unknown-key", "%s belongs under %s", entry.name, parentKeys[entry.name])
 		default:
 			valid := slices.Sorted(maps.Keys(allowed))
 			advice := r.Diags.Hint(entry.name, valid)

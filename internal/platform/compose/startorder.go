@@ -2,35 +2,35 @@ package compose
 
 import "slices"
 
-// wait is a hard affinity, which Rancher checks once, against the containers
+// startDependency is a hard affinity, which Rancher checks once, against the containers
 // that are placed already.
-type wait struct {
+type startDependency struct {
 	*affinity
-	on              *carriers
+	on              *matchingApps
 	satisfiesItself bool
 }
 
 // checkStartOrder warns of hard affinities that no order of starting can meet.
 func (l *affinityLowering) checkStartOrder() {
-	pending, waiters, carried := map[*instance]int{}, map[*carriers][]*instance{}, map[*instance][]*carriers{}
-	var started []*instance
-	for _, in := range l.instances {
+	pending, waiters, matchedBy := map[*application]int{}, map[*matchingApps][]*application{}, map[*application][]*matchingApps{}
+	var started []*application
+	for _, in := range l.applications {
 		if pending[in] = len(in.waits); len(in.waits) == 0 {
 			started = append(started, in)
 		}
 		for _, w := range in.waits {
 			if waiters[w.on] == nil {
-				for _, carrier := range w.on.all {
-					carried[carrier] = append(carried[carrier], w.on)
-					w.on.waiting = w.on.waiting || len(carrier.waits) > 0
+				for _, app := range w.on.all {
+					matchedBy[app] = append(matchedBy[app], w.on)
+					w.on.waiting = w.on.waiting || len(app.waits) > 0
 				}
 			}
 			waiters[w.on] = append(waiters[w.on], in)
 		}
 	}
-	met := map[*carriers]bool{}
+	met := map[*matchingApps]bool{}
 	for i := 0; i < len(started); i++ {
-		for _, label := range carried[started[i]] {
+		for _, label := range matchedBy[started[i]] {
 			if met[label] {
 				continue
 			}
@@ -42,14 +42,14 @@ func (l *affinityLowering) checkStartOrder() {
 			}
 		}
 	}
-	for _, in := range l.instances {
+	for _, in := range l.applications {
 		for _, w := range in.waits {
-			l.checkWait(in, w, met[w.on])
+			l.checkDependency(in, w, met[w.on])
 		}
 	}
 }
 
-func (l *affinityLowering) checkWait(in *instance, w wait, met bool) {
+func (l *affinityLowering) checkDependency(in *application, w startDependency, met bool) {
 	const fix = "drop the rule from one service so that it starts first, or let -o compose pin them"
 	name := in.workload.name
 	// Of several partners, a plan may choose one that cannot start first.

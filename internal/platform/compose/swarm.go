@@ -8,15 +8,15 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// publication is a port that a Swarm service publishes.
-type publication struct {
+// publishedPort is a port that a Swarm service publishes.
+type publishedPort struct {
 	model.Port
 	service  string
 	hostMode bool
 }
 
 func (r *reader) readSwarm(p *project) {
-	var published []publication
+	var published []publishedPort
 	for _, s := range p.services {
 		if !r.isActive(s) {
 			continue
@@ -156,8 +156,8 @@ func (r *reader) readPlacement(w *workload) {
 }
 
 // readSwarmPorts lets a later file's port replace an earlier one's of that number.
-func (r *reader) readSwarmPorts(s *service) []publication {
-	var ports []publication
+func (r *reader) readSwarmPorts(s *service) []publishedPort {
+	var ports []publishedPort
 	lastFile := map[model.Port]string{}
 	key := func(port model.Port) model.Port {
 		if r.dialect == swarm {
@@ -169,17 +169,17 @@ func (r *reader) readSwarmPorts(s *service) []publication {
 		if spec, ok := r.readPort(item); ok {
 			spec.address = ""
 			for _, port := range r.expandPorts(spec, item.at) {
-				ports = append(ports, publication{port, s.name, spec.hostMode})
+				ports = append(ports, publishedPort{port, s.name, spec.hostMode})
 				lastFile[key(port)] = item.at.File
 			}
 		}
 	}
-	return slices.DeleteFunc(ports, func(p publication) bool { return lastFile[key(p.Port)] != p.At.File })
+	return slices.DeleteFunc(ports, func(p publishedPort) bool { return lastFile[key(p.Port)] != p.At.File })
 }
 
 // checkIngress refuses a port of the routing mesh that anything else publishes.
-func (r *reader) checkIngress(ports []publication) {
-	first, said := map[model.Port]publication{}, map[model.Position]bool{}
+func (r *reader) checkIngress(ports []publishedPort) {
+	first, said := map[model.Port]publishedPort{}, map[model.Position]bool{}
 	for _, p := range ports {
 		other, taken := first[socket(p.Port)]
 		switch {

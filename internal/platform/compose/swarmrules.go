@@ -94,7 +94,7 @@ func (r *reader) groupHosts(scopes []string) (key string) {
 	r.Inventory.Hosts = slices.Clone(r.Inventory.Hosts)
 	for i := range r.Inventory.Hosts {
 		host := &r.Inventory.Hosts[i]
-		host.Labels = platform.Overlay(host.Labels, map[string]string{key: groupOf(host, scopes)})
+		host.Labels = platform.MergeMaps(host.Labels, map[string]string{key: groupOf(host, scopes)})
 	}
 	return key
 }

@@ -101,7 +101,7 @@ func (v *value) asList() *value {
 		if entry.isSet() {
 			written, text = written+"="+entry.node.Text(), text+"="+entry.text
 		}
-		list.children = append(list.children, &value{node: entry.node.Respelt(written), at: entry.keyAt, text: text})
+		list.children = append(list.children, &value{node: entry.node.WithText(written), at: entry.keyAt, text: text})
 	}
 	return &list
 }

@@ -78,13 +78,13 @@ func (r *reader) write(problem *model.Problem, plan *model.Plan, diags *diag.Lis
 }
 
 func (w *writer) writeStack(s *stack) []platform.File {
-	d := newDraft(s.project)
-	for _, load := range s.workloads {
-		p, needed := w.pinOf(s, load)
+	d := newEditedProject(s.project)
+	for _, wl := range s.workloads {
+		p, needed := w.pinOf(s, wl)
 		if w.dialect == rancher {
-			w.pinRancher(d, s, load, p, needed)
+			w.pinRancher(d, s, wl, p, needed)
 		} else if needed {
-			w.pinSwarm(d, s, load, p)
+			w.pinSwarm(d, s, wl, p)
 		}
 	}
 	return w.encode(d, s.name, "Pinned by berth for the stack "+s.name+". Run ../"+scriptName+" before you deploy it.",
@@ -93,15 +93,15 @@ func (w *writer) writeStack(s *stack) []platform.File {
 
 // pinOf reports false for an application with no units, and for a global one
 // that its own rules already put where the plan has it.
-func (w *writer) pinOf(s *stack, load *workload) (pin, bool) {
-	p := pin{application: s.application(load)}
+func (w *writer) pinOf(s *stack, wl *workload) (pin, bool) {
+	p := pin{application: s.application(wl)}
 	counts := w.counts[p.application]
-	if load.template.Global {
-		filters := slices.Clip(load.filters)
-		for _, c := range load.members {
+	if wl.template.Global {
+		filters := slices.Clip(wl.filters)
+		for _, c := range wl.members {
 			for _, a := range c.affinities {
 				if a.by == byHostLabel {
-					filters = append(filters, a.hostRule(s, load, c))
+					filters = append(filters, a.hostRule(s, wl, c))
 				}
 			}
 		}
@@ -124,8 +124,8 @@ const labelPrefix = "berth."
 var notInKey = regexp.MustCompile(`[^a-z0-9_.-]`)
 
 // labelHosts gives a pin's hosts a label of its own, and takes it from any other.
-func (w *writer) labelHosts(s *stack, load *workload, p pin) (key string) {
-	stem := labelPrefix + notInKey.ReplaceAllString(strings.ToLower(s.name+"."+load.name), "-")
+func (w *writer) labelHosts(s *stack, wl *workload, p pin) (key string) {
+	stem := labelPrefix + notInKey.ReplaceAllString(strings.ToLower(s.name+"."+wl.name), "-")
 	key = stem
 	for n := 2; w.keys[key]; n++ {
 		key = stem + "-" + strconv.Itoa(n)
@@ -149,16 +149,16 @@ func (w *writer) labelHosts(s *stack, load *workload, p pin) (key string) {
 }
 
 // warnInexact says what a platform may do in place of the plan.
-func (w *writer) warnInexact(load *workload, p pin, limitation string) {
-	if w.inexact[load.name] {
+func (w *writer) warnInexact(wl *workload, p pin, limitation string) {
+	if w.inexact[wl.name] {
 		return
 	}
-	w.inexact[load.name] = true
+	w.inexact[wl.name] = true
 	shares := make([]string, len(p.hosts))
 	for i, host := range p.hosts {
 		shares[i] = strconv.Itoa(w.counts[p.application][host]) + " on " + host
 	}
-	w.diags.Warnf(load.body.keyAt, "inexact-pin", "the plan for %s (%s) cannot be pinned exactly: %s. It stays on these hosts, but their shares may differ; one service for each host would fix them, under new DNS names",
+	w.diags.Warnf(wl.body.keyAt, "inexact-pin", "the plan for %s (%s) cannot be pinned exactly: %s. It stays on these hosts, but their shares may differ; one service for each host would fix them, under new DNS names",
 		p.application, phrase.List(shares, 4), limitation)
 }
 

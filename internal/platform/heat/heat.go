@@ -22,7 +22,7 @@ import (
 // nil when there is no template that it can read.
 func Read(in *platform.Input) *platform.Deployment {
 	files := &hot.Files{Open: in.Open, Mend: in.Output == "heat", Diags: in.Diags}
-	config, strangers := sortSources(in.Sources, files)
+	config, unreferenced := classifySources(in.Sources, files)
 	if config.Root == nil {
 		return nil
 	}
@@ -42,7 +42,7 @@ func Read(in *platform.Input) *platform.Deployment {
 		misuse.Find(tree).Report(files.Mend, in.Diags)
 		tree.CheckSet()
 		checkDefaultLimits(tree, in.Diags)
-		checkStrangers(strangers, tree, in.Diags)
+		checkUnreferenced(unreferenced, tree, in.Diags)
 		deployment.Problem.Applications = append(deployment.Problem.Applications, part.Applications...)
 		deployment.Problem.Rules = append(deployment.Problem.Rules, part.Rules...)
 		stacks = append(stacks, config)

@@ -91,7 +91,7 @@ func TestNeeds(t *testing.T) {
 	} {
 		r := c.files.inCloud().read(platform.Input{})
 		app := r.Problem.Applications[0]
-		needs := platform.Overlay(app.Needs, app.Members[len(app.Members)-1].Needs)
+		needs := platform.MergeMaps(app.Needs, app.Members[len(app.Members)-1].Needs)
 		if got := needs["cpu"].Format("cpu") + " " + needs["memory"].Format("memory") + " " + needs["disk"].Format("disk"); got != c.want {
 			t.Errorf("for\n%sthe last server needs %s, not %s\n%s", c.files["stack.yaml"], got, c.want, r.said())
 		}

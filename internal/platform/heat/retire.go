@@ -83,7 +83,7 @@ func innermostMember(r *hot.Resource) *hot.Resource {
 // wasRemoved reports whether a unit would exist but for removal_policies.
 func wasRemoved(tree *hot.Tree, unit string) bool {
 	application, key, _ := strings.Cut(unit, "/")
-	return slices.ContainsFunc(slices.Concat(tree.Resources, tree.Dormant), func(r *hot.Resource) bool {
+	return slices.ContainsFunc(slices.Concat(tree.Resources, tree.InEmptyGroups), func(r *hot.Resource) bool {
 		member := innermostMember(r)
 		if member == nil || r.Application != application {
 			return false

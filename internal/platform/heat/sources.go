@@ -37,9 +37,9 @@ func isTemplate(root yamlnode.Node) bool {
 		})
 }
 
-// sortSources takes for the root the first template that no other file names,
-// so that a folder may hold nested templates too. Strangers are the other such templates.
-func sortSources(sources []*platform.Source, files *hot.Files) (config hot.Config, strangers []*platform.Source) {
+// classifySources takes for the root the first template that no other file names,
+// so that a folder may hold nested templates too. It also gives the other templates that none names.
+func classifySources(sources []*platform.Source, files *hot.Files) (config hot.Config, unreferenced []*platform.Source) {
 	config.Files = files
 	var templates []*platform.Source
 	named := map[string]bool{}
@@ -66,22 +66,22 @@ func sortSources(sources []*platform.Source, files *hot.Files) (config hot.Confi
 	}
 	root := templates[0] // if all name each other, expanding it shows the cycle
 	if unnamed := slices.DeleteFunc(templates, func(t *platform.Source) bool { return named[path.Clean(t.Name)] }); len(unnamed) > 0 {
-		root, strangers = unnamed[0], unnamed[1:]
+		root, unreferenced = unnamed[0], unnamed[1:]
 	}
 	if hot.IsCloudFormation(root.Root()) {
 		files.Diags.Errorf(root.Root().Pos(), "unrecognised", "this is a CloudFormation template; berth reads only those that have a %s", hot.VersionKey)
 		return hot.Config{}, nil
 	}
 	config.Root = root
-	return config, strangers
+	return config, unreferenced
 }
 
-func checkStrangers(strangers []*platform.Source, tree *hot.Tree, diags *diag.List) {
+func checkUnreferenced(unreferenced []*platform.Source, tree *hot.Tree, diags *diag.List) {
 	used := map[string]bool{}
 	for _, template := range tree.Templates {
 		used[path.Clean(template.Source.Name)] = true
 	}
-	for _, source := range strangers {
+	for _, source := range unreferenced {
 		if !used[path.Clean(source.Name)] {
 			diags.Errorf(source.Root().Pos(), "two-deployments",
 				"berth plans one stack at a time, and %s does not use this template; name only the stack's top template", tree.Root.Template.Source.Name)

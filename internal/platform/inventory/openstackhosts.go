@@ -62,7 +62,7 @@ func openStackState(row openStackRow, diags *diag.List) model.HostState {
 func joinOpenStackHosts(hypervisors, services []model.Host, diags *diag.List) []model.Host {
 	var hosts platform.HostSet
 	for _, service := range services {
-		hosts.Lay(service)
+		hosts.Merge(service)
 	}
 	whole, short := map[string]string{}, map[string][]string{}
 	for _, service := range hosts.Hosts {
@@ -89,7 +89,7 @@ func joinOpenStackHosts(hypervisors, services []model.Host, diags *diag.List) []
 			diags.Warnf(host.At, "unmatched-host", "berth cannot tell which nova-compute service has hypervisor %s, so it is left out", host.Name)
 			continue
 		}
-		hosts.Lay(host)
+		hosts.Merge(host)
 	}
 	for _, host := range hosts.Hosts {
 		if len(hypervisors) > 0 && host.Labels == nil {

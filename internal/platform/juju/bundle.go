@@ -32,8 +32,8 @@ const (
 	deployerDialect
 )
 
-// draft is a deployment's files, put together.
-type draft struct {
+// mergedFiles is a deployment's base, overlays or parents as one tree.
+type mergedFiles struct {
 	tree    tree
 	dialect dialect
 	live    *liveModel // nil unless the previous plan is a juju status
@@ -41,9 +41,9 @@ type draft struct {
 	machinesReplacedAt model.Position
 }
 
-// bundle is a draft that has been checked.
+// bundle is the merged files, checked and parsed.
 type bundle struct {
-	draft
+	mergedFiles
 	kubernetes bool
 	system     system       // the default for applications and machines
 	text       string       // of the base file, whose blank lines a written bundle keeps
@@ -73,7 +73,7 @@ type application struct {
 
 	// items are the `to` list as written; to is that list as Juju completes it.
 	items, to []model.Placement
-	sites     []site // for each of to
+	locations []location // for each of to
 	// depth is greater than that of any application that it is placed on.
 	depth int
 	// textOrder holds its slots sorted as text, once juju-deployer has needed them.
@@ -89,10 +89,10 @@ type machine struct {
 }
 
 // newBundle reports what Juju's Verify and its planner would reject, and keeps the rest.
-func newBundle(d draft, diags *diag.List) *bundle {
+func newBundle(d mergedFiles, diags *diag.List) *bundle {
 	kind := d.tree.get("bundle")
 	b := &bundle{
-		draft: d, kubernetes: kind.text() == "kubernetes", system: readSystem(d.tree, "default-base", diags),
+		mergedFiles: d, kubernetes: kind.text() == "kubernetes", system: readSystem(d.tree, "default-base", diags),
 		appByName: map[string]*application{}, machineByID: map[string]*machine{},
 	}
 	if kind.text() != "" && !b.kubernetes {

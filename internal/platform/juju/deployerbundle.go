@@ -23,7 +23,7 @@ func asBundle(deployment tree, diags *diag.List) tree {
 func asApplication(service tree) tree {
 	// A service with only a branch is a local charm, which takes the service's name.
 	if charm := service.field("charm"); charm.text() == "" {
-		charm.node = service.key.Respelt(cmp.Or(service.get("charm_url").text(), service.name()))
+		charm.node = service.key.WithText(cmp.Or(service.get("charm_url").text(), service.name()))
 		service = service.with(charm)
 	}
 	if isSubordinate(service) {
@@ -32,7 +32,7 @@ func asApplication(service tree) tree {
 		service = service.with(leaf("num_units", yamlnode.Int(1)))
 	}
 	if forced := service.get("force-machine"); service.get("to").node.IsNull() && forced.exists() {
-		forced.key = forced.key.Respelt("to")
+		forced.key = forced.key.WithText("to")
 		service = service.with(forced)
 	}
 	if field := service.get("constraints"); field.node.IsList() || strings.Contains(field.text(), "  ") {
@@ -40,7 +40,7 @@ func asApplication(service tree) tree {
 		for _, item := range oneOrMore(field) {
 			words = append(words, strings.Fields(item.text())...)
 		}
-		service = service.with(tree{key: field.key, node: field.node.Respelt(strings.Join(words, " "))})
+		service = service.with(tree{key: field.key, node: field.node.WithText(strings.Join(words, " "))})
 	}
 	return service.without("force-machine", "charm_url")
 }

@@ -68,14 +68,14 @@ func readBundle(in *platform.Input, live *liveModel) *bundle {
 	for _, overlay := range documents[1:] {
 		whole = applyOverlay(whole, overlay, in.Diags)
 	}
-	merged := draft{tree: whole, live: live}
+	merged := mergedFiles{tree: whole, live: live}
 	if machines := whole.get("machines"); machines.node != base.get("machines").node {
 		merged.machinesReplacedAt = machines.at()
 	}
 	b := newBundle(merged, in.Diags)
 	if len(documents) > 1 && !in.Diags.HasErrors() {
 		var alone diag.List
-		newBundle(draft{tree: base, live: live}, &alone)
+		newBundle(mergedFiles{tree: base, live: live}, &alone)
 		for _, mistake := range alone.Items {
 			if mistake.Severity == model.Error {
 				mistake.Text += " (Juju checks the base before it applies overlays)"

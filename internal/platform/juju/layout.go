@@ -21,8 +21,8 @@ type layout struct {
 	problem *model.Problem
 	diags   *diag.List
 
-	metal []*instance // in the order that Juju makes them
-	units map[*application][]*placedUnit
+	hostMachines []*instance // in the order that Juju makes them
+	units        map[*application][]*placedUnit
 	// leaving are the running units that the plan has no place for.
 	leaving []*model.Unit
 }
@@ -99,7 +99,7 @@ func (l *layout) reviewTakenHosts() {
 		listed[host.Name] = host.At
 	}
 	var taken []string
-	for _, m := range l.metal {
+	for _, m := range l.hostMachines {
 		if _, ok := listed[m.host.Name]; ok {
 			taken = append(taken, m.host.Name)
 		}
@@ -126,7 +126,7 @@ func (l *layout) gather(running map[string]bool) {
 		}
 		made := &instance{label: label, running: running[label], host: hosts[host]}
 		if parts := strings.Split(label, "/"); len(parts) == 1 {
-			l.metal = append(l.metal, made)
+			l.hostMachines = append(l.hostMachines, made)
 		} else {
 			made.parent, made.kind = find(parts[0], host), parts[len(parts)-2]
 			made.parent.containers = append(made.parent.containers, made)
@@ -143,14 +143,14 @@ func (l *layout) gather(running map[string]bool) {
 			}
 		}
 	}
-	slices.SortFunc(l.metal, func(a, b *instance) int { return roster.CompareKeys(a.label, b.label) })
+	slices.SortFunc(l.hostMachines, func(a, b *instance) int { return roster.CompareKeys(a.label, b.label) })
 }
 
 // number keeps the user's machine ids and counts on from the highest. On a live
 // model they give way to the model's own, which --map-machines=existing matches.
 func (l *layout) number() {
 	taken, next := map[string]bool{}, 0
-	for _, m := range l.metal {
+	for _, m := range l.hostMachines {
 		if l.live != nil {
 			m.id = m.label
 			continue

@@ -101,7 +101,7 @@ func (a *application) placedBy(chosen func(item int) bool) model.Selector {
 // hostRules bind an application's hosts. Amounts bind only where a unit is not in a container.
 func hostRules(app *application, f *filters) []model.Rule {
 	var rules []model.Rule
-	direct := app.placedBy(func(i int) bool { return app.sites[i].creator == nil })
+	direct := app.placedBy(func(i int) bool { return app.locations[i].creator == nil })
 	for _, c := range app.constraints {
 		units := app.all()
 		if resourceOf[c.key] != "" {

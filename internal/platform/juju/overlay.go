@@ -48,7 +48,7 @@ func renameServices(document tree, diags *diag.List) tree {
 	}
 	entries := slices.Clone(document.entries())
 	at := slices.IndexFunc(entries, func(entry tree) bool { return entry.name() == "services" })
-	entries[at].key = services.key.Respelt("applications")
+	entries[at].key = services.key.WithText("applications")
 	return document.withEntries(entries)
 }
 
@@ -65,7 +65,7 @@ func count(app tree, key string) int {
 	return value
 }
 
-// applyOverlay lays a later document over the bundle so far.
+// applyOverlay merges a later document into the bundle so far.
 func applyOverlay(whole tree, document yamlnode.Node, diags *diag.List) tree {
 	misfits := bundleShape.check(document, "the overlay", diags)
 	for _, wrong := range misfits {

@@ -45,8 +45,8 @@ func (l *layout) pinned() tree {
 			apps = append(apps, l.pinApplication(app))
 		}
 	}
-	whole := l.stock().with(l.tree.get("applications").withEntries(apps))
-	if len(l.metal) == 0 {
+	whole := l.stockBundle().with(l.tree.get("applications").withEntries(apps))
+	if len(l.hostMachines) == 0 {
 		return whole
 	}
 	machines := l.tree.field("machines").withEntries(l.pinMachines())
@@ -61,7 +61,7 @@ func (l *layout) pinned() tree {
 func (l *layout) pinMachines() []tree {
 	var others []tree
 	declared := map[*machine]tree{}
-	for _, m := range l.metal {
+	for _, m := range l.hostMachines {
 		if m.declared != nil {
 			declared[m.declared] = l.pinMachine(m, m.declared.body)
 		} else {
@@ -79,14 +79,14 @@ func (l *layout) pinMachines() []tree {
 
 func (l *layout) pinMachine(m *instance, body tree) tree {
 	if body.name() != m.id {
-		body.key = body.key.Respelt(m.id)
+		body.key = body.key.WithText(m.id)
 	}
 	if !body.node.IsMap() {
 		body.key = body.key.WithComments(body.node)
 	}
 	if all := l.constraintsOf(m); len(all) > 0 {
 		field := body.field("constraints")
-		field.node = field.node.Respelt(all.String()).WithComments(body.get("zone").node)
+		field.node = field.node.WithText(all.String()).WithComments(body.get("zone").node)
 		body = body.with(field)
 	}
 	if own := l.systemOf(m); own != l.system && body.get("base").text()+body.get("series").text() == "" {
@@ -108,7 +108,7 @@ func (l *layout) pinApplication(app *application) tree {
 			items[i] = written[i]
 		}
 		if text := unit.item(); items[i].text() != text {
-			items[i].node = items[i].node.Respelt(text)
+			items[i].node = items[i].node.WithText(text)
 		}
 	}
 	if len(written) == 0 {
@@ -119,18 +119,18 @@ func (l *layout) pinApplication(app *application) tree {
 
 // item places the unit by a machine's id, or by the unit that makes its container.
 func (u *placedUnit) item() string {
-	switch maker := u.maker(); {
+	switch containerOwner := u.containerOwner(); {
 	case u.on.parent == nil:
 		return u.on.id
-	case maker == nil:
+	case containerOwner == nil:
 		return u.on.kind + ":" + u.on.parent.id
 	default:
-		return maker.app.name + "/" + strconv.Itoa(maker.index)
+		return containerOwner.app.name + "/" + strconv.Itoa(containerOwner.index)
 	}
 }
 
-// maker is the unit of another of the bundle's applications whose container this one joins.
-func (u *placedUnit) maker() *placedUnit {
+// containerOwner is the unit of another of the bundle's applications whose container this one joins.
+func (u *placedUnit) containerOwner() *placedUnit {
 	if first := u.on.units[0]; u.on.parent != nil && first.app.depth < u.app.depth {
 		return first
 	}
@@ -157,19 +157,19 @@ func (l *layout) reviewRules() {
 func (l *layout) reviewLiveBundle() {
 	const shown = 4
 	for _, app := range l.apps {
-		var astray, moved []string
+		var misplaced, moved []string
 		for _, unit := range l.units[app] {
 			// On a live model APP/N is the unit of that number, and lxd:N is always a new container.
-			switch maker := unit.maker(); {
+			switch containerOwner := unit.containerOwner(); {
 			case unit.moves():
 				moved = append(moved, unit.Name())
 			case !unit.isNew():
-			case maker != nil && (maker.Key != strconv.Itoa(maker.index) || maker.moves()), maker == nil && unit.on.parent != nil && unit.on.running:
-				astray = append(astray, unit.Name()+" in "+unit.Machine)
+			case containerOwner != nil && (containerOwner.Key != strconv.Itoa(containerOwner.index) || containerOwner.moves()), containerOwner == nil && unit.on.parent != nil && unit.on.running:
+				misplaced = append(misplaced, unit.Name()+" in "+unit.Machine)
 			}
 		}
-		if len(astray) > 0 {
-			l.diags.Warnf(app.at(), "not-written", "a bundle cannot put %s on this model; -o juju-script can", phrase.List(astray, shown))
+		if len(misplaced) > 0 {
+			l.diags.Warnf(app.at(), "not-written", "a bundle cannot put %s on this model; -o juju-script can", phrase.List(misplaced, shown))
 		}
 		if len(moved) > 0 {
 			l.diags.Warnf(app.at(), "not-written", "deploying a bundle moves no unit, so %s must be replaced by hand; -o juju-script lists how", phrase.List(moved, shown))

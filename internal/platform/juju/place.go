@@ -10,8 +10,8 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// site is where an item puts a unit, as far as the bundle alone tells.
-type site struct {
+// location is where an item puts a unit, as far as the bundle alone tells.
+type location struct {
 	machine *machine // the declared one that it is on or in, if any
 	// creator is the application whose container it is in; nil directly on a host.
 	creator *application
@@ -34,7 +34,7 @@ func (b *bundle) place(diags *diag.List) {
 				visit(target)
 			}
 			if target.depth == onPath {
-				diags.Errorf(item.At, "cycle", "Juju cannot place applications in a circle: %s", circle(path, target.name))
+				diags.Errorf(item.At, "cycle", "Juju cannot place applications in a circle: %s", describeCycle(path, target.name))
 				app.items[i] = newMachine(item.At)
 			}
 			depth = max(depth, target.depth+1)
@@ -52,8 +52,8 @@ func (b *bundle) place(diags *diag.List) {
 	}
 }
 
-// circle spells the end of a path that leads back to start.
-func circle(path []string, start string) string {
+// describeCycle spells the end of a path that leads back to start.
+func describeCycle(path []string, start string) string {
 	const longest = 8
 	names := path[max(0, len(path)-longest):]
 	if at := slices.Index(names, start); at >= 0 {
@@ -137,24 +137,24 @@ func (a *application) slotInTextOrder(index int) int {
 	return slot
 }
 
-// locate follows each item of app.to to its site.
+// locate follows each item of app.to to its location.
 func (b *bundle) locate(app *application, diags *diag.List) {
 	for _, item := range app.to {
-		var s site
+		var s location
 		if item.Kind == model.OnMachine {
 			s.machine = b.machineByID[item.Target]
 		} else if targetsUnit(item) {
-			s = b.siteOfTarget(item, diags)
+			s = b.locateTarget(item, diags)
 		}
 		if item.Container != "" {
 			s.creator = app
 		}
-		app.sites = append(app.sites, s)
+		app.locations = append(app.locations, s)
 	}
-	b.reviewSites(app, diags)
+	b.reviewLocations(app, diags)
 }
 
-func (b *bundle) siteOfTarget(item model.Placement, diags *diag.List) site {
+func (b *bundle) locateTarget(item model.Placement, diags *diag.List) location {
 	target := b.appByName[item.Target]
 	running := b.live.unit(target.name, item.Key)
 	if item.Kind == model.OnUnit && running == nil && b.live != nil && item.Slot < len(b.live.units[target.name]) {
@@ -166,21 +166,21 @@ func (b *bundle) siteOfTarget(item model.Placement, diags *diag.List) site {
 	}
 	switch {
 	case running == nil:
-		return target.sites[target.item(item.Slot)]
+		return target.locations[target.item(item.Slot)]
 	case strings.Contains(running.Machine, "/"):
-		return site{creator: target}
+		return location{creator: target}
 	}
-	return site{}
+	return location{}
 }
 
 // item is the index in to of the item for a slot, or -1 if there is none.
 func (a *application) item(slot int) int { return (&model.Application{To: a.to}).Item(slot) }
 
-// reviewSites warns, once for each cause, where Juju would not give units what they ask for.
-func (b *bundle) reviewSites(app *application, diags *diag.List) {
-	field, wants := app.body.get("constraints"), b.systemFor(app)
+// reviewLocations warns, once for each cause, where Juju would not give units what they ask for.
+func (b *bundle) reviewLocations(app *application, diags *diag.List) {
+	field, required := app.body.get("constraints"), b.systemFor(app)
 	var unmet, limited, mismatched bool
-	for i, s := range app.sites {
+	for i, s := range app.locations {
 		if ignored := s.ignored(app); len(ignored) > 0 && !unmet {
 			unmet = true
 			diags.Warnf(field.at(), "ignored-constraint", "Juju chooses machine %s by its own constraints, without %s's %s; berth applies both", s.machine.id, app.name, ignored)
@@ -189,21 +189,21 @@ func (b *bundle) reviewSites(app *application, diags *diag.List) {
 			limited = true
 			diags.Warnf(field.at(), "ignored-constraint", "%s asks for %s, but shares a container that %s limits to less", app.name, short, s.creator.name)
 		}
-		has := wants
+		has := required
 		if s.creator != nil && !s.creator.staged {
 			has = b.systemFor(s.creator)
 		} else if s.creator == nil && s.machine != nil {
 			has = cmp.Or(s.machine.system, b.system)
 		}
-		if wants.differs(has) && !mismatched {
+		if required.differs(has) && !mismatched {
 			mismatched = true
-			diags.Warnf(app.to[i].At, "system-mismatch", "%s is for %s, but %q runs %s, so Juju will not put it there", app.name, wants, app.to[i].Text, has)
+			diags.Warnf(app.to[i].At, "system-mismatch", "%s is for %s, but %q runs %s, so Juju will not put it there", app.name, required, app.to[i].Text, has)
 		}
 	}
 }
 
 // ignored are those of an application's constraints that its declared machine does not imply.
-func (s site) ignored(app *application) constraints {
+func (s location) ignored(app *application) constraints {
 	if s.machine == nil {
 		return nil
 	}
@@ -214,7 +214,7 @@ func (s site) ignored(app *application) constraints {
 }
 
 // tooSmall are those of an application's amounts that exceed the limits of another's container.
-func (s site) tooSmall(app *application) constraints {
+func (s location) tooSmall(app *application) constraints {
 	if s.creator == nil {
 		return nil
 	}

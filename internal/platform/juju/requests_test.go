@@ -37,8 +37,8 @@ func perZone(result *berth.Result, application string) []int {
 
 func TestServiceInGuestOnMetal(t *testing.T) {
 	planExample(t, func(t *testing.T, result *berth.Result) {
-		for i, metal := range unitsOf(result, "metal") {
-			if guest, service := unitsOf(result, "guest")[i], unitsOf(result, "rabbitmq")[i]; guest.Machine != metal.Machine+"/kvm/0" || service.Machine != guest.Machine {
+		for i, hostMachines := range unitsOf(result, "metal") {
+			if guest, service := unitsOf(result, "guest")[i], unitsOf(result, "rabbitmq")[i]; guest.Machine != hostMachines.Machine+"/kvm/0" || service.Machine != guest.Machine {
 				t.Errorf("slot %d: %s", i, machines(result))
 			}
 		}

@@ -69,7 +69,7 @@ func (s *script) deployAfresh() {
 	}
 	s.saveBundle(s.pinned())
 	var pairs []string
-	for _, m := range s.metal {
+	for _, m := range s.hostMachines {
 		s.addMachine(m)
 		pairs = append(pairs, m.id+"="+s.idOf(m))
 	}

@@ -28,7 +28,7 @@ func (s *script) completeModel() {
 		}
 	}
 	s.addMissingRelations()
-	s.listChores()
+	s.listManualSteps()
 	if s.Len() == start {
 		s.line("echo 'The model already matches the plan.'")
 	}
@@ -52,7 +52,7 @@ func quoteIDs(text string) string {
 
 // addMissingMachines adds a container only if units share it; Juju makes the others with their unit.
 func (s *script) addMissingMachines() {
-	for _, m := range s.metal {
+	for _, m := range s.hostMachines {
 		if !m.running {
 			s.addMachine(m)
 		}
@@ -77,7 +77,7 @@ func (s *script) addMissingApplications() {
 		}
 		entries = append(entries, body)
 	}
-	s.saveBundle(s.stock().without("machines", "relations", "saas").with(s.tree.get("applications").withEntries(entries)))
+	s.saveBundle(s.stockBundle().without("machines", "relations", "saas").with(s.tree.get("applications").withEntries(entries)))
 	s.deployBundle(missing)
 }
 
@@ -98,24 +98,24 @@ func (s *script) addMissingRelations() {
 	}
 }
 
-// listChores prints the moves and removals. They destroy data, so they are the operator's to make.
-func (s *script) listChores() {
-	var chores []string
+// listManualSteps prints the moves and removals. They destroy data, so they are the operator's to make.
+func (s *script) listManualSteps() {
+	var steps []string
 	for _, app := range s.apps {
 		for _, unit := range s.units[app] {
 			if unit.moves() {
 				how := "  move " + unit.Name() + " from " + unit.was.Host + " to " + unit.Host + ": add a unit with --to "
-				chores = append(chores, shell.Quote(how)+`"`+s.target(unit.on)+`, then remove the old one"`)
+				steps = append(steps, shell.Quote(how)+`"`+s.target(unit.on)+`, then remove the old one"`)
 			}
 		}
 	}
 	for _, unit := range s.leaving {
-		chores = append(chores, shell.Quote("  remove "+unit.Name()+" from "+unit.Host))
+		steps = append(steps, shell.Quote("  remove "+unit.Name()+" from "+unit.Host))
 	}
-	if len(chores) > 0 {
+	if len(steps) > 0 {
 		s.line("\necho 'Left for you to do:'")
 	}
-	for _, chore := range chores {
-		s.line(`printf '%s\n'`, chore)
+	for _, step := range steps {
+		s.line(`printf '%s\n'`, step)
 	}
 }

@@ -18,8 +18,8 @@ const (
 	includeBase64 = "include-base64://"
 )
 
-// stock is the bundle's top level without what only juju-deployer reads.
-func (l *layout) stock() tree {
+// stockBundle is the bundle's top level without what only juju-deployer reads.
+func (l *layout) stockBundle() tree {
 	if l.dialect == bundleDialect {
 		return l.tree
 	}
@@ -95,7 +95,7 @@ func withoutImage(owner tree) tree {
 	}
 	rest := slices.DeleteFunc(parseConstraints(owner.get("constraints"), &diag.List{}), func(c constraint) bool { return c.key == "image-id" })
 	field := owner.get("constraints")
-	field.node = field.node.Respelt(rest.String())
+	field.node = field.node.WithText(rest.String())
 	return owner.with(field)
 }
 
@@ -107,7 +107,7 @@ func relocate(whole tree, move func(relative string, at model.Position) string) 
 		for _, prefix := range prefixes {
 			if name, found := strings.CutPrefix(field.text(), prefix); found && !path.IsAbs(name) {
 				if moved := move(name, field.at()); moved != name {
-					field.node = field.node.Respelt(prefix + moved)
+					field.node = field.node.WithText(prefix + moved)
 				}
 				break
 			}

@@ -43,8 +43,8 @@ type terraform struct {
 // writeTerraform writes the plan as resources of Juju's Terraform provider.
 func writeTerraform(l *layout) platform.File {
 	t := &terraform{layout: l, taken: map[string]identifiers{}, ids: map[*instance]string{}, names: map[string]string{}}
-	l.stock() // for its warnings
-	for _, m := range l.metal {
+	l.stockBundle() // for its warnings
+	for _, m := range l.hostMachines {
 		t.machine(m)
 		for _, container := range m.containers {
 			t.machine(container)

@@ -36,7 +36,7 @@ func hosts(problem *model.Problem, plan *model.Plan) []Host {
 		described[i] = Host{host.Name, host.Zone, cmp.Or(host.State, model.Ready), host.Labels, host.Tags, []Use{}}
 		for _, resource := range resources {
 			if total := host.Resources[resource]; total > 0 {
-				used := amount(host.Used[resource] + loads[stock{host.Name, resource}])
+				used := amount(host.Used[resource] + loads[hostResource{host.Name, resource}])
 				offered := amount(total) * amount(cmp.Or(problem.Overcommit[resource], model.One))
 				described[i].Use = append(described[i].Use, Use{resource, used / offered, rounded(used, resource), rounded(offered, resource)})
 			}
@@ -65,11 +65,11 @@ func rounded(value float64, resource string) string {
 	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64) + unit
 }
 
-type stock struct{ host, resource string }
+type hostResource struct{ host, resource string }
 
 // loadsOf also lists the resources that any unit needs. An empty bar for any
 // other would suggest that units take none of it, when the files do not say.
-func loadsOf(problem *model.Problem, plan *model.Plan) (map[stock]model.Quantity, []string) {
+func loadsOf(problem *model.Problem, plan *model.Plan) (map[hostResource]model.Quantity, []string) {
 	type member struct{ application, key string }
 	applications, ofMember := map[string]*model.Application{}, map[member]model.Resources{}
 	for i := range problem.Applications {
@@ -79,7 +79,7 @@ func loadsOf(problem *model.Problem, plan *model.Plan) (map[stock]model.Quantity
 			ofMember[member{app.Name, m.Key}] = m.Needs
 		}
 	}
-	loads, needed := map[stock]model.Quantity{}, model.Resources{}
+	loads, needed := map[hostResource]model.Quantity{}, model.Resources{}
 	for i := range plan.Units {
 		unit := &plan.Units[i]
 		needs := ofMember[member{unit.Application, unit.Key}]
@@ -88,7 +88,7 @@ func loadsOf(problem *model.Problem, plan *model.Plan) (map[stock]model.Quantity
 		}
 		maps.Copy(needed, needs)
 		for resource, need := range needs {
-			loads[stock{unit.Host, resource}] += need
+			loads[hostResource{unit.Host, resource}] += need
 		}
 	}
 	return loads, slices.Sorted(maps.Keys(needed))

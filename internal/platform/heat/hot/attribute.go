@@ -198,8 +198,8 @@ func (s *Stack) output(name string) any {
 // groupAttribute gathers something from every member, once however many ask.
 func (r *Resource) groupAttribute(name string, rest []any, at model.Position) any {
 	g := r.expand()
-	if g.doubt != nil {
-		return g.doubt
+	if g.uncertainty != nil {
+		return g.uncertainty
 	}
 	key := name + value.Fingerprint(value.NewList(rest...))
 	if _, ok := g.attributes[key]; !ok {
@@ -231,7 +231,7 @@ func (r *Resource) gather(name string, rest []any, at model.Position) any {
 }
 
 func (r *Resource) fromMembers(path []any, byName bool, at model.Position) any {
-	if refusal := r.Stack.tree.affordEach(len(r.Members()), value.Size(value.NewList(path...))); refusal != nil {
+	if refusal := r.Stack.tree.spendEach(len(r.Members()), value.Size(value.NewList(path...))); refusal != nil {
 		return refusal
 	}
 	var items []any

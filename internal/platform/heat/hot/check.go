@@ -75,8 +75,8 @@ func (t *Template) dropped(function string) bool {
 	return until != "" && t.Version >= until
 }
 
-// suspect reports whether a call is wrong wherever it counts, or may be.
-func (t *Template) suspect(call *Call) bool {
+// mayBeWrong reports whether a call is wrong wherever it counts, or may be.
+func (t *Template) mayBeWrong(call *Call) bool {
 	target := call.Target()
 	switch {
 	case t.dropped(call.Name):
@@ -108,7 +108,7 @@ func (s *Stack) Counts(call *Call) bool {
 // checkCalls reports the names that lead nowhere in this stack.
 func (s *Stack) checkCalls() {
 	t, diags := s.Template, s.tree.diags
-	for _, call := range t.suspects {
+	for _, call := range t.callsToCheck {
 		at, target := call.Node.Pos(), call.Target()
 		byIndex := t.HoldsIndex(call, target) || call.Name == "get_param" && s.Parent != nil && s.Parent.binding.apply(target) != target
 		if byIndex || !s.Counts(call) {

@@ -117,19 +117,19 @@ type unquoted struct {
 	at   model.Position
 }
 
-// standIn takes the place of % so that the parser itself can tell values from
+// percentMark takes the place of % so that the parser itself can tell values from
 // comments and scripts. It is a private-use character.
-const standIn = "\ue025"
+const percentMark = "\ue025"
 
 var variable = regexp.MustCompile(`%\w+%`)
 
 // QuoteIndexes mends a source that fails to parse only because values begin
 // with a variable such as %index%. It gives nil for any other source.
 func QuoteIndexes(source *platform.Source) (*platform.Source, []unquoted) {
-	if !variable.MatchString(source.Text) || strings.Contains(source.Text, standIn) {
+	if !variable.MatchString(source.Text) || strings.Contains(source.Text, percentMark) {
 		return nil, nil
 	}
-	masked := variable.ReplaceAllStringFunc(source.Text, func(match string) string { return standIn + match[1:] })
+	masked := variable.ReplaceAllStringFunc(source.Text, func(match string) string { return percentMark + match[1:] })
 	docs, failure := yamlnode.Parse(source.Name, masked)
 	if failure != nil || len(docs) == 0 {
 		return nil, nil
@@ -154,8 +154,8 @@ func findUnquoted(node yamlnode.Node, seen map[yamlnode.Node]bool, places *[]unq
 		return
 	}
 	seen[node] = true
-	if !node.IsQuoted() && strings.HasPrefix(node.Text(), standIn) {
-		*places = append(*places, unquoted{strings.ReplaceAll(node.Text(), standIn, "%"), node.Pos()})
+	if !node.IsQuoted() && strings.HasPrefix(node.Text(), percentMark) {
+		*places = append(*places, unquoted{strings.ReplaceAll(node.Text(), percentMark, "%"), node.Pos()})
 	}
 	for _, item := range node.Items() {
 		findUnquoted(item, seen, places)

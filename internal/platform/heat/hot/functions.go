@@ -11,7 +11,7 @@ import (
 
 // compute runs a function that needs only its arguments.
 func (t *Tree) compute(name string, args any) any {
-	if refusal := t.afford(value.Size(args)); refusal != nil {
+	if refusal := t.spend(value.Size(args)); refusal != nil {
 		return refusal
 	}
 	// These only rearrange their arguments, so parts of them may be unknown.
@@ -28,7 +28,7 @@ func (t *Tree) compute(name string, args any) any {
 		expression, _ := value.Select(args, "expression")
 		data, _ := value.Select(args, "data")
 		if text, ok := expression.(string); ok {
-			return yaql.Evaluate(text, data, t.afford)
+			return yaql.Evaluate(text, data, t.spend)
 		}
 		return wrong(expression, "yaql takes an expression and data")
 	}

@@ -12,11 +12,11 @@ type group struct {
 	members []*Resource
 	byName  map[string]*Resource
 	removed []string
-	// doubt says why the members are not known, and doubted in which property.
-	doubt      *value.Unknown
-	doubted    string
-	sample     *Resource
-	attributes map[string]any
+	// uncertainty says why the members are not known, and uncertainProperty which property causes that.
+	uncertainty       *value.Unknown
+	uncertainProperty string
+	sample            *Resource
+	attributes        map[string]any
 }
 
 // IsGroup reports whether the resource is made of members.
@@ -28,7 +28,7 @@ func (r *Resource) IsGroup() bool {
 func (r *Resource) Members() []*Resource { return r.expand().members }
 
 // HasKnownMembers is false where a group's size or removals cannot be worked out.
-func (r *Resource) HasKnownMembers() bool { return r.expand().doubt == nil }
+func (r *Resource) HasKnownMembers() bool { return r.expand().uncertainty == nil }
 
 // Removed are the names that a ResourceGroup skips.
 func (r *Resource) Removed() []string { return r.expand().removed }
@@ -82,16 +82,16 @@ func (r *Resource) expand() *group {
 	}
 	r.group = &group{byName: map[string]*Resource{}, attributes: map[string]any{}}
 	g := r.group
-	g.doubt, g.doubted = &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "the size of " + r.Path + " depends on itself"}, "count"
+	g.uncertainty, g.uncertainProperty = &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "the size of " + r.Path + " depends on itself"}, "count"
 	switch r.Type {
 	case ResourceGroup:
-		g.doubt = r.expandGroup()
+		g.uncertainty = r.expandGroup()
 	case ScalingGroup:
-		g.doubt = r.expandScalingGroup()
+		g.uncertainty = r.expandScalingGroup()
 	case Chain:
-		g.doubt = r.expandChain()
+		g.uncertainty = r.expandChain()
 	default:
-		g.doubt = nil
+		g.uncertainty = nil
 	}
 	return g
 }
@@ -99,7 +99,7 @@ func (r *Resource) expand() *group {
 // size reads a property that counts members.
 func (r *Resource) size(name string, absent int64) (int64, *value.Unknown) {
 	property := r.Property(name)
-	r.group.doubted = name
+	r.group.uncertainProperty = name
 	if property.Value() == nil {
 		return absent, nil
 	}
@@ -111,15 +111,15 @@ func (r *Resource) size(name string, absent int64) (int64, *value.Unknown) {
 }
 
 func (r *Resource) expandGroup() *value.Unknown {
-	count, doubt := r.size("count", 1)
-	if doubt != nil {
-		return doubt
+	count, uncertainty := r.size("count", 1)
+	if uncertainty != nil {
+		return uncertainty
 	}
 	if token := r.Properties().Get("index_var"); token.Text() != "" && token.Text() != r.IndexVariable() && !r.IndexIsTaken() {
 		return token.Wrong("index_var must have three characters or more")
 	}
-	if doubt := r.readRemovals(); doubt != nil {
-		return doubt
+	if uncertainty := r.readRemovals(); uncertainty != nil {
+		return uncertainty
 	}
 	r.addMembers(count, r.Property("count"))
 	return nil
@@ -128,7 +128,7 @@ func (r *Resource) expandGroup() *value.Unknown {
 func (r *Resource) readRemovals() *value.Unknown {
 	const usage = "removal_policies must be a list such as [{resource_list: [\"1\"]}]"
 	g, property := r.group, r.Properties().Get("removal_policies")
-	g.doubted = "removal_policies"
+	g.uncertainProperty = "removal_policies"
 	policies, ok := asList(property.Value())
 	if !ok || value.FirstUnknown(property.Value()) != nil {
 		return property.Wrong(usage)
@@ -151,14 +151,14 @@ func (r *Resource) readRemovals() *value.Unknown {
 }
 
 func (r *Resource) expandScalingGroup() *value.Unknown {
-	least, doubt := r.size("min_size", 0)
+	least, uncertainty := r.size("min_size", 0)
 	count, doubtDesired := r.size("desired_capacity", 0)
 	if doubtDesired != nil {
 		return doubtDesired
 	}
-	if count == 0 && doubt != nil {
-		r.group.doubted = "min_size"
-		return doubt
+	if count == 0 && uncertainty != nil {
+		r.group.uncertainProperty = "min_size"
+		return uncertainty
 	}
 	if count == 0 {
 		count = least
@@ -194,7 +194,7 @@ func (g *group) add(member *Resource) {
 
 func (r *Resource) expandChain() *value.Unknown {
 	property := r.Properties().Get("resources")
-	r.group.doubted = "resources"
+	r.group.uncertainProperty = "resources"
 	types, ok := property.Value().(*value.List)
 	if !ok {
 		return property.Wrong("resources must be a list of types")

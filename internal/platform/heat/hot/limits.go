@@ -35,8 +35,8 @@ func (t *Tree) refuse(at model.Position, format string, args ...any) *value.Unkn
 	return t.refusal
 }
 
-// admit makes room for more resources.
-func (t *Tree) admit(count int64, at model.Position) bool {
+// reserveResources makes room for more resources.
+func (t *Tree) reserveResources(count int64, at model.Position) bool {
 	if count > int64(maxResources-t.resources) {
 		t.refuse(at, "the stack expands to more than %d resources", maxResources)
 		return false
@@ -45,9 +45,9 @@ func (t *Tree) admit(count int64, at model.Position) bool {
 	return t.refusal == nil
 }
 
-func (t *Tree) afford(size int) *value.Unknown { return t.affordEach(1, size) }
+func (t *Tree) spend(size int) *value.Unknown { return t.spendEach(1, size) }
 
-func (t *Tree) affordEach(count, size int) *value.Unknown {
+func (t *Tree) spendEach(count, size int) *value.Unknown {
 	if size > 0 && count > (maxWork-t.work)/size {
 		return t.refuse(t.at, "the stack's functions work through more than %d MiB", maxWork>>20)
 	}
@@ -62,7 +62,7 @@ func (t *Tree) enter(at model.Position) *value.Unknown {
 	if t.chain >= maxChain {
 		return t.refuse(at, "this value is the last of more than %d that each need the next", maxChain)
 	}
-	if refusal := t.afford(step); refusal != nil {
+	if refusal := t.spend(step); refusal != nil {
 		return refusal
 	}
 	t.chain++
@@ -87,7 +87,7 @@ func (t *Tree) bound(v any, b *binding) any {
 	if b == nil {
 		return v
 	}
-	if refusal := t.afford(value.Size(v)); refusal != nil {
+	if refusal := t.spend(value.Size(v)); refusal != nil {
 		return refusal
 	}
 	return b.apply(v)

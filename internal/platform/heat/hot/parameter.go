@@ -28,13 +28,13 @@ func (s *Stack) parameter(name string) *parameter {
 		if s.parameters == nil {
 			s.parameters = map[string]*parameter{}
 		}
-		s.parameters[name] = &parameter{given: s.strongest(name)}
+		s.parameters[name] = &parameter{given: s.effectiveValue(name)}
 	}
 	return s.parameters[name]
 }
 
-// strongest gives the value that wins for a parameter, or nil. Null is no value.
-func (s *Stack) strongest(name string) *Expr {
+// effectiveValue gives the value that wins for a parameter, or nil. Null is no value.
+func (s *Stack) effectiveValue(name string) *Expr {
 	given := s.tree.parameters[name]
 	if s.Parent != nil {
 		given = s.Parent.Properties().Get(name)
@@ -112,23 +112,23 @@ func (s *Stack) parameterAt(name string, path []any, at model.Position) (v any, 
 	return value.Select(p.typed, path...)
 }
 
-// typing is a value that was given for a declaration. Members share the outcome.
-type typing struct {
+// conversion is a value that was given for a declaration. Members share the outcome.
+type conversion struct {
 	given    any
 	declared yamlnode.Node
 }
 
 func (t *Tree) typed(given *Expr, declared yamlnode.Pair, passed bool) any {
-	key := typing{given.Value(), declared.Value}
+	key := conversion{given.Value(), declared.Value}
 	if unknown, ok := key.given.(*value.Unknown); ok {
 		return unknown
 	}
-	if typed, ok := t.typings[key]; ok {
+	if typed, ok := t.conversions[key]; ok {
 		return typed
 	}
 	kind := declared.Value.Get("type").Text()
 	if kind != "json" {
-		if refusal := t.afford(value.Size(key.given)); refusal != nil {
+		if refusal := t.spend(value.Size(key.given)); refusal != nil {
 			return refusal
 		}
 	}
@@ -143,7 +143,7 @@ func (t *Tree) typed(given *Expr, declared yamlnode.Pair, passed bool) any {
 			mistake.At = declared.Key.Pos()
 		}
 	}
-	t.typings[key] = typed
+	t.conversions[key] = typed
 	return typed
 }
 

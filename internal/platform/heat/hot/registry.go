@@ -16,8 +16,8 @@ type registry struct {
 	// named holds the entries for single resources, and within those for their children.
 	named *registry
 	inner map[string]*registry
-	// spent lists the entries that led to this stack, which no longer apply.
-	spent []*mapping
+	// applied lists the entries that led to this stack, which are not used again.
+	applied []*mapping
 }
 
 type mapping struct {
@@ -78,7 +78,7 @@ func (r *registry) step(kind, resource string) *mapping {
 			return entry
 		}
 	}
-	if entry := r.types[kind]; entry != nil && entry.target != kind && !slices.Contains(r.spent, entry) {
+	if entry := r.types[kind]; entry != nil && entry.target != kind && !slices.Contains(r.applied, entry) {
 		return entry
 	}
 	return nil
@@ -103,7 +103,7 @@ func (r *registry) below(resource string, used *mapping) *registry {
 	if r.named == nil && len(r.types) == 0 {
 		return r
 	}
-	child := &registry{types: r.types, patterns: r.patterns, spent: append(slices.Clip(r.spent), used)}
+	child := &registry{types: r.types, patterns: r.patterns, applied: append(slices.Clip(r.applied), used)}
 	if r.named == nil {
 		return child
 	}

@@ -52,15 +52,15 @@ type Resource struct {
 	// Depth counts the stacks above it, as Heat does: a group is one too.
 	Depth int
 
-	properties *Expr
-	binding    *binding
-	registry   *registry // of the stack that it makes
-	doubt      *value.Unknown
-	missing    error
-	nested     *Stack
-	group      *group
-	id         string
-	condition  any
+	properties  *Expr
+	binding     *binding
+	registry    *registry // of the stack that it makes
+	uncertainty *value.Unknown
+	missing     error
+	nested      *Stack
+	group       *group
+	id          string
+	condition   any
 }
 
 func joinNames(outer, inner string) string {
@@ -108,15 +108,15 @@ func (r *Resource) resolve(written *Expr, above *registry) {
 	r.At = cmp.Or(written.Node.Pos(), written.At, r.Definition.At)
 	kind, ok := written.Value().(string)
 	if !ok {
-		r.doubt = wrong(written.Value(), "a type must be text")
-		r.doubt.At = cmp.Or(r.doubt.At, r.At)
+		r.uncertainty = wrong(written.Value(), "a type must be text")
+		r.uncertainty.At = cmp.Or(r.uncertainty.At, r.At)
 		return
 	}
 	var entry *mapping
 	if IsTemplateName(kind) {
 		entry = &mapping{Resolve(cmp.Or(written.Origin().At.File, r.Stack.Template.Source.Name), kind), true}
 	} else if entry, ok = above.resolve(kind, r.Name); !ok {
-		r.doubt = &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "resource_registry maps " + kind + " round in a circle"}
+		r.uncertainty = &value.Unknown{Cause: value.Mistake, Code: "cycle", At: r.At, Text: "resource_registry maps " + kind + " round in a circle"}
 		return
 	}
 	r.Type = entry.target
@@ -185,12 +185,12 @@ func (r *Resource) Outer() *Resource { return cmp.Or(r.Group, r.Stack.Parent) }
 // Nested is the stack that a template resource makes; nil for any other.
 func (r *Resource) Nested() *Stack {
 	tree := r.Stack.tree
-	if r.nested != nil || r.Template == nil || r.doubt != nil || !r.withinLimits(int64(len(r.Template.resources.pairs)), r.At) {
+	if r.nested != nil || r.Template == nil || r.uncertainty != nil || !r.withinLimits(int64(len(r.Template.resources.pairs)), r.At) {
 		return r.nested
 	}
 	for outer := r; outer != nil; outer = outer.Stack.Parent {
 		if outer.Stack.Template == r.Template {
-			r.doubt = r.includesItself(outer)
+			r.uncertainty = r.includesItself(outer)
 			return nil
 		}
 	}
@@ -211,7 +211,7 @@ func (r *Resource) withinLimits(children int64, at model.Position) bool {
 	if r.Depth >= maxStacks {
 		r.Stack.tree.refuse(r.At, "stacks are nested more than %d levels deep", maxStacks)
 	}
-	return r.Stack.tree.admit(children, at)
+	return r.Stack.tree.reserveResources(children, at)
 }
 
 func (r *Resource) missingText() string {

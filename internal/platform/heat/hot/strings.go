@@ -28,7 +28,7 @@ func listJoin(t *Tree, args any) any {
 			texts = append(texts, value.Text(part))
 		}
 	}
-	if refusal := t.affordEach(len(texts), len(separator)); refusal != nil {
+	if refusal := t.spendEach(len(texts), len(separator)); refusal != nil {
 		return refusal
 	}
 	return strings.Join(texts, separator)
@@ -53,8 +53,8 @@ func split(args any) any {
 	return value.Mistakef("str_split gives %d parts, and none is at %s", len(parts.Items), value.Describe(argument(args, 2)))
 }
 
-// piece is part of a text. One that was put in is never searched again.
-type piece struct {
+// segment is part of a text. One that was put in is never searched again.
+type segment struct {
 	text  string
 	putIn bool
 }
@@ -68,11 +68,11 @@ func replace(t *Tree, function string, args any) any {
 		return value.Mistakef("%s takes a text as template and a map as params", function)
 	}
 	keys := slices.SortedFunc(slices.Values(params.Keys), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	pieces := []piece{{text: template}}
+	segments := []segment{{text: template}}
 	for _, key := range keys {
 		replacement := value.Text(params.Get(key))
-		next, count := cut(pieces, key, replacement)
-		if refusal := cmp.Or(t.affordEach(len(next), value.Size(nil)), t.affordEach(count, len(replacement)), t.afford(len(template))); refusal != nil {
+		next, count := cut(segments, key, replacement)
+		if refusal := cmp.Or(t.spendEach(len(next), value.Size(nil)), t.spendEach(count, len(replacement)), t.spend(len(template))); refusal != nil {
 			return refusal
 		}
 		if count == 0 && function != "str_replace" {
@@ -81,23 +81,23 @@ func replace(t *Tree, function string, args any) any {
 		if function == "str_replace_vstrict" && slices.Contains([]string{"", "[]", "{}"}, replacement) {
 			return value.Mistakef("%s has no value for %q", function, key)
 		}
-		pieces = next
+		segments = next
 	}
 	var out strings.Builder
-	for _, p := range pieces {
+	for _, p := range segments {
 		out.WriteString(p.text)
 	}
 	return out.String()
 }
 
-func cut(pieces []piece, key, replacement string) (next []piece, count int) {
-	for _, p := range pieces {
+func cut(segments []segment, key, replacement string) (next []segment, count int) {
+	for _, p := range segments {
 		for !p.putIn {
 			before, after, found := strings.Cut(p.text, key)
 			if !found {
 				break
 			}
-			next, p.text = append(next, piece{text: before}, piece{replacement, true}), after
+			next, p.text = append(next, segment{text: before}, segment{replacement, true}), after
 			count++
 		}
 		next = append(next, p)
@@ -107,11 +107,11 @@ func cut(pieces []piece, key, replacement string) (next []piece, count int) {
 
 // substitute replaces a placeholder in a value's texts and keys, as far as the limits allow.
 func (t *Tree) substitute(v any, placeholder, replacement string) any {
-	if refusal := t.afford(value.Size(v)); refusal != nil {
+	if refusal := t.spend(value.Size(v)); refusal != nil {
 		return refusal
 	}
 	return value.Rewrite(v, true, func(text string) string {
-		if t.affordEach(strings.Count(text, placeholder), len(replacement)) != nil {
+		if t.spendEach(strings.Count(text, placeholder), len(replacement)) != nil {
 			return text
 		}
 		return strings.ReplaceAll(text, placeholder, replacement)

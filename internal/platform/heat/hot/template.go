@@ -59,8 +59,8 @@ type Template struct {
 	Calls []*Call
 
 	parameters, resources, conditions, outputs section
-	// suspects are the calls that are wrong in some stacks or in all.
-	suspects []*Call
+	// callsToCheck are the calls that are wrong in some stacks or in all.
+	callsToCheck []*Call
 }
 
 // section is a map of a template, indexed by name.
@@ -190,8 +190,8 @@ func (t *Template) collect(node yamlnode.Node, context Call) {
 		call := context
 		call.Name, call.Node, call.Args = name, node, args
 		t.Calls = append(t.Calls, &call)
-		if t.suspect(&call) {
-			t.suspects = append(t.suspects, &call)
+		if t.mayBeWrong(&call) {
+			t.callsToCheck = append(t.callsToCheck, &call)
 		}
 		node = args
 		if items := args.Items(); name == "if" && len(items) > 1 {

@@ -30,8 +30,8 @@ type Tree struct {
 	Root *Stack
 	// Resources are those that Heat would create, each before those within it.
 	Resources []*Resource
-	// Dormant are those that the first member of each empty group would have.
-	Dormant []*Resource
+	// InEmptyGroups are those that each empty group would have, given one member.
+	InEmptyGroups []*Resource
 	// Templates are those in use, the root first.
 	Templates []*Template
 
@@ -39,12 +39,12 @@ type Tree struct {
 	diags  *diag.List
 	environment
 	budget
-	seen      map[*Template]bool
-	passedTo  map[yamlnode.Node]*Template
-	byID      map[string]*Resource
-	literals  map[yamlnode.Node]*Expr
-	typings   map[typing]any
-	overrides map[string]bool
+	seen        map[*Template]bool
+	passedTo    map[yamlnode.Node]*Template
+	byID        map[string]*Resource
+	literals    map[yamlnode.Node]*Expr
+	conversions map[conversion]any
+	overrides   map[string]bool
 }
 
 // Expand works out which resources a stack has.
@@ -52,29 +52,29 @@ func Expand(config Config) *Tree {
 	t := &Tree{
 		config: config, diags: config.Files.Diags,
 		seen: map[*Template]bool{}, passedTo: map[yamlnode.Node]*Template{}, byID: map[string]*Resource{},
-		literals: map[yamlnode.Node]*Expr{}, typings: map[typing]any{}, overrides: map[string]bool{},
+		literals: map[yamlnode.Node]*Expr{}, conversions: map[conversion]any{}, overrides: map[string]bool{},
 	}
 	root := config.Files.Template(config.Root)
 	t.readEnvironments(root, config.Environments)
 	t.Root = t.newStack(root, nil)
-	if t.admit(int64(len(root.resources.pairs)), config.Root.Root().Pos()) {
+	if t.reserveResources(int64(len(root.resources.pairs)), config.Root.Root().Pos()) {
 		t.walkStack(t.Root, nil)
 	}
 	if t.refusal != nil {
-		t.Resources, t.Dormant = nil, nil
+		t.Resources, t.InEmptyGroups = nil, nil
 	}
 	return t
 }
 
-// doubt is an unknown that decides whether resources exist. It is a mistake
+// uncertainty is an unknown that decides whether resources exist. It is a mistake
 // only once one of them turns out to be a server.
-type doubt struct {
+type uncertainty struct {
 	resource *Resource
 	property string
 	unknown  *value.Unknown
 }
 
-func (t *Tree) walkStack(s *Stack, open *doubt) {
+func (t *Tree) walkStack(s *Stack, open *uncertainty) {
 	if open == nil {
 		s.checkCalls()
 	}
@@ -83,12 +83,12 @@ func (t *Tree) walkStack(s *Stack, open *doubt) {
 	}
 }
 
-func (t *Tree) walk(r *Resource, open *doubt) {
+func (t *Tree) walk(r *Resource, open *uncertainty) {
 	if r == nil || t.refusal != nil || r.enabled() == false {
 		return
 	}
 	if unknown, ok := r.enabled().(*value.Unknown); ok {
-		open = t.doubting(open, &doubt{r, "condition", unknown})
+		open = t.withUncertainty(open, &uncertainty{r, "condition", unknown})
 	}
 	if r.Definition.Node.Get("external_id").Exists() {
 		return // it is there already, and Heat only refers to it
@@ -97,9 +97,9 @@ func (t *Tree) walk(r *Resource, open *doubt) {
 		t.Resources = append(t.Resources, r)
 	}
 	switch nested := r.Nested(); {
-	case r.doubt != nil:
+	case r.uncertainty != nil:
 		if r.Group != nil || r.Type != "" || r.Definition.Node.Get("type").IsScalar() {
-			t.Need(r, "type", r.doubt)
+			t.Need(r, "type", r.uncertainty)
 		}
 	case r.missing != nil:
 		t.diags.Errorf(r.At, "missing-file", "%s", r.missingText())
@@ -123,43 +123,43 @@ func (t *Tree) checkOnce(r *Resource) {
 	}
 }
 
-func (t *Tree) doubting(open, added *doubt) *doubt {
+func (t *Tree) withUncertainty(open, added *uncertainty) *uncertainty {
 	if added.unknown.Cause == value.Mistake && open == nil {
 		t.report(added.unknown)
 	}
 	return cmp.Or(open, added)
 }
 
-func (t *Tree) walkGroup(r *Resource, open *doubt) {
+func (t *Tree) walkGroup(r *Resource, open *uncertainty) {
 	g := r.expand()
 	t.checkGroup(r)
 	switch {
-	case g.doubt != nil && r.Type == Chain:
-		t.Need(r, g.doubted, g.doubt)
-	case g.doubt != nil:
-		t.walk(r.Sample(), t.doubting(open, &doubt{r, g.doubted, g.doubt}))
+	case g.uncertainty != nil && r.Type == Chain:
+		t.Need(r, g.uncertainProperty, g.uncertainty)
+	case g.uncertainty != nil:
+		t.walk(r.Sample(), t.withUncertainty(open, &uncertainty{r, g.uncertainProperty, g.uncertainty}))
 	case len(g.members) == 0:
 		if sample := r.Sample(); sample != nil && sample.missing != nil {
 			t.diags.Warnf(sample.At, "missing-file", "%s; Heat needs it even while %s has no members", sample.missingText(), r.Application)
 		}
-		t.walkDormant(r.Sample())
+		t.walkEmptyGroup(r.Sample())
 	}
 	for _, member := range g.members {
 		t.walk(member, open)
 	}
 }
 
-func (t *Tree) walkDormant(r *Resource) {
+func (t *Tree) walkEmptyGroup(r *Resource) {
 	if r == nil || t.refusal != nil || r.enabled() == false {
 		return
 	}
-	t.Dormant = append(t.Dormant, r)
+	t.InEmptyGroups = append(t.InEmptyGroups, r)
 	if nested := r.Nested(); nested != nil {
 		for _, name := range nested.Template.resources.names {
-			t.walkDormant(nested.Resource(name))
+			t.walkEmptyGroup(nested.Resource(name))
 		}
 	} else if r.IsGroup() {
-		t.walkDormant(r.Sample())
+		t.walkEmptyGroup(r.Sample())
 	}
 }
 

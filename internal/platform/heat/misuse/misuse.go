@@ -45,7 +45,7 @@ func Find(tree *hot.Tree) *Findings {
 		tree: tree, Replacements: map[*hot.Template]map[yamlnode.Node]yamlnode.Node{}, Unexported: map[*hot.Template]string{},
 		examined: map[any]bool{}, lookups: map[lookupKey][]yamlnode.Node{}, indexed: map[*hot.Template][]indexedRead{},
 	}
-	resources := slices.Concat(tree.Resources, tree.Dormant)
+	resources := slices.Concat(tree.Resources, tree.InEmptyGroups)
 	for _, r := range resources {
 		f.checkServers(r)
 		if r.Type == hot.ResourceGroup {

@@ -56,9 +56,9 @@ func byName(e *hot.Expr) (group *hot.Resource, keyed yamlnode.Node) {
 	items := written.Items()
 	switch {
 	case attribute == "refs" && len(items) == 2:
-		items[1] = items[1].Respelt("refs_map")
+		items[1] = items[1].WithText("refs_map")
 	case attribute == "outputs_list" && group.Type == hot.ScalingGroup:
-		items[1] = items[1].Respelt("outputs")
+		items[1] = items[1].WithText("outputs")
 	case group.Type == hot.ResourceGroup && attribute != "" && !hot.IsGroupAttribute(attribute):
 		items = slices.Insert(items, 1, yamlnode.String("attributes"))
 	default:

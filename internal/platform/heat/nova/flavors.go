@@ -18,15 +18,15 @@ const flavorType = "OS::Nova::Flavor"
 
 var flavorResources = []string{"cpu", "memory", "disk"}
 
-// catalogue finds flavors by name or ID.
-type catalogue struct {
+// flavorIndex finds flavors by name or ID.
+type flavorIndex struct {
 	flavors map[string]*platform.Flavor
 	// defined holds the stack's own, which are read only when a server uses them.
 	defined map[string]*hot.Resource
 }
 
-func (l *lowering) readCatalogue() catalogue {
-	c := catalogue{map[string]*platform.Flavor{}, map[string]*hot.Resource{}}
+func (l *lowering) indexFlavors() flavorIndex {
+	c := flavorIndex{map[string]*platform.Flavor{}, map[string]*hot.Resource{}}
 	listed := l.in.Inventory.Flavors
 	for i := range listed {
 		c.flavors[listed[i].Name] = &listed[i]
@@ -62,12 +62,12 @@ func (l *lowering) addNeeds() {
 	sizing := *l
 	sizing.placing = l.placing && len(listed) > 0
 
-	catalogue, needs, filled := l.readCatalogue(), map[size]model.Resources{}, map[string]int{}
-	var sizes cohorts[size]
+	flavorIndex, needs, filled := l.indexFlavors(), map[size]model.Resources{}, map[string]int{}
+	var sizes serversBy[size]
 	for _, server := range l.servers {
 		app, position := l.application(server), filled[server.Application]
 		filled[server.Application]++
-		flavor := sizing.flavorOf(server, catalogue)
+		flavor := sizing.flavorOf(server, flavorIndex)
 		if flavor == nil {
 			continue
 		}
@@ -98,7 +98,7 @@ func (s size) needs() model.Resources {
 	return needs
 }
 
-func (l *lowering) flavorOf(server *hot.Resource, c catalogue) *platform.Flavor {
+func (l *lowering) flavorOf(server *hot.Resource, c flavorIndex) *platform.Flavor {
 	name, known := l.text(server, "flavor")
 	at, report := server.Property("flavor").At, l.diags.Warnf
 	if l.placing {

@@ -21,8 +21,8 @@ type hostHint struct {
 }
 
 func (l *lowering) addHints() {
-	var groups cohorts[*hot.Resource]
-	var hostHints cohorts[hostHint]
+	var groups serversBy[*hot.Resource]
+	var hostHints serversBy[hostHint]
 	for _, server := range l.servers {
 		hints := server.Property(hintsProperty)
 		if hints.Keys() == nil && value.Truthy(hints.Value()) {

@@ -62,7 +62,7 @@ func (l *lowering) addApplications() {
 		app.Members = append(app.Members, model.Member{Key: cmp.Or(r.Key, "0")})
 	}
 	// Rule files may name a group that is scaled to nothing.
-	for _, r := range l.tree.Dormant {
+	for _, r := range l.tree.InEmptyGroups {
 		if r.Type == hot.Server {
 			l.application(r)
 		}
@@ -134,13 +134,13 @@ func (l *lowering) text(r *hot.Resource, name string) (text string, known bool) 
 	}
 }
 
-// cohorts gathers the servers that have something in common, in the order first seen.
-type cohorts[K comparable] struct {
+// serversBy gathers the servers that have something in common, in the order first seen.
+type serversBy[K comparable] struct {
 	keys    []K
 	servers map[K][]*hot.Resource
 }
 
-func (c *cohorts[K]) add(key K, server *hot.Resource) {
+func (c *serversBy[K]) add(key K, server *hot.Resource) {
 	if c.servers == nil {
 		c.servers = map[K][]*hot.Resource{}
 	}

@@ -26,7 +26,7 @@ const (
 
 func (l *lowering) addZones() {
 	type request struct{ application, zone string }
-	var requests cohorts[request]
+	var requests serversBy[request]
 	for _, server := range l.servers {
 		zone, _ := l.text(server, ZoneProperty)
 		if property := server.Property(ZoneProperty); zone != "" {

@@ -24,7 +24,7 @@ func (w *workspace) exports(member *hot.Resource) yamlnode.Node {
 		return outputs
 	}
 	at := siteOf(member)
-	for _, r := range w.instances[site{at.template, at.name, 0}] {
+	for _, r := range w.instances[definitionSite{at.template, at.name, 0}] {
 		// The group is asked by name in its own stack, and as resource.NAME in those above.
 		for route := []string{at.name}; r != nil; r = r.Stack.Parent {
 			for _, call := range r.Stack.Template.Calls {
@@ -82,7 +82,7 @@ func (w *workspace) reachThroughWrappers() {
 					if replacements[at.template] == nil {
 						replacements[at.template] = map[yamlnode.Node]yamlnode.Node{}
 					}
-					replacements[at.template][arg] = arg.Respelt(arg.Text()[:found[0]] + through + arg.Text()[found[0]:])
+					replacements[at.template][arg] = arg.WithText(arg.Text()[:found[0]] + through + arg.Text()[found[0]:])
 				}
 			}
 		}

@@ -22,16 +22,16 @@ type document struct {
 	isData     bool // read by get_file, and copied as it is
 }
 
-// bundle is everything that the client loads with a template, whether or not
+// fileSet is everything that the client loads with a template, whether or not
 // this stack uses it, so that the output folder can be deployed alone.
-type bundle struct {
+type fileSet struct {
 	*workspace
 	documents []*document
 	byName    map[string]*document
 }
 
 func (w *workspace) files() []platform.File {
-	b := &bundle{workspace: w, byName: map[string]*document{}}
+	b := &fileSet{workspace: w, byName: map[string]*document{}}
 	b.add(w.config.Root, false)
 	for _, source := range w.config.Environments {
 		b.add(source, false)
@@ -50,7 +50,7 @@ func (w *workspace) files() []platform.File {
 	return files
 }
 
-func (b *bundle) add(source *platform.Source, isData bool) *document {
+func (b *fileSet) add(source *platform.Source, isData bool) *document {
 	name := path.Clean(source.Name)
 	if b.byName[name] == nil {
 		b.byName[name] = &document{source: source, isData: isData, references: map[yamlnode.Node]*document{}}
@@ -64,7 +64,7 @@ func baseURL(source *platform.Source) string {
 }
 
 // follow adds the files that a document names.
-func (b *bundle) follow(d *document) {
+func (b *fileSet) follow(d *document) {
 	if d.isData {
 		return
 	}
@@ -97,7 +97,7 @@ func (b *bundle) follow(d *document) {
 
 // name keeps each file where it is relative to the root. One from outside the
 // root's folder comes inside, under the rest of its path.
-func (b *bundle) name() {
+func (b *fileSet) name() {
 	taken := map[string]bool{}
 	var outside []*document
 	for _, d := range b.documents {
@@ -128,10 +128,10 @@ func relative(from, to string) string {
 }
 
 // text gives a document with every reference, URLs included, leading to the written files.
-func (b *bundle) text(d *document) string {
+func (b *fileSet) text(d *document) string {
 	root := transform(d.source.Root(), func(node yamlnode.Node) (changed yamlnode.Node) {
 		if target := d.references[node]; target != nil && path.Clean(node.Text()) != relative(d.name, target.name) {
-			changed = node.Respelt(relative(d.name, target.name))
+			changed = node.WithText(relative(d.name, target.name))
 		}
 		return changed
 	})

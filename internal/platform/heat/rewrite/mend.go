@@ -13,9 +13,9 @@ func (w *workspace) mend() {
 	found := misuse.Find(w.tree)
 	w.replace(found.Replacements)
 	for template, server := range found.Unexported {
-		w.draft(template).Edit("outputs").Add(hot.StackID, output(hot.NewCall("get_resource", yamlnode.String(server))))
+		w.editable(template).Edit("outputs").Add(hot.StackID, output(hot.NewCall("get_resource", yamlnode.String(server))))
 	}
-	done := map[site]bool{}
+	done := map[definitionSite]bool{}
 	for _, member := range found.Indexed {
 		w.declare(member.Template, misuse.IndexParameter, "string", indexDescription)
 		if !done[siteOf(member)] && isEditable(member) {

@@ -52,30 +52,30 @@ func (t *table) node() yamlnode.Node {
 	return entries
 }
 
-// carriers are the resources that must hand a table down to r, innermost first.
-func (w *workspace) carriers(r *hot.Resource) []*hot.Resource {
-	var carriers []*hot.Resource
+// tableAncestors are the resources that must hand a table down to r, innermost first.
+func (w *workspace) tableAncestors(r *hot.Resource) []*hot.Resource {
+	var tableAncestors []*hot.Resource
 	for !w.isSingle(r.Stack.Template) {
 		r = r.Stack.Parent
-		carriers = append(carriers, r)
+		tableAncestors = append(tableAncestors, r)
 	}
-	return carriers
+	return tableAncestors
 }
 
 // isReachable reports whether a pin can be handed down to r alone.
 func (w *workspace) isReachable(r *hot.Resource) bool {
-	return isEditable(r) && !slices.ContainsFunc(w.carriers(r), func(carrier *hot.Resource) bool { return !isEditable(carrier) })
+	return isEditable(r) && !slices.ContainsFunc(w.tableAncestors(r), func(carrier *hot.Resource) bool { return !isEditable(carrier) })
 }
 
 func (w *workspace) pin(pins map[string]string) {
-	pinnable, connected := map[site]bool{}, map[site]bool{}
-	tables := map[site]*table{}
+	pinnable, connected := map[definitionSite]bool{}, map[definitionSite]bool{}
+	tables := map[definitionSite]*table{}
 	for _, server := range w.tree.Resources {
 		if server.Type != hot.Server || server.Group != nil || pins[server.Unit()] == "" || !w.isReachable(server) {
 			continue
 		}
-		carriers := w.carriers(server)
-		if len(carriers) == 0 {
+		tableAncestors := w.tableAncestors(server)
+		if len(tableAncestors) == 0 {
 			w.properties(server).Set(nova.ZoneProperty, yamlnode.String(pins[server.Unit()]))
 			continue
 		}
@@ -85,27 +85,27 @@ func (w *workspace) pin(pins map[string]string) {
 		if !pinnable[siteOf(server)] {
 			continue
 		}
-		for _, carrier := range carriers {
+		for _, carrier := range tableAncestors {
 			if at := siteOf(carrier); !connected[at] {
 				connected[at] = true
-				w.handDown(carrier)
+				w.passTableDown(carrier)
 			}
 		}
-		top := siteOf(carriers[len(carriers)-1])
+		top := siteOf(tableAncestors[len(tableAncestors)-1])
 		if tables[top] == nil {
 			tables[top] = &table{}
 		}
-		tables[top].at(pathInTable(server, carriers)).pin = pins[server.Unit()]
+		tables[top].at(pathInTable(server, tableAncestors)).pin = pins[server.Unit()]
 	}
 	for top, pins := range tables {
 		w.properties(w.instances[top][0]).Block().Set(zonesParameter, pins.node())
 	}
 }
 
-func pathInTable(server *hot.Resource, carriers []*hot.Resource) []string {
+func pathInTable(server *hot.Resource, tableAncestors []*hot.Resource) []string {
 	var path []string
-	for i, carrier := range slices.Backward(carriers) {
-		if carrier.Group == nil || i < len(carriers)-1 {
+	for i, carrier := range slices.Backward(tableAncestors) {
+		if carrier.Group == nil || i < len(tableAncestors)-1 {
 			path = append(path, siteOf(carrier).name)
 		}
 		if carrier.Group != nil {
@@ -148,8 +148,8 @@ func (w *workspace) readPin(server *hot.Resource) bool {
 	return true
 }
 
-// handDown makes a nested template or a group's member pass on its part of the table.
-func (w *workspace) handDown(carrier *hot.Resource) {
+// passTableDown makes a nested template or a group's member pass on its part of the table.
+func (w *workspace) passTableDown(carrier *hot.Resource) {
 	at, declared := siteOf(carrier), map[*hot.Template]bool{nil: true}
 	for _, instance := range w.instances[at] {
 		if !declared[instance.Template] {

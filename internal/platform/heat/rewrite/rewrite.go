@@ -20,19 +20,19 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// workspace is a stack's files with the edits so far laid over them.
+// workspace is a stack's files with the edits made so far.
 type workspace struct {
 	config   hot.Config
 	original func(name string) (*platform.Source, error)
 	edited   map[string]*platform.Source
-	drafts   map[string]yamlnode.Node // the edits of this pass, by file
+	pending  map[string]yamlnode.Node // the edits of this pass, by file
 	diags    *diag.List
 
 	tree     *hot.Tree
 	mistakes *diag.List // of the latest reading
 	// users are the resources that each template is the type of, and instances those that each site makes.
 	users     map[*hot.Template][]*hot.Resource
-	instances map[site][]*hot.Resource
+	instances map[definitionSite][]*hot.Resource
 }
 
 // Write gives the files of a stack in which each unit of pins has that availability_zone.
@@ -63,11 +63,11 @@ func (w *workspace) open(name string) (*platform.Source, error) {
 }
 
 func (w *workspace) read() {
-	w.mistakes, w.drafts = &diag.List{}, map[string]yamlnode.Node{}
+	w.mistakes, w.pending = &diag.List{}, map[string]yamlnode.Node{}
 	w.config.Files = &hot.Files{Open: w.open, Mend: true, Diags: w.mistakes}
 	w.tree = hot.Expand(w.config)
-	w.users, w.instances = map[*hot.Template][]*hot.Resource{}, map[site][]*hot.Resource{}
-	for _, r := range slices.Concat(w.tree.Resources, w.tree.Dormant) {
+	w.users, w.instances = map[*hot.Template][]*hot.Resource{}, map[definitionSite][]*hot.Resource{}
+	for _, r := range slices.Concat(w.tree.Resources, w.tree.InEmptyGroups) {
 		w.users[r.Template] = append(w.users[r.Template], r)
 		w.instances[siteOf(r)] = append(w.instances[siteOf(r)], r)
 	}
@@ -75,15 +75,15 @@ func (w *workspace) read() {
 
 // commit ends a pass.
 func (w *workspace) commit() {
-	if len(w.drafts) == 0 {
+	if len(w.pending) == 0 {
 		return
 	}
 	texts := map[string]string{}
 	for _, template := range w.tree.Templates {
 		texts[fileOf(template)] = template.Source.Text
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.drafts)) {
-		if source := w.encode(name, w.drafts[name], texts[name]); source != nil {
+	for _, name := range slices.Sorted(maps.Keys(w.pending)) {
+		if source := w.encode(name, w.pending[name], texts[name]); source != nil {
 			w.edited[name] = source
 		}
 	}

@@ -27,7 +27,7 @@ func (w *workspace) wrap(pins map[string]string) {
 			members = append(members, r)
 		}
 	}
-	done := map[site]bool{}
+	done := map[definitionSite]bool{}
 	for _, member := range members {
 		at, kind := siteOf(member), member.Definition.Get("type").Text()
 		if done[at] {
@@ -73,7 +73,7 @@ func (w *workspace) wrapMember(member *hot.Resource, kind string) {
 		wrapped.Add("metadata", hot.NewCall("resource_facade", yamlnode.String("metadata")))
 	}
 	name := w.wrapperName(at)
-	w.drafts[name] = yamlnode.NewMap().
+	w.pending[name] = yamlnode.NewMap().
 		Add(hot.VersionKey, yamlnode.Plain(at.template.Version)).
 		Add("description", yamlnode.String(fmt.Sprintf("One member of %s. Written by berth.", at.name))).
 		Add("parameters", parameters).
@@ -100,13 +100,13 @@ func neverOmitted(template *hot.Template, value yamlnode.Node) yamlnode.Node {
 var unsafeInName = regexp.MustCompile(`[^\w-]+`)
 
 // wrapperName gives a free name beside the site's template, so that relative types keep their meaning.
-func (w *workspace) wrapperName(at site) string {
+func (w *workspace) wrapperName(at definitionSite) string {
 	const longest = 100
 	stem := unsafeInName.ReplaceAllString(at.name, "_")
 	stem = path.Join(path.Dir(fileOf(at.template)), "berth-"+stem[:min(len(stem), longest)])
 	return freeName(stem+".yaml", func(name string) bool {
 		_, err := w.open(name)
-		return err == nil || w.drafts[name].Exists()
+		return err == nil || w.pending[name].Exists()
 	})
 }
 

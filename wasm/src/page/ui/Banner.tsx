@@ -71,7 +71,7 @@ function Running({ task }: { task: Task }) {
   return (
     <div class="running">
       <div class="sweep" role="progressbar" aria-label={task.label} />
-      <p>{[task.label, `${Math.floor(elapsed.value / 1000)} s`, ...news(task.progress.value)].join(" · ")}</p>
+      <p>{[task.label, `${Math.floor(elapsed.value / 1000)} s`, ...progressLines(task.progress.value)].join(" · ")}</p>
       <button disabled={stopping.value} onClick={stop}>
         <Square size={12} fill="currentColor" /> {stopping.value ? "Stopping…" : "Stop"}
       </button>
@@ -79,7 +79,7 @@ function Running({ task }: { task: Task }) {
   );
 }
 
-function news({ best, losses }: Progress = {}): string[] {
+function progressLines({ best, losses }: Progress = {}): string[] {
   if (losses) return [`${losses.done.toLocaleString("en")} of ${count(losses.total, "loss", "losses")} tried`];
   if (!best) return [];
   return [`best plan so far: ${best.moves ? `${count(best.moves, "move")}, ` : ""}penalty ${best.penalty}`];

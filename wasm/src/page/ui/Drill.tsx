@@ -35,7 +35,7 @@ export function Drill({ preview }: { preview: Preview }) {
 }
 
 function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts: Host[] }) {
-  const worstFirst = [...losses].sort((a, b) => Number(hurts(b)) - Number(hurts(a)) || naturally(a.lost, b.lost));
+  const worstFirst = [...losses].sort((a, b) => Number(failsDrill(b)) - Number(failsDrill(a)) || naturally(a.lost, b.lost));
   const [shown, more] = useFirst(worstFirst, 12);
   const tryOut = (lost: string) => {
     const domain = (host: Host) => ({ ...host.labels, host: host.name, zone: host.zone })[scope] ?? "";
@@ -45,7 +45,7 @@ function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts
     <>
       <table>
         <caption>
-          Survives {(losses.length - losses.filter(hurts).length).toLocaleString("en")} of{" "}
+          Survives {(losses.length - losses.filter(failsDrill).length).toLocaleString("en")} of{" "}
           {count(losses.length, "loss", "losses")} unharmed
         </caption>
         <thead>
@@ -83,7 +83,7 @@ function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts
   );
 }
 
-function hurts({ outage, no_quorum, restart }: Loss): boolean {
+function failsDrill({ outage, no_quorum, restart }: Loss): boolean {
   return Boolean(outage?.length) || Boolean(no_quorum?.length) || !restarts(restart);
 }
 

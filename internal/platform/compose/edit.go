@@ -11,17 +11,17 @@ import (
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
-// draft is a copy of a project's files to edit. Variables stay as they were
+// editedProject is a copy of a project's files to edit. Variables stay as they were
 // written, so that no value of --set ends up in a file unless a pin extends it.
-type draft struct {
+type editedProject struct {
 	*project
 	roots map[*document]yamlnode.Node
 	// bodies are the services of each file, each safe to change.
 	bodies map[*document]map[string]yamlnode.Node
 }
 
-func newDraft(p *project) *draft {
-	d := &draft{project: p, roots: map[*document]yamlnode.Node{}, bodies: map[*document]map[string]yamlnode.Node{}}
+func newEditedProject(p *project) *editedProject {
+	d := &editedProject{project: p, roots: map[*document]yamlnode.Node{}, bodies: map[*document]map[string]yamlnode.Node{}}
 	for _, doc := range p.documents {
 		root := doc.root.Clone()
 		if !root.Exists() {
@@ -45,14 +45,14 @@ func newDraft(p *project) *draft {
 	return d
 }
 
-func (d *draft) section(doc *document, name string) yamlnode.Node {
+func (d *editedProject) section(doc *document, name string) yamlnode.Node {
 	if name == "" {
 		return d.roots[doc]
 	}
 	return d.roots[doc].Edit(name)
 }
 
-func (d *draft) body(s *service) yamlnode.Node { return d.bodies[s.home][s.name] }
+func (d *editedProject) body(s *service) yamlnode.Node { return d.bodies[s.editIn][s.name] }
 
 // written gives a merged value as YAML of its own, before interpolation.
 func (v *value) written() yamlnode.Node {
@@ -78,9 +78,9 @@ func (v *value) written() yamlnode.Node {
 // literal protects text from interpolation.
 func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
-// setLabel gives a Rancher service a label in its home file, which overrides the
+// setLabel gives a Rancher service a label in its editIn file, which overrides the
 // others, and spells it the same in any file that had it.
-func (d *draft) setLabel(s *service, key, text string) {
+func (d *editedProject) setLabel(s *service, key, text string) {
 	text = literal(text)
 	for _, doc := range d.documents {
 		body := d.bodies[doc][s.name]
@@ -91,20 +91,20 @@ func (d *draft) setLabel(s *service, key, text string) {
 		case at >= 0:
 			for i, item := range items {
 				if isOurs(item) {
-					items[i] = item.Respelt(key + "=" + text)
+					items[i] = item.WithText(key + "=" + text)
 				}
 			}
 			body.Set("labels", labels.WithItems(items))
-		case doc == s.home && labels.IsList():
+		case doc == s.editIn && labels.IsList():
 			body.Edit("labels").Append(yamlnode.String(key + "=" + text))
-		case doc == s.home || labels.Get(key).Exists():
+		case doc == s.editIn || labels.Get(key).Exists():
 			body.Edit("labels").Set(key, yamlnode.String(text))
 		}
 	}
 }
 
-// encode writes a draft's files into a folder, templates as they were rendered.
-func (w *writer) encode(d *draft, folder string, notes ...string) []platform.File {
+// encode writes the edited files into a folder, templates as they were rendered.
+func (w *writer) encode(d *editedProject, folder string, notes ...string) []platform.File {
 	var files []platform.File
 	var header strings.Builder
 	for _, note := range notes {

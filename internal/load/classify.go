@@ -11,11 +11,11 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// telltaleKeys are top-level keys that a file of unknown kind may have misspelt.
-var telltaleKeys = []string{"berth", "hosts", "rules", "applications", "services", "machines", "relations", "heat_template_version", "parameter_defaults"}
+// topLevelKeys are top-level keys that a file of unknown kind may have misspelt.
+var topLevelKeys = []string{"berth", "hosts", "rules", "applications", "services", "machines", "relations", "heat_template_version", "parameter_defaults"}
 
-// sort files the inputs by kind, and reports those that are of no use.
-func (l *loader) sort(entries []entry) {
+// classify groups the inputs by kind, and reports those that are of no use.
+func (l *loader) classify(entries []entry) {
 	for _, e := range entries {
 		switch {
 		case e.err != nil:
@@ -32,7 +32,7 @@ func (l *loader) sort(entries []entry) {
 			continue
 		}
 		l.incomplete = l.incomplete || e.kind == nil
-		l.note(e.file)
+		l.markUsed(e.file)
 	}
 }
 
@@ -50,7 +50,7 @@ func (l *loader) unreadable(f *file) {
 
 // strayPlan reports a plan among the inputs, unless a flag names it too.
 func (l *loader) strayPlan(e entry) {
-	if name := e.source.Name; name == tidy(l.Previous) || name == tidy(l.Plan) {
+	if name := e.source.Name; name == cleanName(l.Previous) || name == cleanName(l.Plan) {
 		return
 	}
 	const text = "this is a plan, which berth reads only after --previous or --plan"
@@ -69,17 +69,17 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 		if !e.inFolder && (root.IsList() || strings.TrimSpace(e.source.Text) == "") {
 			l.diags.Warnf(model.Position{File: e.source.Name, Line: 1}, "empty-file", "this file is empty; did the command that wrote it fail?")
 		}
-		l.note(e.file)
+		l.markUsed(e.file)
 		return false
 	}
-	if cause := platform.Misprint(e.source.Name, e.source.Text); cause != nil {
+	if cause := platform.DiagnoseClientOutput(e.source.Name, e.source.Text); cause != nil {
 		l.diags.Add(*cause)
 		return true
 	}
 	const mostKeysTried = 50
 	pairs := root.Pairs()
 	for _, pair := range pairs[:min(len(pairs), mostKeysTried)] {
-		if hint := l.diags.Hint(pair.Name(), telltaleKeys); hint != "" && !slices.Contains(telltaleKeys, pair.Name()) {
+		if hint := l.diags.Hint(pair.Name(), topLevelKeys); hint != "" && !slices.Contains(topLevelKeys, pair.Name()) {
 			l.diags.Errorf(pair.Key.Pos(), "unknown-key", "no file that berth reads has the key %q at its top%s", pair.Name(), hint)
 			return true
 		}
@@ -87,7 +87,7 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 	const text = "this is not a deployment, an inventory or a rule file that berth knows"
 	if e.inFolder {
 		l.diags.Warnf(root.Pos(), "unused-file", text+", so it is left out")
-		l.note(e.file)
+		l.markUsed(e.file)
 		return false
 	}
 	l.diags.Errorf(root.Pos(), "unrecognised", text+"; a native file is a map with the keys hosts, applications or rules")

@@ -12,28 +12,28 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// estate is a plan seen from its hosts.
-type estate struct {
-	sites     []*site // by zone, then as the inventory has them
-	used      []*site
+// occupancy is a plan seen from its hosts.
+type occupancy struct {
+	hosts     []*hostLoad // by zone, then as the inventory has them
+	used      []*hostLoad
 	units     int
 	resources []string // those worth a column
 }
 
-// site is a host and what the plan puts on it.
-type site struct {
+// hostLoad is a host and what the plan puts on it.
+type hostLoad struct {
 	*model.Host
 	units []*model.Unit
 	load  model.Resources
 }
 
-func survey(problem *model.Problem, plan *model.Plan) *estate {
-	e := &estate{units: len(plan.Units), sites: make([]*site, len(problem.Hosts))}
-	named := make(map[string]*site, len(problem.Hosts))
+func newOccupancy(problem *model.Problem, plan *model.Plan) *occupancy {
+	o := &occupancy{units: len(plan.Units), hosts: make([]*hostLoad, len(problem.Hosts))}
+	named := make(map[string]*hostLoad, len(problem.Hosts))
 	needed := map[string]bool{}
 	for h, load := range verify.Loads(problem, plan) {
-		e.sites[h] = &site{Host: &problem.Hosts[h], load: load}
-		named[problem.Hosts[h].Name] = e.sites[h]
+		o.hosts[h] = &hostLoad{Host: &problem.Hosts[h], load: load}
+		named[problem.Hosts[h].Name] = o.hosts[h]
 		for resource := range load {
 			needed[resource] = true
 		}
@@ -43,17 +43,17 @@ func survey(problem *model.Problem, plan *model.Plan) *estate {
 			s.units = append(s.units, &plan.Units[i])
 		}
 	}
-	slices.SortStableFunc(e.sites, func(a, b *site) int { return cmp.Compare(a.Zone, b.Zone) })
-	e.used = slices.DeleteFunc(slices.Clone(e.sites), func(s *site) bool { return len(s.units) == 0 })
-	e.resources = columnsFor(slices.Sorted(maps.Keys(needed)), e.used, problem.Overcommit)
-	return e
+	slices.SortStableFunc(o.hosts, func(a, b *hostLoad) int { return cmp.Compare(a.Zone, b.Zone) })
+	o.used = slices.DeleteFunc(slices.Clone(o.hosts), func(s *hostLoad) bool { return len(s.units) == 0 })
+	o.resources = columnsFor(slices.Sorted(maps.Keys(needed)), o.used, problem.Overcommit)
+	return o
 }
 
 // columnsFor keeps the scarcest few resources, the usual three first.
-func columnsFor(resources []string, sites []*site, overcommit model.Resources) []string {
+func columnsFor(resources []string, hosts []*hostLoad, overcommit model.Resources) []string {
 	const mostResources = 4
 	slices.SortStableFunc(resources, func(a, b string) int {
-		return cmp.Compare(fullness(sites, b, overcommit), fullness(sites, a, overcommit))
+		return cmp.Compare(fullness(hosts, b, overcommit), fullness(hosts, a, overcommit))
 	})
 	resources = first(resources, mostResources)
 	usual := []string{"disk", "memory", "cpu"}
@@ -64,9 +64,9 @@ func columnsFor(resources []string, sites []*site, overcommit model.Resources) [
 }
 
 // fullness is the share of a resource that is taken on some hosts, or -1 if they have none.
-func fullness(sites []*site, resource string, overcommit model.Resources) float64 {
+func fullness(hosts []*hostLoad, resource string, overcommit model.Resources) float64 {
 	var taken, total float64
-	for _, s := range sites {
+	for _, s := range hosts {
 		if s.State != model.Down {
 			taken += float64(s.load[resource]) + float64(s.Used[resource])
 			total += float64(s.Resources[resource])
@@ -88,11 +88,11 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.0f%%", rounded)
 }
 
-// extent gives "9 units on 5 of 6 hosts".
-func (e *estate) extent() string {
-	hosts := phrase.Count(len(e.sites), "host")
-	if len(e.used) < len(e.sites) {
-		hosts = fmt.Sprintf("%d of %s", len(e.used), hosts)
+// summary gives "9 units on 5 of 6 hosts".
+func (o *occupancy) summary() string {
+	hosts := phrase.Count(len(o.hosts), "host")
+	if len(o.used) < len(o.hosts) {
+		hosts = fmt.Sprintf("%d of %s", len(o.used), hosts)
 	}
-	return phrase.Count(e.units, "unit") + " on " + hosts
+	return phrase.Count(o.units, "unit") + " on " + hosts
 }

@@ -14,8 +14,8 @@ var (
 	tableStart = regexp.MustCompile(`^\s*(?:[+┌╭][-+─┬]{4,}|[A-Z][\w/ -]*?(?: {2,}|\t)[A-Z][\w/ -]*?(?: {2,}|\t)[A-Z][^:\n]*\n)`)
 )
 
-// slips are what copying and pasting does to YAML.
-var slips = []struct {
+// pasteErrors are the mistakes that copying and pasting brings into YAML.
+var pasteErrors = []struct {
 	line  *regexp.Regexp
 	cause string
 }{
@@ -24,9 +24,9 @@ var slips = []struct {
 	{regexp.MustCompile("^```"), "this line is a Markdown fence; delete it"},
 }
 
-// Misprint names the cause when a text is what a client prints for people, or
-// JSON with a client's remarks around it. It gives nil for any other text.
-func Misprint(name, text string) *model.Diagnostic {
+// DiagnoseClientOutput explains a text that a platform's client printed and that is
+// not plain JSON: a table, or JSON with warnings around it. It gives nil for any other text.
+func DiagnoseClientOutput(name, text string) *model.Diagnostic {
 	fault := func(offset int, code, cause string) *model.Diagnostic {
 		return &model.Diagnostic{Severity: model.Error, Code: code, Text: cause,
 			At: model.Position{File: name, Line: 1 + strings.Count(text[:offset], "\n")}}
@@ -52,7 +52,7 @@ func Misprint(name, text string) *model.Diagnostic {
 
 // explainSyntax replaces a parser's message where the cause is a common one.
 func explainSyntax(text string, syntax *model.Diagnostic) *model.Diagnostic {
-	if cause := Misprint(syntax.At.File, text); cause != nil && !strings.HasPrefix(text, "```") {
+	if cause := DiagnoseClientOutput(syntax.At.File, text); cause != nil && !strings.HasPrefix(text, "```") {
 		return cause
 	}
 	// The parser may blame the line before, or the next that is not blank.
@@ -62,9 +62,9 @@ func explainSyntax(text string, syntax *model.Diagnostic) *model.Diagnostic {
 		first--
 	}
 	for i := first; i < min(syntax.At.Line+1, len(lines)); i++ {
-		for _, slip := range slips {
-			if slip.line.MatchString(lines[i]) {
-				syntax.At.Line, syntax.Text = i+1, slip.cause
+		for _, known := range pasteErrors {
+			if known.line.MatchString(lines[i]) {
+				syntax.At.Line, syntax.Text = i+1, known.cause
 				return syntax
 			}
 		}

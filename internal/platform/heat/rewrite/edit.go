@@ -8,20 +8,20 @@ import (
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
-// site is where a resource is defined: under a name in a template, and there
+// definitionSite is where a resource is defined: under a name in a template, and there
 // within so many resource_defs. One site may make many resources.
-type site struct {
+type definitionSite struct {
 	template *hot.Template
 	name     string
 	depth    int
 }
 
-func siteOf(r *hot.Resource) site {
+func siteOf(r *hot.Resource) definitionSite {
 	depth := 0
 	for ; r.Group != nil; r = r.Group {
 		depth++
 	}
-	return site{r.Stack.Template, r.Name, depth}
+	return definitionSite{r.Stack.Template, r.Name, depth}
 }
 
 // memberships are the members that r is or lies in within its own template, outermost first.
@@ -52,28 +52,28 @@ func (w *workspace) isSingle(template *hot.Template) bool {
 
 func fileOf(template *hot.Template) string { return path.Clean(template.Source.Name) }
 
-// draft gives the copy of a template that this pass edits.
-func (w *workspace) draft(template *hot.Template) yamlnode.Node {
+// editable gives the copy of a template that this pass edits.
+func (w *workspace) editable(template *hot.Template) yamlnode.Node {
 	name := fileOf(template)
-	if !w.drafts[name].Exists() {
-		w.drafts[name] = template.Source.Root().Clone()
+	if !w.pending[name].Exists() {
+		w.pending[name] = template.Source.Root().Clone()
 	}
-	return w.drafts[name]
+	return w.pending[name]
 }
 
-// replace starts the drafts of templates with some values in place of others.
+// replace starts the edited copies of templates, with some values in place of others.
 func (w *workspace) replace(replacements map[*hot.Template]map[yamlnode.Node]yamlnode.Node) {
 	for template, changes := range replacements {
-		w.drafts[fileOf(template)] = transform(template.Source.Root(), func(node yamlnode.Node) yamlnode.Node { return changes[node] }).Clone()
+		w.pending[fileOf(template)] = transform(template.Source.Root(), func(node yamlnode.Node) yamlnode.Node { return changes[node] }).Clone()
 	}
 }
 
-// definition gives an editable resource's definition in the draft.
+// definition gives an editable resource's definition in the copy that this pass edits.
 func (w *workspace) definition(r *hot.Resource) yamlnode.Node {
 	if r.Group != nil {
 		return w.properties(r.Group).Edit("resource_def").Block()
 	}
-	return w.draft(r.Stack.Template).Edit("resources").Edit(r.Name)
+	return w.editable(r.Stack.Template).Edit("resources").Edit(r.Name)
 }
 
 func (w *workspace) properties(r *hot.Resource) yamlnode.Node {
@@ -82,12 +82,12 @@ func (w *workspace) properties(r *hot.Resource) yamlnode.Node {
 
 // declare adds an optional parameter to a template, so that its other users need not change.
 func (w *workspace) declare(template *hot.Template, name, kind, description string) {
-	root := w.draft(template)
+	root := w.editable(template)
 	if !root.Get("parameters").Exists() {
 		pairs := root.Pairs()
 		before := max(0, slices.IndexFunc(pairs, func(pair yamlnode.Pair) bool { return pair.Name() == "resources" }))
 		root = root.WithPairs(slices.Insert(pairs, before, yamlnode.Pair{Key: yamlnode.String("parameters"), Value: yamlnode.NewMap()}))
-		w.drafts[fileOf(template)] = root
+		w.pending[fileOf(template)] = root
 	}
 	if !root.Get("parameters", name).Exists() {
 		empty := yamlnode.String("")
