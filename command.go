@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/native/convert"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
@@ -41,17 +44,12 @@ var commands = map[Command]command{
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
 }
 
-// deployable gives, for each -o that rewrites a platform's files, the files that it is for.
-var deployable = map[string]string{
-	"juju": "a Juju bundle", "juju-script": "a Juju bundle", "terraform": "a Juju bundle",
-	"compose": "a Rancher or Swarm stack", "heat": "a Heat template",
-}
-
 // checkNeeds reports what the command needs and the files lack.
 func (e *execution) checkNeeds() {
 	needs := commands[e.Command]
-	if needs.needsDeployment && e.Platform == "" && len(e.Problem.Applications) == 0 {
-		e.diags.Errorf(model.Position{}, "no-deployment", "there is nothing to place: add a Juju bundle, a Compose file, a Heat template or a native file with applications")
+	if needs.needsDeployment && !e.HasDeployment && len(e.Problem.Applications) == 0 {
+		e.diags.Errorf(model.Position{}, "no-deployment", "there is nothing to place: add a %s or a native file with applications",
+			strings.Join(load.DeploymentFormats(), ", a "))
 		return
 	}
 	if needs.needsHosts && len(e.Problem.Hosts) == 0 && !e.onlyRewrites() {
@@ -62,15 +60,17 @@ func (e *execution) checkNeeds() {
 			usageError(&e.diags, "--lose: no host has the label %q%s", e.Lose, e.diags.Hint(e.Lose, scopes))
 		}
 	}
-	if source, deploys := deployable[e.Output]; deploys && e.Writers[e.Output] == nil && !e.diags.HasErrors() {
-		if len(e.Stacks) > 0 && e.Output != "compose" && e.Output != "heat" {
+	if output := load.FindOutput(e.Output); output != nil && e.Writers[output] == nil && !e.diags.HasErrors() {
+		owner := load.PlatformWriting(output)
+		source := owner.DeploymentName
+		if len(e.Stacks) > 0 && !owner.CopiesStacks {
 			source += " with no --stack"
 		}
 		usageError(&e.diags, "-o %s needs %s, which these files are not", e.Output, source)
 	}
 }
 
-func (e *execution) onlyRewrites() bool { return e.Pin == "none" }
+func (e *execution) onlyRewrites() bool { return platform.Pin(e.Pin) == platform.PinNone }
 
 func (e *execution) options() solver.Options {
 	options := solver.Options{Objectives: e.Objectives, Seed: e.Seed, Patient: e.Timeout > 0, Progress: e.Progress}
@@ -86,7 +86,7 @@ func solve(ctx context.Context, e *execution) *model.Outcome {
 		answer, e.Problem.Hosts = solver.Validate, nil
 	}
 	outcome := e.review(answer(ctx, e.Problem, e.options()))
-	if write := e.Writers[e.Output]; write != nil && hasGoodPlan(outcome) {
+	if write := e.Writers[load.FindOutput(e.Output)]; write != nil && hasGoodPlan(outcome) {
 		for _, file := range write(e.Problem, outcome.Plan, &e.diags) {
 			e.files = append(e.files, File(file))
 		}

@@ -1,6 +1,7 @@
 package berth
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"maps"
@@ -84,7 +85,7 @@ func (r *Request) check(diags *diag.List) load.Options {
 	if len(r.Inputs) == 0 {
 		usageError(diags, "name at least one file or folder, or - for standard input")
 	}
-	r.checkOutput(diags)
+	output, pin := r.checkOutput(diags)
 	r.checkSearch(diags)
 	r.checkPlans(diags)
 	r.checkStacks(diags)
@@ -92,23 +93,29 @@ func (r *Request) check(diags *diag.List) load.Options {
 		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
 			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment,
-			Retire: r.Retire, Overcommit: r.factors(diags), Output: r.Output, Pin: r.Pin,
+			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin,
 		},
 	}
 }
 
-func (r *Request) checkOutput(diags *diag.List) {
-	if _, deploys := deployable[r.Output]; deploys && r.Command != Solve {
+// checkOutput gives the platform's output that -o names, if any, and its pin.
+func (r *Request) checkOutput(diags *diag.List) (*platform.Output, platform.Pin) {
+	output := load.FindOutput(r.Output)
+	if output != nil && r.Command != Solve {
 		usageError(diags, "only solve writes -o %s", r.Output)
 	} else if r.Output != "" {
-		checkChoice(diags, "-o", r.Output, slices.Concat(report.Formats, slices.Sorted(maps.Keys(deployable)))...)
+		checkChoice(diags, "-o", r.Output, slices.Concat(report.Formats, slices.Sorted(slices.Values(load.OutputNames())))...)
 	}
 	if r.Pin != "" {
-		checkChoice(diags, "--pin", r.Pin, "host", "zone", "none")
-		if r.Output != "heat" {
-			usageError(diags, "--pin goes with -o heat")
+		checkChoice(diags, "--pin", r.Pin, platform.Pins()...)
+		if output == nil || !output.TakesPin() {
+			usageError(diags, "--pin goes with -o %s", strings.Join(load.PinnedOutputs(), " or "))
 		}
 	}
+	if output == nil {
+		return nil, ""
+	}
+	return output, cmp.Or(platform.Pin(r.Pin), output.DefaultPin)
 }
 
 func (r *Request) checkSearch(diags *diag.List) {
@@ -129,7 +136,7 @@ func (r *Request) checkSearch(diags *diag.List) {
 func (r *Request) checkPlans(diags *diag.List) {
 	switch {
 	case r.Command == Check && r.Plan == "":
-		usageError(diags, "check needs --plan: a plan from `berth solve -o json`, or a juju status")
+		usageError(diags, "check needs --plan: a plan from `berth solve -o json`, or a %s", strings.Join(load.RunningCommands(), ", or a "))
 	case r.Command == Convert && (r.Previous != "" || len(r.Retire) > 0):
 		usageError(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
 	case r.Command != Check && r.Command != Drill && r.Plan != "":

@@ -6,10 +6,11 @@ PORT ?= 8080
 BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 NODE := node --import tsx
+LISTS := src/api/lists.ts
 
-.PHONY: build serve test bench lint pack screenshot clean dist/berth.wasm dist/berth
+.PHONY: build serve test bench lint pack screenshot clean dist/berth.wasm dist/berth $(LISTS)
 
-build: $(INSTALLED) dist/berth.wasm dist/berth
+build: $(INSTALLED) $(LISTS) dist/berth.wasm dist/berth
 	rm -rf dist/page dist/npm
 	$(NODE) build/main.ts
 	$(BIN)/tsc --project npm
@@ -24,7 +25,7 @@ bench: build
 	taskset --cpu-list 0 $(NODE) test/speed.bench.js
 	$(NODE) test/typing.bench.js
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(LISTS)
 	$(BIN)/tsc
 	$(BIN)/eslint
 	$(BIN)/prettier --check --log-level=warn .
@@ -40,7 +41,10 @@ screenshot: build
 	$(NODE) test/screenshot.js ../docs/page.png
 
 clean:
-	rm -rf dist node_modules
+	rm -rf dist node_modules $(LISTS)
+
+$(LISTS):
+	$(GO) run ./internal/lists > $@
 
 dist/berth.wasm: $(INSTALLED)
 	$(NODE) build/compile.ts $@

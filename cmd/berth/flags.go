@@ -13,6 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/load"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
@@ -42,9 +45,20 @@ func reportFlag(call *invocation, command *cobra.Command) {
 }
 
 func deployFlags(call *invocation, command *cobra.Command) {
-	call.formatFlag(command, slices.Concat(report.Formats, []string{"juju", "juju-script", "terraform", "compose", "heat"})...)
-	command.Flags().StringVar(&call.Pin, "pin", "", "for -o heat, pin to `WHAT`: host, zone or none")
-	complete(command, "pin", "host", "zone", "none")
+	call.formatFlag(command, slices.Concat(report.Formats, load.OutputNames())...)
+	command.Flags().StringVar(&call.Pin, "pin", "", "for -o "+either(load.PinnedOutputs())+", pin to `WHAT`: "+either(platform.Pins()))
+	complete(command, "pin", platform.Pins()...)
+}
+
+func either(words []string) string { return phrase.Either(words, len(words)) }
+
+// planUsage says what --plan and --previous take. More than one command needs a line of its own.
+func planUsage(purpose string) string {
+	commands, gap := load.RunningCommands(), " "
+	if len(commands) > 1 {
+		gap = "\n"
+	}
+	return "the " + either(append([]string{"`PLAN`"}, commands...)) + gap + purpose
 }
 
 // pathFlag refuses an empty path, which is what an unset shell variable gives.
@@ -62,7 +76,7 @@ func outFlag(call *invocation, command *cobra.Command) {
 }
 
 func planFlag(call *invocation, command *cobra.Command) {
-	pathFlag(command, &call.Plan, "plan", "the `PLAN` or juju status to examine")
+	pathFlag(command, &call.Plan, "plan", planUsage("to examine"))
 }
 
 func loseFlag(call *invocation, command *cobra.Command) {
@@ -72,7 +86,7 @@ func loseFlag(call *invocation, command *cobra.Command) {
 
 func replanFlags(call *invocation, command *cobra.Command) {
 	flags := command.Flags()
-	pathFlag(command, &call.Previous, "previous", "the `PLAN` or juju status of where units are now")
+	pathFlag(command, &call.Previous, "previous", planUsage("of where units are now"))
 	flags.StringArrayVar(&call.Down, "down", nil, "treat `HOSTS` as down: names, or key=value")
 	flags.Func("retire", "drop `UNIT` for good and replace it (repeats)", eachOfList(func(unit string) error {
 		call.Retire = append(call.Retire, unit)

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/outfile"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
@@ -37,7 +38,10 @@ func failedToWrite(path string, err error) error {
 	return &writeError{path, err}
 }
 
-func (call *invocation) writesFolder() bool { return call.Output == "compose" || call.Output == "heat" }
+func (call *invocation) writesFolder() bool {
+	output := load.FindOutput(call.Output)
+	return output != nil && output.IsFolder()
+}
 
 // deliver sends the answer to standard output or --out. Whatever a person needs
 // to know, and would not see there, goes to standard error.

@@ -7,31 +7,29 @@ import (
 
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/native"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
 )
 
-// topLevelKeys are top-level keys that a file of unknown kind may have misspelt.
-var topLevelKeys = []string{"berth", "hosts", "rules", "applications", "services", "machines", "relations", "heat_template_version", "parameter_defaults"}
-
-// classify groups the inputs by kind, and reports those that are of no use.
+// classify groups the inputs by format, and reports those that are of no use.
 func (l *loader) classify(entries []entry) {
 	for _, e := range entries {
 		switch {
 		case e.err != nil:
 			l.unreadable(e.file)
-		case e.kind == planKind:
+		case e.format == planFormat:
 			l.strayPlan(e)
 			continue
-		case e.kind != nil:
-			l.byKind[e.kind] = append(l.byKind[e.kind], e.source)
-			l.choosePlatform(e.file)
+		case e.format != nil:
+			l.byFormat[e.format] = append(l.byFormat[e.format], e.source)
+			l.addDeploymentFile(e)
 		case e.source.Syntax != nil:
 			l.diags.Add(*e.source.Syntax)
 		case !l.unrecognised(e):
 			continue
 		}
-		l.incomplete = l.incomplete || e.kind == nil
+		l.incomplete = l.incomplete || e.format == nil
 		l.markUsed(e.file)
 	}
 }
@@ -42,7 +40,8 @@ func (l *loader) unreadable(f *file) {
 	case errors.Is(f.err, errTooLarge):
 		l.diags.Errorf(at, limit.Code, "cannot read this file: %v", f.err)
 	case errors.Is(f.err, errFolder):
-		l.diags.Errorf(at, "unreadable", "this is a folder, with no .yaml, .yml, .json or .tpl file that berth can read directly in it")
+		extensions := Extensions()
+		l.diags.Errorf(at, "unreadable", "this is a folder, with no %s file that berth can read directly in it", phrase.Either(extensions, len(extensions)))
 	default:
 		l.diags.Errorf(at, "unreadable", "cannot read this file: %v", f.err)
 	}
@@ -54,19 +53,19 @@ func (l *loader) strayPlan(e entry) {
 		return
 	}
 	const text = "this is a plan, which berth reads only after --previous or --plan"
-	if at := e.source.Root().Pos(); e.inFolder {
+	if at := e.source.Root().Pos(); e.folder != nil {
 		l.diags.Warnf(at, "unused-file", text)
 	} else {
 		l.diags.Errorf(at, "unused-file", text)
 	}
 }
 
-// unrecognised reports a file of no known kind, and whether that is an error.
+// unrecognised reports a file of no known format, and whether that is an error.
 // A folder may hold other tools' files, so there it is one only for a near miss.
 func (l *loader) unrecognised(e entry) (isError bool) {
 	root := e.source.Root()
 	if len(root.Pairs())+len(root.Items()) == 0 && !root.IsScalar() {
-		if !e.inFolder && (root.IsList() || strings.TrimSpace(e.source.Text) == "") {
+		if e.folder == nil && (root.IsList() || strings.TrimSpace(e.source.Text) == "") {
 			l.diags.Warnf(model.Position{File: e.source.Name, Line: 1}, "empty-file", "this file is empty; did the command that wrote it fail?")
 		}
 		l.markUsed(e.file)
@@ -75,6 +74,10 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 	if cause := platform.DiagnoseClientOutput(e.source.Name, e.source.Text); cause != nil {
 		l.diags.Add(*cause)
 		return true
+	}
+	var topLevelKeys []string
+	for _, format := range formats() {
+		topLevelKeys = append(topLevelKeys, format.TopKeys...)
 	}
 	const mostKeysTried = 50
 	pairs := root.Pairs()
@@ -85,7 +88,7 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 		}
 	}
 	const text = "this is not a deployment, an inventory or a rule file that berth knows"
-	if e.inFolder {
+	if e.folder != nil {
 		l.diags.Warnf(root.Pos(), "unused-file", text+", so it is left out")
 		l.markUsed(e.file)
 		return false
@@ -94,16 +97,46 @@ func (l *loader) unrecognised(e entry) (isError bool) {
 	return true
 }
 
-// choosePlatform lets the first deployment file decide the platform.
-func (l *loader) choosePlatform(f *file) {
-	if f.kind.deployment == nil && (f.kind != nativeKind || !native.IsDeployment(f.source)) {
+// addDeploymentFile keeps a file that holds a deployment. The first decides the platform.
+func (l *loader) addDeploymentFile(e entry) {
+	if !e.format.IsDeployment && (e.format != nativeFormat || !native.IsDeployment(e.source)) {
 		return
 	}
-	if l.base == nil {
-		l.base = f
-	} else if l.base.kind != f.kind {
+	if len(l.deploymentFiles) == 0 {
+		l.platform = PlatformOf(e.format)
+	} else if base := l.deploymentFiles[0]; l.platform != PlatformOf(e.format) {
 		l.incomplete = true
-		l.diags.Errorf(f.source.Root().Pos(), "two-deployments", "berth plans one deployment at a time, but this is a %s and %s is a %s; a native file beside another kind may hold only hosts and rules",
-			f.kind.Name, l.base.source.Name, l.base.kind.Name)
+		l.diags.Errorf(e.source.Root().Pos(), "two-deployments", "berth plans one deployment at a time, but this is a %s and %s is a %s; a native file beside another kind may hold only hosts and rules",
+			e.format.Name, base.source.Name, base.format.Name)
+		return
 	}
+	l.deploymentFiles = append(l.deploymentFiles, e)
+}
+
+// addSources gives the reader the deployment's files, those of each folder as its platform chooses.
+func (l *loader) addSources(in *platform.Input) {
+	var found []*platform.Source
+	for i, e := range l.deploymentFiles {
+		found = append(found, e.source)
+		if i+1 < len(l.deploymentFiles) && e.folder == l.deploymentFiles[i+1].folder {
+			continue
+		}
+		if e.folder != nil && l.platform.ChooseInFolder != nil {
+			found = l.platform.ChooseInFolder(found, e.folder.unread, in)
+		}
+		if e.folder != nil && len(found) > 0 {
+			in.Folders = append(in.Folders, e.folder.name)
+		}
+		in.Sources, found = append(in.Sources, found...), nil
+	}
+}
+
+// listings gives the platform's files that are no part of the deployment.
+func (l *loader) listings() (sources []*platform.Source) {
+	for _, format := range l.platform.Formats {
+		if !format.IsDeployment {
+			sources = append(sources, l.byFormat[format]...)
+		}
+	}
+	return platform.ByName(sources)
 }

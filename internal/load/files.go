@@ -34,14 +34,21 @@ type Files struct {
 
 type file struct {
 	source *platform.Source // has only its name if err is set
-	kind   *Kind
+	format *platform.Format
 	err    error
 }
 
 // entry is a file as the arguments gave it.
 type entry struct {
 	*file
-	inFolder bool
+	folder *folder // nil if the file was named itself
+}
+
+// folder is an argument that stands for files.
+type folder struct {
+	name string
+	// unread are the paths of its other entries. A subfolder's ends in a slash.
+	unread []string
 }
 
 // Share reads files or folders now, for every later Fork to use. It skips empty names.
@@ -62,7 +69,7 @@ func (f *Files) expand(names []string) []entry {
 	var unread []*file
 	listed := map[*file]bool{}
 	for _, name := range names {
-		members, isFolder := f.list(name)
+		members, within := f.list(name)
 		for _, member := range members {
 			found, isNew := f.lookup(member)
 			if isNew {
@@ -70,7 +77,7 @@ func (f *Files) expand(names []string) []entry {
 			}
 			if !listed[found] {
 				listed[found] = true
-				entries = append(entries, entry{found, isFolder})
+				entries = append(entries, entry{found, within})
 			}
 		}
 	}
@@ -91,22 +98,28 @@ func (f *Files) parseAll(unread []*file) {
 	_ = parsers.Wait() // each file keeps its own error
 }
 
-// list gives a folder's own YAML, JSON and template files, or else the name itself.
-func (f *Files) list(name string) (names []string, isFolder bool) {
+// list gives the files of a folder that have one of [Extensions], or else the name itself.
+func (f *Files) list(name string) (names []string, within *folder) {
 	if info, err := fs.Stat(f.FS, cleanName(name)); name == Stdin || err != nil || !info.IsDir() {
-		return []string{name}, false
+		return []string{name}, nil
 	}
-	children, _ := fs.ReadDir(f.FS, cleanName(name)) // on failure, reading the name as a file says why
+	within = &folder{name: cleanName(name)}
+	extensions := Extensions()
+	children, _ := fs.ReadDir(f.FS, within.name) // on failure, reading the name as a file says why
 	for _, child := range children {
-		extension := strings.ToLower(path.Ext(child.Name()))
-		if !child.IsDir() && !strings.HasPrefix(child.Name(), ".") && slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, extension) {
-			names = append(names, strings.TrimSuffix(name, "/")+"/"+child.Name())
+		switch member := cleanName(strings.TrimSuffix(name, "/") + "/" + child.Name()); {
+		case child.IsDir():
+			within.unread = append(within.unread, member+"/")
+		case strings.HasPrefix(child.Name(), ".") || !slices.Contains(extensions, strings.ToLower(path.Ext(member))):
+			within.unread = append(within.unread, member)
+		default:
+			names = append(names, member)
 		}
 	}
 	if names == nil {
-		return []string{name}, false
+		return []string{name}, nil
 	}
-	return names, true
+	return names, within
 }
 
 // cleanName cleans a name unless it has "..", which after a link is not the same as going back.
@@ -147,7 +160,7 @@ func (f *Files) parse(found *file) {
 		return
 	}
 	found.source = platform.NewSource(found.source.Name, data)
-	found.kind = Recognise(found.source)
+	found.format = Recognise(found.source)
 }
 
 func (f *Files) read(name string) ([]byte, error) {
@@ -196,8 +209,8 @@ func (f *Files) open(name string) (*platform.Source, error) {
 	return found.source, nil
 }
 
-// folder names the folder that holds a file.
-func (f *Files) folder(name string) string {
+// folderName names the folder that holds a file.
+func (f *Files) folderName(name string) string {
 	folder := path.Dir(name)
 	if !path.IsAbs(folder) {
 		folder = path.Join(f.Root, folder)

@@ -16,11 +16,11 @@ import (
 // readInventories merges the platforms' own listings, which native files then override.
 func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 	hosts, ours := &platform.HostSet{}, hostsOf(in.Previous)
-	for _, kind := range kinds {
-		if kind.inventory == nil || len(l.byKind[kind]) == 0 {
+	for _, format := range formats() {
+		if format.ReadInventory == nil || len(l.byFormat[format]) == 0 {
 			continue
 		}
-		found := kind.inventory(platform.ByName(l.byKind[kind]), l.diags)
+		found := format.ReadInventory(platform.ByName(l.byFormat[format]), l.diags)
 		reclaimed := map[string]bool{}
 		for _, name := range found.Claimed {
 			if reclaimed[name] = ours[name]; !ours[name] {
@@ -33,9 +33,7 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 			}
 			hosts.Merge(host)
 		}
-		if kind == statusKind {
-			in.Inventory.Running = found.Hosts
-		}
+		in.Inventory.InModel = append(in.Inventory.InModel, found.InModel...)
 		in.Inventory.Flavors = append(in.Inventory.Flavors, found.Flavors...)
 	}
 	return hosts
@@ -43,8 +41,8 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 
 // finalHosts gives the hosts in their final states.
 func (l *loader) finalHosts(hosts *platform.HostSet, in *platform.Input) []model.Host {
-	if len(hosts.Hosts) == 0 && in.Status != nil {
-		for _, host := range statusHosts([]*platform.Source{in.Status}, l.diags).Hosts {
+	if len(hosts.Hosts) == 0 && l.runningListsHosts() {
+		for _, host := range l.running.format.ReadInventory([]*platform.Source{l.running.source}, l.diags).Hosts {
 			hosts.Merge(host)
 		}
 	}
@@ -64,10 +62,15 @@ func (l *loader) finalHosts(hosts *platform.HostSet, in *platform.Input) []model
 	return hosts.Hosts
 }
 
+// runningListsHosts reports whether the running state can serve as an inventory too.
+func (l *loader) runningListsHosts() bool {
+	return l.running != nil && l.running.format.ReadInventory != nil
+}
+
 // checkLiveHosts warns where inventories leave out hosts on which a live model runs
 // units, since a file that was meant to add to the model's hosts would empty them.
 func (l *loader) checkLiveHosts(hosts *platform.HostSet, in *platform.Input) {
-	if in.Status == nil || in.Previous == nil {
+	if !l.runningListsHosts() {
 		return
 	}
 	missing := map[string]bool{}
@@ -78,9 +81,9 @@ func (l *loader) checkLiveHosts(hosts *platform.HostSet, in *platform.Input) {
 	}
 	if len(missing) > 0 {
 		const shown = 3
-		l.diags.Warnf(model.Position{File: in.Status.Name}, "unlisted-host",
+		l.diags.Warnf(model.Position{File: l.running.source.Name}, "unlisted-host",
 			"this model has units on %s, which no inventory lists, so berth counts them as lost; to keep the model's hosts, name %s among the files too",
-			phrase.List(slices.Sorted(maps.Keys(missing)), shown), in.Status.Name)
+			phrase.List(slices.Sorted(maps.Keys(missing)), shown), l.running.source.Name)
 	}
 }
 

@@ -30,47 +30,53 @@ type Loaded struct {
 	Incomplete bool
 	// Plan is that of Options.Plan.
 	Plan *model.Plan
-	// Platform names the deployment's kind; it is empty when there is none.
-	Platform string
-	Review   func(*model.Problem, *model.Plan, *diag.List)
-	Writers  map[string]platform.Writer
+	// HasDeployment says that the files hold one, even if it has no applications.
+	HasDeployment bool
+	Review        func(*model.Problem, *model.Plan, *diag.List)
+	Writers       map[*platform.Output]platform.Writer
 	// Read names the files that were used, other than as Options.Previous.
 	Read []string
 }
 
 type loader struct {
 	Options
-	files      *Files
-	diags      *diag.List
-	byKind     map[*Kind][]*platform.Source
-	base       *file // the deployment's first file
+	files    *Files
+	diags    *diag.List
+	byFormat map[*platform.Format][]*platform.Source
+	// deploymentFiles are in the order given. Their platform is nil if they are native.
+	deploymentFiles []entry
+	platform        *platform.Platform
+	// running is the file of the previous plan, if that is a platform's running state.
+	running    *file
 	incomplete bool
 	used       map[string]bool
 }
 
 // Load reads everything that it can, so that all mistakes are reported at once.
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
-	l := &loader{Options: options, files: files, diags: diags, byKind: map[*Kind][]*platform.Source{}, used: map[string]bool{}}
+	l := &loader{Options: options, files: files, diags: diags, byFormat: map[*platform.Format][]*platform.Source{}, used: map[string]bool{}}
 	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
 	l.classify(files.expand(options.Inputs))
 
 	in := options.Reader
-	in.Open, in.Folder, in.Diags = l.open, files.folder, diags
-	plan := l.readPlans(&in)
+	in.Open, in.FolderName, in.Diags = l.open, files.folderName, diags
+	if l.platform != nil {
+		l.addSources(&in)
+	}
+	l.readPlans(&in)
 	hosts := l.readInventories(&in)
-	own := native.Read(l.byKind[nativeKind], hosts, diags)
+	own := native.Read(l.byFormat[nativeFormat], hosts, diags)
 	in.Inventory.Hosts = l.finalHosts(hosts, &in)
 
 	deployment, ownRules := &platform.Deployment{Problem: own}, own.Rules
 	deployment.Problem.Rules = nil
-	loaded := &Loaded{Plan: plan}
-	if l.base != nil {
-		loaded.Platform = l.base.kind.Name
-		if read := l.base.kind.deployment; read != nil {
-			in.Sources = l.byKind[l.base.kind]
-			deployment = read(&in)
-		}
+	if len(l.deploymentFiles) == 0 && l.running != nil && PlatformOf(l.running.format).ReadsRunningAlone {
+		l.platform = PlatformOf(l.running.format)
 	}
+	if l.platform != nil {
+		deployment = l.readDeployment(&in)
+	}
+	loaded := &Loaded{Plan: in.Plan, HasDeployment: l.platform != nil || len(l.deploymentFiles) > 0}
 	if deployment == nil {
 		deployment, l.incomplete = &platform.Deployment{}, true
 	}
@@ -80,10 +86,18 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	return loaded
 }
 
+func (l *loader) readDeployment(in *platform.Input) *platform.Deployment {
+	in.Listings = l.listings()
+	if l.running != nil && PlatformOf(l.running.format) == l.platform {
+		in.Running = l.running.source
+	}
+	return l.platform.Read(in)
+}
+
 // assemble adds the hosts, the native rules and the flags to a deployment.
 func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, in *platform.Input) *model.Problem {
 	problem := deployment.Problem
-	if len(in.Stacks) > 0 && !deployment.Copied {
+	if len(in.Stacks) > 0 && (l.platform == nil || !l.platform.CopiesStacks) {
 		copyStacks(&problem, in.Stacks)
 		// These know the deployment only under its own names.
 		deployment.Review, deployment.Writers = nil, nil
@@ -108,13 +122,19 @@ func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, i
 }
 
 func (l *loader) checkUnusedFlags(in *platform.Input) {
-	if l.base == nil {
+	var base *file
+	switch {
+	case len(l.deploymentFiles) > 0:
+		base = l.deploymentFiles[0].file
+	case l.platform != nil:
+		base = l.running
+	default:
 		return
 	}
-	if len(in.Set) > 0 && !l.base.kind.hasVariables {
-		l.diags.Warnf(model.Position{}, "unused-flag", "--set has no effect: a %s has no variables", l.base.kind.Name)
+	if len(in.Set) > 0 && (l.platform == nil || !l.platform.TakesSet) {
+		l.diags.Warnf(model.Position{}, "unused-flag", "--set has no effect: a %s has no variables", base.format.Name)
 	}
-	if in.Deployment != "" && !l.base.kind.hasDeployments {
+	if in.Deployment != "" && (l.platform == nil || !l.platform.TakesDeployment) {
 		l.diags.Errorf(model.Position{}, "usage", "--deployment chooses among those of a juju-deployer file, and there is none")
 	}
 }

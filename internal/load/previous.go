@@ -7,37 +7,37 @@ import (
 	"github.com/berth-planner/berth/internal/native/planfile"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
-	"github.com/berth-planner/berth/internal/platform/juju"
 	"github.com/berth-planner/berth/model"
 )
 
-// readPlans sets where units are now, and gives the plan of --plan. Without
-// --previous, that plan is also where units are.
-func (l *loader) readPlans(in *platform.Input) (plan *model.Plan) {
+// readPlans reads --plan and --previous. Without the latter, the former is also where units are.
+func (l *loader) readPlans(in *platform.Input) {
 	if l.Plan != "" {
-		plan, in.Status = l.readPlan(l.Plan)
-		in.Previous = plan
+		in.Plan, l.running = l.readPlan(l.Plan, in)
+		in.Previous = in.Plan
 		l.markUsed(l.files.get(l.Plan))
 	}
 	if l.Previous != "" {
-		in.Previous, in.Status = l.readPlan(l.Previous)
+		in.Previous, l.running = l.readPlan(l.Previous, in)
 	}
-	return plan
 }
 
-func (l *loader) readPlan(name string) (plan *model.Plan, status *platform.Source) {
+// readPlan also gives the file, if it is a platform's running state and could be read.
+func (l *loader) readPlan(name string, in *platform.Input) (plan *model.Plan, running *file) {
 	f := l.files.get(name)
 	switch {
 	case f.err != nil:
 		l.diags.Errorf(model.Position{File: f.source.Name}, "unreadable", "cannot read this plan: %v", f.err)
-	case f.kind == statusKind:
-		plan, _ = juju.ReadStatus(f.source, l.diags)
-		status = f.source
+	case f.format != nil && f.format.ReadRunning != nil:
+		plan, running = f.format.ReadRunning(f.source, in), f
 	default:
 		plan = planfile.Read(f.source, l.diags)
 	}
-	l.incomplete = l.incomplete || plan == nil
-	return plan, status
+	if plan == nil {
+		l.incomplete = true
+		return nil, nil
+	}
+	return plan, running
 }
 
 // hostsOf gives the hosts that a plan shows to be ours.

@@ -1,104 +1,103 @@
 // Package platform is what the readers of deployments and inventories have in
-// common. Each reader, in a package below, lowers its platform to the model.
+// common. Each platform is a package below, which exports one [Platform] and
+// lowers its files to the model.
 package platform
 
 import (
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
-// Source is one file, decoded and parsed. Readers must not change it: a batch
-// shares it between jobs.
-type Source struct {
-	Name string // as the user gave it, with forward slashes
-	Text string
-	Docs []yamlnode.Node
-	// Syntax says why Text is not YAML or JSON. A template may still be readable.
-	Syntax *model.Diagnostic
+// Platform describes all that berth reads and writes for one platform. The
+// loader, the command line and the page take their lists from it.
+type Platform struct {
+	Formats []*Format
+	Outputs []*Output
+
+	// Read lowers a deployment to the model. It gives nil, after an error, if it
+	// cannot make out the files. A platform of only inventories has none.
+	Read func(*Input) *Deployment
+	// DeploymentName is what Read reads, for messages: "a Juju bundle".
+	DeploymentName string
+	// CopiesStacks says that Read makes one copy per Input.Stacks, named
+	// STACK/APPLICATION. Otherwise the loader makes them, and no output can be written.
+	CopiesStacks bool
+	// TakesSet and TakesDeployment say that Read sees to --set and --deployment.
+	TakesSet, TakesDeployment bool
+	// ReadsRunningAlone has Read called with no Input.Sources, where no file
+	// holds a deployment and Input.Running is this platform's.
+	ReadsRunningAlone bool
+
+	// ChooseInFolder, if set, says which files of a folder are the deployment's,
+	// and in what order. It gets those that were recognised as such, by name, and
+	// the paths of the entries that were not read: a subfolder's ends in a slash.
+	// It may add any of those through Input.Open.
+	ChooseInFolder func(found []*Source, unread []string, in *Input) []*Source
 }
 
-// Root is the first document, or an absent node.
-func (s *Source) Root() yamlnode.Node {
-	if len(s.Docs) == 0 {
-		return yamlnode.Node{}
-	}
-	return s.Docs[0]
+// Format is a kind of file. It may have any of three roles: part of a
+// deployment, an inventory, and running state. Whatever its roles, the
+// platform's Read sees it.
+type Format struct {
+	Name       string // for messages and the page: "Juju bundle"
+	Recognise  func(*Source) bool
+	Precedence Precedence
+	// TopKeys are suggested for a misspelt key at the top of an unrecognised file.
+	TopKeys []string
+	// Extensions are those, beyond YAML's and JSON's, that make a folder's file worth reading.
+	Extensions []string
+
+	// IsDeployment makes the file one of Input.Sources.
+	IsDeployment bool
+	// ReadInventory reads all the files of this format, which come in name order.
+	ReadInventory func([]*Source, *diag.List) Inventory
+	// ReadRunning reads the file of --previous or --plan, and gives nil after an
+	// error that leaves no plan. The input has the flags and the files, but no inventory yet.
+	ReadRunning func(*Source, *Input) *model.Plan
+	// Command is what prints the running state, for help: "juju status".
+	Command string
 }
 
-// Inventory is what inventory files say, merged.
-type Inventory struct {
-	Hosts []model.Host
-	// Claimed names hosts that are down only because someone has allocated
-	// them. They become ready where the previous plan shows them to be ours.
-	Claimed []string
-	// Running are the hosts that a juju status lists.
-	Running []model.Host
-	// Flavors are OpenStack's server sizes.
-	Flavors []Flavor
+// Precedence orders the recognisers. The first to accept a file decides its format.
+type Precedence int
+
+// The precedences, in the order tried.
+const (
+	// Certain is for keys that no other format has, as in what a client prints.
+	Certain Precedence = iota
+	// Likely is for keys that a Certain format may have too, such as rules.
+	Likely
+	// Guess is for a format known only by its shape.
+	Guess
+)
+
+// Output is a value of -o that writes files for a platform to deploy.
+type Output struct {
+	Name string
+	// Title and Description offer it in the page.
+	Title, Description string
+	// File names the download of an output that is one file. Without it the
+	// output is a folder, which needs --out.
+	File string
+	// DefaultPin is set if the output takes --pin.
+	DefaultPin Pin
 }
 
-// Flavor is an OpenStack server size.
-type Flavor struct {
-	ID, Name                           string
-	CPU, Memory, Disk, Ephemeral, Swap model.Quantity
-	ExtraSpecs                         map[string]string
-	At                                 model.Position
-}
+// IsFolder reports whether the output is a folder of named files.
+func (o *Output) IsFolder() bool { return o.File == "" }
 
-// Input is what a deployment's reader works from.
-type Input struct {
-	// Sources are the deployment's own files: the base, then what overrides it.
-	Sources []*Source
-	// Open reads a file that a source refers to. The caller joins the name to
-	// the referring file's folder with package path.
-	Open func(name string) (*Source, error)
-	// Folder gives the name of the folder that holds a file, even if that is ".".
-	Folder func(name string) string
+// TakesPin reports whether --pin goes with the output.
+func (o *Output) TakesPin() bool { return o.DefaultPin != "" }
 
-	// Inventory has its final states; it has no hosts when none were given.
-	Inventory Inventory
-	// Previous is --previous, or --plan under check. Status is its file when
-	// that is a juju status.
-	Previous *model.Plan
-	Status   *Source
+// Pin says how closely an output ties units to the plan.
+type Pin string
 
-	Set        map[string]string // --set
-	Stacks     []string          // --stack
-	PerHost    bool              // --stack-per-host
-	Deployment string            // --deployment
-	Retire     []string          // --retire
-	Overcommit model.Resources   // --overcommit
-	Output     string            // -o
-	Pin        string            // --pin
+// The values of --pin.
+const (
+	PinHost Pin = "host"
+	PinZone Pin = "zone"
+	PinNone Pin = "none" // only rewrite the files, which needs no hosts
+)
 
-	Diags *diag.List
-}
-
-// Deployment is a platform's files, understood.
-type Deployment struct {
-	// Problem holds the applications, machines and rules. The loader adds the
-	// hosts, the rule files and what the flags say.
-	Problem model.Problem
-	// Copied says that the reader made one copy per Input.Stacks, named
-	// STACK/APPLICATION; otherwise the loader makes them.
-	Copied bool
-	// Retired says that the reader applied Input.Retire to its keys.
-	Retired bool
-	// Review, if set, warns of what only a finished plan shows.
-	Review func(problem *model.Problem, plan *model.Plan, diags *diag.List)
-	// Writers are the deployable outputs that these files have, by -o name.
-	Writers map[string]Writer
-}
-
-// Writer turns a checked plan into files for its platform. The problem is the
-// whole one that was solved; without an inventory the plan's units have no host.
-type Writer func(problem *model.Problem, plan *model.Plan, diags *diag.List) []File
-
-// File is one deployable output. A lone file with no Name goes to standard
-// output or to --out; named ones go below the folder --out.
-type File struct {
-	Name       string
-	Data       []byte
-	Executable bool
-}
+// Pins lists the values of --pin.
+func Pins() []string { return []string{string(PinHost), string(PinZone), string(PinNone)} }

@@ -13,6 +13,24 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
+// Source is one file, decoded and parsed. Readers must not change it: a batch
+// shares it between jobs.
+type Source struct {
+	Name string // as the user gave it, with forward slashes
+	Text string
+	Docs []yamlnode.Node
+	// Syntax says why Text is not YAML or JSON. A template may still be readable.
+	Syntax *model.Diagnostic
+}
+
+// Root is the first document, or an absent node.
+func (s *Source) Root() yamlnode.Node {
+	if len(s.Docs) == 0 {
+		return yamlnode.Node{}
+	}
+	return s.Docs[0]
+}
+
 // NewSource decodes and parses a file: UTF-8, or UTF-16 with a byte order mark.
 // A file in any other encoding has no Text, and says so in Syntax.
 func NewSource(name string, data []byte) *Source {

@@ -17,7 +17,7 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// reader is the state of one Read.
+// reader is the state of one reading of a deployment.
 type reader struct {
 	*platform.Input
 	dialect dialect
@@ -62,9 +62,9 @@ type stack struct {
 
 func (s *stack) application(w *workload) string { return s.prefix + w.name }
 
-// Read lowers the files to the model, with one copy for each of Input.Stacks. It
+// read lowers the files to the model, with one copy for each of Input.Stacks. It
 // gives nil if they cannot be put together.
-func Read(in *platform.Input) *platform.Deployment {
+func read(in *platform.Input) *platform.Deployment {
 	// Errors in other files must not stop this reader, so it keeps its own list.
 	own := *in
 	own.Diags = &diag.List{}
@@ -81,7 +81,7 @@ func Read(in *platform.Input) *platform.Deployment {
 	r.checkFlags()
 
 	rules := &ruleSet{}
-	deployment := &platform.Deployment{Copied: true, Review: r.review, Writers: map[string]platform.Writer{"compose": r.write}}
+	deployment := &platform.Deployment{Review: r.review, Writers: map[*platform.Output]platform.Writer{pinnedOutput: r.write}}
 	for _, s := range r.stacks {
 		for _, w := range s.workloads {
 			app := w.template
@@ -104,7 +104,7 @@ func Read(in *platform.Input) *platform.Deployment {
 func (r *reader) readStacks() bool {
 	names := r.Stacks
 	if len(names) == 0 {
-		names = []string{r.Folder(r.Sources[0].Name)}
+		names = []string{r.FolderName(r.Sources[0].Name)}
 	}
 	var shared *project
 	services, folded := 0, map[string]string{}

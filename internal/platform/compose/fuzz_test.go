@@ -29,13 +29,13 @@ func FuzzReadAndWrite(f *testing.F) {
 	f.Add([]byte("services: {a: &a {image: x, labels: [k=v], ports: ['1-2:3-4/udp']}, b: {<<: *a, extends: a, labels: {k: '${V:-w}'}, ports: !reset []}}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		source := platform.NewSource("a.yml", data)
-		if !Recognise(source) {
+		if !isCompose(source) {
 			return
 		}
 		hosts := []model.Host{{Name: "h0"}, {Name: "h1"}}
 		in := &platform.Input{Sources: []*platform.Source{source}, Stacks: []string{"red"}, PerHost: true, Diags: &diag.List{}, Inventory: platform.Inventory{Hosts: hosts},
 			Open: func(string) (*platform.Source, error) { return nil, errors.New("no such file") }}
-		deployment := Read(in)
+		deployment := read(in)
 		if in.Diags.HasErrors() {
 			return
 		}
@@ -53,7 +53,7 @@ func FuzzReadAndWrite(f *testing.F) {
 			}
 		}
 		deployment.Review(&problem, plan, in.Diags)
-		for _, file := range deployment.Writers["compose"](&problem, plan, in.Diags) {
+		for _, file := range deployment.Writers[pinnedOutput](&problem, plan, in.Diags) {
 			if written := platform.NewSource(file.Name, file.Data); strings.HasPrefix(file.Name, "red/") && written.Syntax != nil {
 				t.Fatalf("%s in\n%s", written.Syntax.Text, file.Data)
 			}

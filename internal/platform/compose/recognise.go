@@ -22,9 +22,9 @@ var (
 	templateText = regexp.MustCompile(`(?m)\.Values\b|\.Stack\.|^services:|^\s+image:`)
 )
 
-// Recognise reports whether a file is a Compose file of any dialect, an override
+// isCompose reports whether a file is a Compose file of any dialect, an override
 // or a template of one.
-func Recognise(source *platform.Source) bool {
+func isCompose(source *platform.Source) bool {
 	if source.Syntax != nil {
 		isTemplate := strings.Contains(source.Text, "{{") && (hasTemplateName(source) || templateText.MatchString(source.Text))
 		return source.Syntax.Code == "syntax" && !foreignText.MatchString(source.Text) &&

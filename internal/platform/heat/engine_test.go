@@ -74,8 +74,8 @@ func TestHeatsEngineAcceptsWrittenTemplates(t *testing.T) {
 		})
 		for _, pin := range []string{"none", "host"} {
 			t.Run(c.name+"/"+pin, func(t *testing.T) {
-				before, first := c.files.write(t, platform.Input{Pin: pin})
-				after, second := c.files.write(t, platform.Input{Pin: pin, Retire: c.words("retire")})
+				before, first := c.files.write(t, platform.Input{Pin: platform.Pin(pin)})
+				after, second := c.files.write(t, platform.Input{Pin: platform.Pin(pin), Retire: c.words("retire")})
 				steps := deploy(t, before, after)
 				steps[0].check(t, c, "before", first.units(), pin)
 				steps[1].check(t, c, "after", second.units(), pin)

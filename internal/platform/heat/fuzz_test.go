@@ -20,7 +20,7 @@ func FuzzTemplate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, template, environment string) {
 		files := maps.Clone(others).with("stack.yaml", template).with("env.yaml", environment)
 		maps.Clone(files).inCloud().read(platform.Input{Retire: []string{"rg/0"}})
-		if r := files.read(platform.Input{Output: "heat"}); r.Writers["heat"] == nil {
+		if r := files.read(platform.Input{Output: output}); r.Writers[output] == nil {
 			return
 		}
 		written, first := files.write(t, platform.Input{})

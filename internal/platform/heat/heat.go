@@ -18,10 +18,10 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// Read lowers a template, with its environment files, to the model. It gives
+// read lowers a template, with its environment files, to the model. It gives
 // nil when there is no template that it can read.
-func Read(in *platform.Input) *platform.Deployment {
-	files := &hot.Files{Open: in.Open, Mend: in.Output == "heat", Diags: in.Diags}
+func read(in *platform.Input) *platform.Deployment {
+	files := &hot.Files{Open: in.Open, Mend: in.Output == templatesOutput, Diags: in.Diags}
 	config, unreferenced := classifySources(in.Sources, files)
 	if config.Root == nil {
 		return nil
@@ -33,7 +33,7 @@ func Read(in *platform.Input) *platform.Deployment {
 	}
 	checkRetiredStacks(in)
 
-	deployment := &platform.Deployment{Copied: true, Retired: true}
+	deployment := &platform.Deployment{Retired: true}
 	var stacks []hot.Config
 	for _, config.Name = range names {
 		config.Removals = removals(config, in.Retire, in.Diags)
@@ -47,12 +47,12 @@ func Read(in *platform.Input) *platform.Deployment {
 		deployment.Problem.Rules = append(deployment.Problem.Rules, part.Rules...)
 		stacks = append(stacks, config)
 	}
-	deployment.Writers = map[string]platform.Writer{"heat": writer(stacks, in.Pin)}
+	deployment.Writers = map[*platform.Output]platform.Writer{templatesOutput: writer(stacks, in.Pin)}
 	return deployment
 }
 
 // writer puts each stack of --stack in a folder of its name.
-func writer(stacks []hot.Config, pin string) platform.Writer {
+func writer(stacks []hot.Config, pin platform.Pin) platform.Writer {
 	return func(problem *model.Problem, plan *model.Plan, diags *diag.List) []platform.File {
 		zones := nova.Pins(problem, plan, pin, diags)
 		var all []platform.File

@@ -18,6 +18,8 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
+var output = load.FindOutput("heat")
+
 // folder is files' texts by name.
 type folder map[string]string
 
@@ -84,7 +86,7 @@ func hostOf(unit string) string { return "h-" + notInHostName.ReplaceAllString(u
 // write runs -o heat on a plan that has each unit on hostOf it, in zone z.
 func (f folder) write(t testing.TB, flags platform.Input) (folder, reading) {
 	t.Helper()
-	flags.Output = "heat"
+	flags.Output = output
 	r := f.read(flags)
 	if r.diags.HasErrors() {
 		return nil, r
@@ -96,7 +98,7 @@ func (f folder) write(t testing.TB, flags platform.Input) (folder, reading) {
 		plan.Units = append(plan.Units, model.Unit{Application: unit[:slash], Key: unit[slash+1:], Host: hostOf(unit)})
 	}
 	written := folder{}
-	for _, file := range r.Writers["heat"](problem, plan, r.diags) {
+	for _, file := range r.Writers[output](problem, plan, r.diags) {
 		written[file.Name] = string(file.Data)
 	}
 	return written, r

@@ -74,8 +74,8 @@ func TestWrittenTemplatesReadBackAsPlanned(t *testing.T) {
 	for _, c := range rewriteCases(t) {
 		for _, pin := range []string{"none", "zone", "host"} {
 			t.Run(c.name+"/"+pin, func(t *testing.T) {
-				checkRoundTrip(t, c, platform.Input{Pin: pin})
-				checkRoundTrip(t, c, platform.Input{Pin: pin, Retire: c.words("retire")})
+				checkRoundTrip(t, c, platform.Input{Pin: platform.Pin(pin)})
+				checkRoundTrip(t, c, platform.Input{Pin: platform.Pin(pin), Retire: c.words("retire")})
 			})
 		}
 	}
@@ -102,7 +102,7 @@ func checkRoundTrip(t *testing.T, c rewriteCase, flags platform.Input) {
 	zones := zoneRules(first.Problem)
 	for _, unit := range first.units() {
 		if app, _, _ := strings.Cut(unit, "/"); flags.Pin != "none" && !slices.Contains(c.words("unpinned"), app) {
-			zones[unit] = map[string]string{"zone": "z", "host": hostOf(unit)}[flags.Pin]
+			zones[unit] = map[string]string{"zone": "z", "host": hostOf(unit)}[string(flags.Pin)]
 		}
 	}
 	if diff := cmp.Diff(zones, zoneRules(second.Problem)); diff != "" {

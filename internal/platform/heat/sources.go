@@ -14,9 +14,9 @@ import (
 
 var versionLine = regexp.MustCompile(`(?m)^["']?` + hot.VersionKey + `["']?\s*:`)
 
-// Recognise reports whether a file is a template or an environment file. A
+// isHeat reports whether a file is a template or an environment file. A
 // template need not be YAML yet: it may hold an unquoted %index%.
-func Recognise(source *platform.Source) bool {
+func isHeat(source *platform.Source) bool {
 	if source.Syntax != nil {
 		return versionLine.MatchString(source.Text)
 	}

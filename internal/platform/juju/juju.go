@@ -15,10 +15,10 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// Recognise reports whether a file is a bundle, an overlay or a juju-deployer file.
-func Recognise(source *platform.Source) bool {
+// isBundle reports whether a file is a bundle, an overlay or a juju-deployer file.
+func isBundle(source *platform.Source) bool {
 	root := source.Root()
-	if IsStatus(source) || root.Get("berth").Exists() {
+	if isStatus(source) || root.Get("berth").Exists() {
 		return false
 	}
 	if applications := root.Get("applications"); applications.Exists() {
@@ -35,9 +35,9 @@ func anyEntryHas(entries yamlnode.Node, keys ...string) bool {
 	return slices.ContainsFunc(entries.Pairs(), func(entry yamlnode.Pair) bool { return entry.Value.Has(keys...) })
 }
 
-// Read lowers a bundle with its overlays, or one deployment of a juju-deployer
+// read lowers a bundle with its overlays, or one deployment of a juju-deployer
 // file, to the model.
-func Read(in *platform.Input) *platform.Deployment {
+func read(in *platform.Input) *platform.Deployment {
 	live := readLiveModel(in)
 	var b *bundle
 	if isDeployer(in.Sources[0].Root()) {
@@ -47,12 +47,8 @@ func Read(in *platform.Input) *platform.Deployment {
 	}
 	problem := lower(b, in.Inventory.Hosts, in.Diags)
 	b.text, b.ownRules = in.Sources[0].Text, len(problem.Rules)
-	b.inModel = in.Inventory.Running
-	return &platform.Deployment{
-		Problem: problem,
-		Review:  reviewHosts,
-		Writers: map[string]platform.Writer{"juju": b.writer(writeBundle), "juju-script": b.writer(writeScript), "terraform": b.writer(writeTerraform)},
-	}
+	b.inModel = in.Inventory.InModel
+	return &platform.Deployment{Problem: problem, Review: reviewHosts, Writers: b.writers()}
 }
 
 func readBundle(in *platform.Input, live *liveModel) *bundle {

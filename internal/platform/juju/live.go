@@ -19,10 +19,10 @@ type liveModel struct {
 }
 
 func readLiveModel(in *platform.Input) *liveModel {
-	if in.Status == nil || in.Previous == nil {
+	if in.Running == nil || in.Previous == nil {
 		return nil
 	}
-	root := in.Status.Root()
+	root := in.Running.Root()
 	live := &liveModel{
 		name: cmp.Or(root.Get("model", "name").Text(), root.Get("environment").Text()), apps: tree{node: statusApplications(root)}.entries(),
 		units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{}, related: map[[2]string]bool{},

@@ -14,8 +14,8 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// IsStatus reports whether a file is the output of `juju status`, as JSON or YAML.
-func IsStatus(source *platform.Source) bool {
+// isStatus reports whether a file is the output of `juju status`, as JSON or YAML.
+func isStatus(source *platform.Source) bool {
 	root := source.Root()
 	if root.Get("model", "name").Exists() || root.Get("model").IsMap() && root.Get("machines").Exists() {
 		return true
@@ -29,8 +29,8 @@ func statusApplications(root yamlnode.Node) yamlnode.Node {
 	return cmp.Or(root.Get("applications"), root.Get("services"))
 }
 
-// ReadStatus gives where a live model's units are, and its machines as hosts.
-func ReadStatus(source *platform.Source, diags *diag.List) (*model.Plan, platform.Inventory) {
+// readStatus gives where a live model's units are, and its machines as hosts.
+func readStatus(source *platform.Source, diags *diag.List) (*model.Plan, platform.Inventory) {
 	root := source.Root()
 	plan := &model.Plan{Live: true, Next: map[string]int{}, LiveMachines: map[string]string{}}
 	for _, wrong := range statusShape.check(root, "the status", &diag.List{}) {

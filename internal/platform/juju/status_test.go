@@ -26,7 +26,7 @@ func TestStatusGivesHostsAndUnits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var diags diag.List
 			source := platform.NewSource("status", []byte(c.status))
-			plan, inventory := ReadStatus(source, &diags)
+			plan, inventory := readStatus(source, &diags)
 			hosts, units, codes := "", "", []string{}
 			for _, h := range inventory.Hosts {
 				hosts += fmt.Sprint([]any{h.Name, h.Zone, h.Arch, h.Tags, h.Spaces,
@@ -38,7 +38,7 @@ func TestStatusGivesHostsAndUnits(t *testing.T) {
 			for _, d := range diags.Items {
 				codes = append(codes, d.Code)
 			}
-			if units += fmt.Sprint(plan.Next); !IsStatus(source) || Recognise(source) || hosts != c.hosts || units != c.units || fmt.Sprint(codes) != c.codes {
+			if units += fmt.Sprint(plan.Next); !isStatus(source) || isBundle(source) || hosts != c.hosts || units != c.units || fmt.Sprint(codes) != c.codes {
 				t.Errorf("got\n%s\n%s\n%v", hosts, units, diags.Items)
 			}
 		})

@@ -3,7 +3,6 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -44,7 +43,7 @@ func Run(ctx context.Context, text string, files []File, progress func(berth.Pro
 	} else {
 		result = berth.Run(ctx, newFolder(files), request)
 	}
-	reply.JSON, reply.Files = written(result, "json"), toJSON(outputs(result, request.Output))
+	reply.JSON, reply.Files = written(result, "json"), toJSON(outputFiles(result, findOutput(request.Output)))
 	return reply, nil
 }
 
@@ -59,26 +58,6 @@ func runPreview(ctx context.Context, files folder, request berth.Request) *berth
 		return berth.Run(ctx, files, request)
 	}
 	return result
-}
-
-type outputFile struct {
-	Name       string `json:"name"`
-	Text       string `json:"text"`
-	Executable bool   `json:"executable"`
-}
-
-// loneNames name the outputs that the command line would print.
-var loneNames = map[string]string{"csv": "plan.csv", "juju": "bundle.yaml", "juju-script": "deploy.sh", "terraform": "main.tf"}
-
-func outputs(result *berth.Result, output string) []outputFile {
-	files := []outputFile{}
-	if output == "csv" && result.Plan != nil {
-		files = append(files, outputFile{Name: loneNames[output], Text: written(result, output)})
-	}
-	for _, file := range result.Files {
-		files = append(files, outputFile{cmp.Or(file.Name, loneNames[output]), string(file.Data), file.Executable})
-	}
-	return files
 }
 
 // ProgressJSON matches Progress in src/api/types.ts.

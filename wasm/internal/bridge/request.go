@@ -50,7 +50,7 @@ func parse(text string, files []File) (berth.Request, error) {
 		}
 		return berth.Request{}, errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no option", 1))
 	}
-	if _, named := loneNames[f.Output]; !named && f.Output != "" && f.Output != "compose" && f.Output != "heat" {
+	if f.Output != "" && findOutput(f.Output) == nil {
 		return berth.Request{}, fmt.Errorf("there is no output %q", f.Output)
 	}
 	if f.Inputs == nil {

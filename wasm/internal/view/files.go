@@ -5,21 +5,16 @@ import (
 	"github.com/berth-planner/berth/internal/platform"
 )
 
-// outputs are the deployable outputs of each kind of file.
-var outputs = map[string][]string{
-	"Juju bundle":   {"juju", "juju-script", "terraform"},
-	"Compose file":  {"compose"},
-	"Heat template": {"heat"},
-}
-
 // AddFile notes what a file is, and what can be written from it.
 func (v *View) AddFile(name string, data []byte) {
-	kind := load.Recognise(platform.NewSource(name, data))
-	if kind == nil {
+	format := load.Recognise(platform.NewSource(name, data))
+	if format == nil {
 		return
 	}
-	v.Kinds[name] = kind.Name
-	if len(v.Outputs) == 0 {
-		v.Outputs = append(v.Outputs, outputs[kind.Name]...)
+	v.Kinds[name] = format.Name
+	if format.IsDeployment && len(v.Outputs) == 0 {
+		for _, output := range load.PlatformOf(format).Outputs {
+			v.Outputs = append(v.Outputs, output.Name)
+		}
 	}
 }

@@ -1,10 +1,11 @@
+import type { OUTPUTS, PINS } from "./lists.js";
 import type { Objective, Result } from "./result.js";
 
 /** Contents by file name. Names use forward slashes. */
 export type Files = Record<string, string | Uint8Array>;
 
 /** An output that a platform can deploy, or `csv`. */
-export type Output = "csv" | "juju" | "juju-script" | "terraform" | "compose" | "heat";
+export type Output = keyof typeof OUTPUTS;
 
 /** The command line's flags. Those that name a file name one of the {@link Files}. */
 export interface Flags {
@@ -33,7 +34,7 @@ export interface Flags {
   set?: Record<string, string>;
   stacks?: string[];
   stackPerHost?: boolean;
-  pin?: "host" | "zone" | "none";
+  pin?: (typeof PINS)[number];
   deployment?: string;
   strict?: boolean;
 }

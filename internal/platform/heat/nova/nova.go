@@ -38,7 +38,7 @@ type lowering struct {
 func Lower(tree *hot.Tree, in *platform.Input, stack string) model.Problem {
 	l := &lowering{
 		tree: tree, in: in, diags: in.Diags, stack: stack, index: map[string]int{}, planned: map[*hot.Resource]bool{},
-		placing: len(in.Inventory.Hosts) > 0 && (in.Output != "heat" || in.Pin != pinNone),
+		placing: len(in.Inventory.Hosts) > 0 && in.Pin != platform.PinNone,
 	}
 	l.addApplications()
 	l.addNeeds()

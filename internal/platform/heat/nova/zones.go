@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
 	"github.com/berth-planner/berth/internal/platform/inventory"
 	"github.com/berth-planner/berth/model"
@@ -17,12 +18,6 @@ const ZoneProperty = "availability_zone"
 
 // defaultZone holds the hosts that are in no other.
 const defaultZone = "nova"
-
-// The values of --pin, besides the default, host.
-const (
-	pinZone = "zone"
-	pinNone = "none"
-)
 
 func (l *lowering) addZones() {
 	type request struct{ application, zone string }
@@ -90,15 +85,15 @@ func hostsInZone(zone string, zoneOf map[string]string) model.Selector {
 
 // Pins gives the availability_zone that holds each unit where a plan has it, as
 // closely as --pin asks, and warns of what pinning costs.
-func Pins(problem *model.Problem, plan *model.Plan, pin string, diags *diag.List) map[string]string {
+func Pins(problem *model.Problem, plan *model.Plan, pin platform.Pin, diags *diag.List) map[string]string {
 	var nowhere model.Position
 	switch {
-	case pin == pinNone || len(plan.Units) == 0:
+	case pin == platform.PinNone || len(plan.Units) == 0:
 		return nil
 	case len(problem.Hosts) == 0:
 		diags.Errorf(nowhere, "usage", "there are no hosts to pin servers to; give an inventory, or --pin none to mend the templates only")
 		return nil
-	case pin == pinZone:
+	case pin == platform.PinZone:
 		diags.Warnf(nowhere, "pin-zone", "within a zone Nova picks the host, so the plan shows that the servers can fit, not where they will go; only administrators may name hosts")
 	default:
 		diags.Warnf(nowhere, "pin-admin", "only administrators may name a host in availability_zone, and Nova then skips its filters; other users need --pin zone")
@@ -111,7 +106,7 @@ func Pins(problem *model.Problem, plan *model.Plan, pin string, diags *diag.List
 	}
 	pins := make(map[string]string, len(plan.Units))
 	for _, unit := range plan.Units {
-		if pins[unit.Name()] = zoneOf[unit.Host]; pin != pinZone {
+		if pins[unit.Name()] = zoneOf[unit.Host]; pin != platform.PinZone {
 			pins[unit.Name()] += ":" + unit.Host
 		}
 	}

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { EXTENSIONS } from "../../api/lists.js";
 
 const text = v.optional(v.string(), "");
 
@@ -66,5 +67,6 @@ export function baseName(name: string): string {
 
 /** Whether a folder that is given as an input stands for this file in it. */
 export function isListed(name: string): boolean {
-  return /^[^.].*\.(ya?ml|json|tpl)$/i.test(baseName(name));
+  const base = baseName(name).toLowerCase();
+  return !base.startsWith(".") && EXTENSIONS.some((extension) => base.endsWith(extension));
 }

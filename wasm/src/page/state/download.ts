@@ -19,7 +19,7 @@ export async function downloadOutput(preview: Preview, output: Output): Promise<
   if (!Object.entries(result.units ?? {}).every(([name, { host }]) => host === preview.result.units?.[name]?.host)) {
     throw new Error("The search ended at another plan than the one shown. Remove the time limit, and let it finish.");
   }
-  if (output === "compose" || reply.files.length > 1) save(`${output}.zip`, zip(reply.files));
+  if (reply.files.length > 1) save(`${output}.zip`, zip(reply.files));
   else save(first.name, first.text);
   return result;
 }

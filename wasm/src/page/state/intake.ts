@@ -51,7 +51,8 @@ async function take(found: Found[]): Promise<void> {
 }
 
 function belongsInFolder(path: string): boolean {
-  return /\.(ya?ml|json|tpl|template)$/i.test(path) && !path.includes("/.");
+  // Heat templates refer to files that end in .template.
+  return (isListed(path) || /\.template$/i.test(path)) && !path.includes("/.");
 }
 
 /** FileReader honours a byte order mark, as File.text does not. */

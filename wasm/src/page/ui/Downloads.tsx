@@ -1,26 +1,19 @@
 import { useSignal } from "@preact/signals";
+import { OUTPUTS } from "../../api/lists.js";
 import type { Result } from "../../api/result.js";
 import type { Output } from "../../api/types.js";
 import { hasPlan, type Preview } from "../core/preview.js";
 import { downloadOutput, downloadResult } from "../state/download.js";
 import { Diagnostics } from "./Findings.js";
 
-const OUTPUTS: Record<Output, [title: string, description: string]> = {
-  juju: ["Juju bundle", "For stock Juju: every machine declared, and a plain placement for every unit"],
-  "juju-script": ["Juju script", "Adds exactly these hosts, and deploys the bundle on them"],
-  terraform: ["Terraform", "The machines, applications and integrations, for Juju's provider"],
-  compose: ["Pinned Compose files", "Your files, tied to this plan, and a script that labels the hosts"],
-  heat: ["Heat templates", "Your templates, repaired where Heat would refuse them, and pinned to any hosts planned"],
-  csv: ["Table (CSV)", "A row for each unit, with its host, zone and machine"],
-};
-
 export function Downloads({ preview }: { preview: Preview }) {
   const busy = useSignal<Output>();
   const remarks = useSignal<Result>();
   const problem = useSignal("");
+  // An output that takes a pin can also be written with none, which needs no hosts.
   const outputs = hasPlan(preview)
     ? [...preview.view.outputs, "csv" as const]
-    : preview.view.outputs.filter((output) => output === "heat" && preview.view.hosts.length === 0);
+    : preview.view.outputs.filter((output) => OUTPUTS[output].takesPin && preview.view.hosts.length === 0);
   const choose = async (output: Output) => {
     busy.value = output;
     problem.value = "";
@@ -37,8 +30,8 @@ export function Downloads({ preview }: { preview: Preview }) {
         {outputs.map((output) => (
           <Choice
             key={output}
-            title={OUTPUTS[output][0]}
-            description={busy.value === output ? "Writing…" : OUTPUTS[output][1]}
+            title={OUTPUTS[output].title}
+            description={busy.value === output ? "Writing…" : OUTPUTS[output].description}
             onClick={() => void choose(output)}
           />
         ))}

@@ -1,0 +1,24 @@
+package compose
+
+import (
+	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/platform/inventory"
+)
+
+// Platform is Rancher 1.6, Docker Swarm and current Compose, which share a file format.
+var Platform = &platform.Platform{
+	Formats: []*platform.Format{
+		{Name: "Compose file", Recognise: isCompose, Precedence: platform.Guess, IsDeployment: true,
+			TopKeys: []string{"services"}, Extensions: []string{".tpl"}},
+		{Name: "Swarm nodes", Recognise: inventory.IsDocker, ReadInventory: inventory.ReadDocker},
+		{Name: "Rancher hosts", Recognise: inventory.IsRancher, ReadInventory: inventory.ReadRancher},
+	},
+	Outputs:        []*platform.Output{pinnedOutput},
+	Read:           read,
+	DeploymentName: "a Rancher or Swarm stack",
+	CopiesStacks:   true,
+	TakesSet:       true,
+}
+
+var pinnedOutput = &platform.Output{Name: "compose", Title: "Pinned Compose files",
+	Description: "Your files, tied to this plan, and a script that labels the hosts"}

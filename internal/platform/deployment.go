@@ -1,0 +1,85 @@
+package platform
+
+import (
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/model"
+)
+
+// Inventory is what inventory files say, merged.
+type Inventory struct {
+	Hosts []model.Host
+	// Claimed names hosts that are down only because someone has allocated
+	// them. They become ready where the previous plan shows them to be ours.
+	Claimed []string
+	// InModel are the hosts that a Juju model holds already.
+	InModel []model.Host
+	// Flavors are OpenStack's server sizes.
+	Flavors []Flavor
+}
+
+// Flavor is an OpenStack server size.
+type Flavor struct {
+	ID, Name                           string
+	CPU, Memory, Disk, Ephemeral, Swap model.Quantity
+	ExtraSpecs                         map[string]string
+	At                                 model.Position
+}
+
+// Input is what a deployment's reader works from.
+type Input struct {
+	// Sources are the deployment's own files: the base, then what overrides it.
+	Sources []*Source
+	// Listings are the platform's other files among the inputs, in name order.
+	Listings []*Source
+	// Folders are the inputs that were folders and gave some of Sources.
+	Folders []string
+	// Open reads a file that a source refers to. The caller joins the name to
+	// the referring file's folder with package path.
+	Open func(name string) (*Source, error)
+	// FolderName gives the name of the folder that holds a file, even if that is ".".
+	FolderName func(name string) string
+
+	// Inventory has its final states; it has no hosts when none were given.
+	Inventory Inventory
+	// Previous is where units are now: --previous, or else --plan. Both plans
+	// belong to this run, so a reader may give their units the deployment's names.
+	Previous, Plan *model.Plan
+	// Running is the file of Previous, if that is this platform's running state.
+	Running *Source
+
+	Set        map[string]string // --set
+	Stacks     []string          // --stack
+	PerHost    bool              // --stack-per-host
+	Deployment string            // --deployment
+	Retire     []string          // --retire
+	Overcommit model.Resources   // --overcommit
+	Output     *Output           // -o, or nil for a report
+	Pin        Pin               // --pin, or the output's default
+
+	Diags *diag.List
+}
+
+// Deployment is a platform's files, understood.
+type Deployment struct {
+	// Problem holds the applications, machines and rules. The loader adds the
+	// hosts, the rule files and what the flags say.
+	Problem model.Problem
+	// Retired says that the reader applied Input.Retire to its keys.
+	Retired bool
+	// Review, if set, warns of what only a finished plan shows.
+	Review func(problem *model.Problem, plan *model.Plan, diags *diag.List)
+	// Writers has one for each of the platform's outputs.
+	Writers map[*Output]Writer
+}
+
+// Writer turns a checked plan into files for its platform. The problem is the
+// whole one that was solved; without an inventory the plan's units have no host.
+type Writer func(problem *model.Problem, plan *model.Plan, diags *diag.List) []File
+
+// File is one deployable output. A lone file with no Name goes to standard
+// output or to --out; named ones go below the folder --out.
+type File struct {
+	Name       string
+	Data       []byte
+	Executable bool
+}
