@@ -16,6 +16,7 @@ import (
 	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver"
 )
 
 // longestRun ends a run that has no timeout of its own and does not stall.
@@ -43,10 +44,13 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(request.Timeout, longestRun))
 	defer cancel()
 
-	e := &execution{Request: request}
+	e := &execution{Request: request, diags: diag.List{Allowed: request.Allow}}
 	options := request.check(&e.diags)
 	if e.diags.HasErrors() {
 		return e.result(&model.Outcome{})
+	}
+	options.Reader.Solve = func(changed *model.Problem) *model.Outcome {
+		return solver.Solve(ctx, changed, solver.Options{Objectives: e.Objectives, Engine: e.options().Engine, Seed: e.Seed})
 	}
 	e.Loaded = load.Load(files, options, &e.diags)
 	if !e.Incomplete {

@@ -132,8 +132,11 @@ func toNative(_ context.Context, e *execution) *model.Outcome {
 	return &model.Outcome{Status: model.Valid}
 }
 
-// review lets the platform's reader warn of what only a placed plan shows.
+// review lets the platform's reader refine an outcome, and warn of what only a placed plan shows.
 func (e *execution) review(outcome *model.Outcome) *model.Outcome {
+	if e.Refine != nil && len(e.Problem.Hosts) > 0 {
+		outcome = e.Refine(e.Problem, outcome)
+	}
 	if e.Review != nil && hasGoodPlan(outcome) && len(e.Problem.Hosts) > 0 {
 		e.Review(e.Problem, outcome.Plan, &e.diags)
 	}

@@ -33,8 +33,9 @@ type Request struct {
 	// gives its name to a Compose stack whose files lie directly in it.
 	Dir string
 
-	Output string // -o
-	Strict bool   // --strict
+	Output string   // -o
+	Strict bool     // --strict
+	Allow  []string // --allow
 
 	Objectives []model.Objective // --objective
 	Timeout    time.Duration     // --timeout
@@ -45,6 +46,7 @@ type Request struct {
 	Plan     string   // --plan
 	Lose     string   // --lose
 	Down     []string // --down
+	Drain    []string // --drain
 	Retire   []string // --retire
 	MaxMoves *int     // --max-moves
 
@@ -54,6 +56,7 @@ type Request struct {
 	StackPerHost bool               // --stack-per-host
 	Pin          string             // --pin
 	Deployment   string             // --deployment
+	Dialect      string             // --dialect
 
 	// Progress, if set, is told how long work is going. It must return quickly.
 	Progress func(Progress)
@@ -89,10 +92,13 @@ func (r *Request) check(diags *diag.List) load.Options {
 	r.checkSearch(diags)
 	r.checkPlans(diags)
 	r.checkStacks(diags)
+	if r.Dialect != "" {
+		checkChoice(diags, "--dialect", r.Dialect, "rancher", "swarm", "compose")
+	}
 	return load.Options{
-		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, MaxMoves: r.MaxMoves,
+		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, Drain: r.Drain, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
-			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment,
+			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow,
 			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin,
 		},
 	}
@@ -119,8 +125,12 @@ func (r *Request) checkOutput(diags *diag.List) (*platform.Output, platform.Pin)
 }
 
 func (r *Request) checkSearch(diags *diag.List) {
+	var names []string
+	for _, objective := range model.Objectives() {
+		names = append(names, string(objective))
+	}
 	for i, objective := range r.Objectives {
-		checkChoice(diags, "--objective", string(objective), string(model.Moves), string(model.Penalty), string(model.Hosts))
+		checkChoice(diags, "--objective", string(objective), names...)
 		if slices.Contains(r.Objectives[:i], objective) {
 			usageError(diags, "--objective has %s twice", objective)
 		}

@@ -7,6 +7,8 @@ type Problem struct {
 	Hosts        []Host
 	Applications []Application
 	Rules        []Rule
+	// Availability says how many units must stay up through losses, steps and waves.
+	Availability []Availability
 
 	// Machines are declared by name and placed like units. Each takes a host
 	// that no other machine has, as does each [Placement] with NewMachine.
@@ -21,6 +23,10 @@ type Problem struct {
 	// only where: a running unit cannot pass between the metal and a container, the
 	// first items are those that a smaller application keeps, and no remedy drops a list.
 	ToDefinesUnits bool
+
+	// Managers names the hosts of which more than half must be up for the
+	// platform to restart anything. Nil asks nothing.
+	Managers []string
 
 	// Overcommit multiplies each host's resource; 1 where absent.
 	Overcommit Resources
@@ -55,7 +61,9 @@ type Host struct {
 	Used      Resources // taken by work that berth does not plan
 	Cost      int64     // for the objective Hosts; 0 is free, and files default it to 1
 	State     HostState
-	At        Position
+	// Draining marks a Down host that still runs its units, until they have left.
+	Draining bool
+	At       Position
 }
 
 // IsReady reports whether the host takes new units.
@@ -72,15 +80,19 @@ func (h *Host) Domain(scope string) string {
 	return h.Labels[scope]
 }
 
-// Application is a set of units. The first of Members, Staged, Global, ForEach
-// and Units that is set says which units there are.
+// Application is a set of units. The first of Members, Staged, Resident, Global,
+// ForEach and Units that is set says which units there are.
 type Application struct {
 	Name string
 	// Members are units whose keys the platform decides.
 	Members []Member
 	// Staged units are those of Problem.Previous, and stay where they are.
 	Staged bool
+	// Resident units are those of Problem.Previous too, and stay where they are
+	// unless their host is down or gone: then they are placed like any others.
+	Resident bool
 	// Global puts one unit on each ready host that its hard host rules allow.
+	// A rule that binds OnArrival leaves it the units that it has.
 	Global bool
 	// ForEach names the application whose keys this one copies.
 	ForEach string
@@ -91,6 +103,10 @@ type Application struct {
 	Needs  Resources // per unit
 	Ports  []Port
 	To     []Placement
+	// Renewed says that every unit is made anew, even if it keeps its host.
+	Renewed bool
+	// NoQuorum makes the default minimum one unit, however many there are.
+	NoQuorum bool
 
 	At      Position
 	NeedsAt Position

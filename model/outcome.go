@@ -10,6 +10,7 @@ const (
 	Valid      Status = "valid"      // nothing is wrong
 	Infeasible Status = "infeasible" // proven impossible
 	Broken     Status = "broken"     // the plan under check or drill fails
+	Partial    Status = "partial"    // some units must wait
 	Invalid    Status = "invalid"    // bad usage or bad files
 	Unknown    Status = "unknown"    // no plan and no proof in the time given
 )

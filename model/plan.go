@@ -3,6 +3,10 @@ package model
 // Plan says where units are or go.
 type Plan struct {
 	Units []Unit
+	// Pending units wait for room. They have keys and slots, and no host.
+	Pending []Unit
+	// Steps lead here from the previous plan. The actions of one can run at the same time.
+	Steps [][]Change
 	// Next is each application's lowest key that was never used.
 	Next map[string]int
 	// Live marks a running Juju model, whose Machine values are the model's own ids.
@@ -23,7 +27,9 @@ type Unit struct {
 	// Machine is equal for units that share an operating system. A container's
 	// is its parent's plus /TYPE/N.
 	Machine string
-	At      Position // in the file that the plan was read from, if any
+	// Alias is the platform's own name for a running unit, such as a pod's.
+	Alias string
+	At    Position // in the file that the plan was read from, if any
 }
 
 // Name is APPLICATION/KEY.

@@ -88,6 +88,7 @@ func replanFlags(call *invocation, command *cobra.Command) {
 	flags := command.Flags()
 	pathFlag(command, &call.Previous, "previous", planUsage("of where units are now"))
 	flags.StringArrayVar(&call.Down, "down", nil, "treat `HOSTS` as down: names, or key=value")
+	flags.StringArrayVar(&call.Drain, "drain", nil, "empty `HOSTS`, which still run")
 	flags.Func("retire", "drop `UNIT` for good and replace it (repeats)", eachOfList(func(unit string) error {
 		call.Retire = append(call.Retire, unit)
 		return nil
@@ -146,7 +147,13 @@ func readFlags(call *invocation, command *cobra.Command) {
 	}))
 	flags.BoolVar(&call.StackPerHost, "stack-per-host", false, "put each copy whole on a host of its own")
 	flags.StringVar(&call.Deployment, "deployment", "", "plan deployment `NAME` of a juju-deployer file")
+	flags.StringVar(&call.Dialect, "dialect", "", "read Compose files as `NAME` does: rancher,\nswarm or compose")
+	complete(command, "dialect", "rancher", "swarm", "compose")
 	flags.BoolVar(&call.Strict, "strict", false, "count warnings as errors")
+	flags.Func("allow", "drop the warnings with these `CODES`, or lift\nunlabelled-host, moving-data or cannot-restart", eachOfList(func(code string) error {
+		call.Allow = append(call.Allow, code)
+		return nil
+	}))
 }
 
 func eachOfList(take func(string) error) func(string) error {

@@ -17,7 +17,9 @@ const suggestionBudget = 300_000
 
 // List gathers diagnostics, each once. The zero value is ready.
 type List struct {
-	Items    []model.Diagnostic
+	Items []model.Diagnostic
+	// Allowed are the codes whose warnings are dropped.
+	Allowed  []string
 	seen     map[model.Diagnostic]bool
 	compared int
 }
@@ -28,7 +30,7 @@ func (l *List) Add(items ...model.Diagnostic) {
 		if l.seen == nil {
 			l.seen = map[model.Diagnostic]bool{}
 		}
-		if !l.seen[item] {
+		if !l.seen[item] && (item.Severity == model.Error || !slices.Contains(l.Allowed, item.Code)) {
 			l.seen[item] = true
 			l.Items = append(l.Items, item)
 		}

@@ -87,29 +87,46 @@ func (l *loader) checkLiveHosts(hosts *platform.HostSet, in *platform.Input) {
 	}
 }
 
+// takeDown applies --down and --drain.
 func (l *loader) takeDown(hosts *platform.HostSet, previous map[string]bool) {
-	for _, text := range l.Down {
+	dead := map[*model.Host]bool{}
+	for _, host := range l.selectHosts(hosts, "--down", l.Down, previous) {
+		host.State, dead[host] = model.Down, true
+	}
+	for _, host := range l.selectHosts(hosts, "--drain", l.Drain, nil) {
+		if dead[host] {
+			l.diags.Errorf(host.At, "usage", "%s is both drained and down: use --drain if it still runs, and --down if it is dead", host.Name)
+		} else if host.State != model.Down {
+			host.State, host.Draining = model.Down, true
+		}
+	}
+}
+
+// selectHosts finds the hosts that a flag's values pick. A name that is only in gone is no mistake.
+func (l *loader) selectHosts(hosts *platform.HostSet, flag string, values []string, gone map[string]bool) (picked []*model.Host) {
+	for _, text := range values {
 		if host := hosts.Find(text); host != nil {
-			host.State = model.Down
+			picked = append(picked, host)
 			continue
 		}
 		terms, err := native.ParseSelector(strings.Trim(text, ", "))
 		if err != nil {
-			l.diags.Errorf(model.Position{}, "usage", "--down: %v", err)
+			l.diags.Errorf(model.Position{}, "usage", "%s: %v", flag, err)
 			continue
 		}
 		if !isList(terms) {
-			l.takeDownMatching(hosts, terms, text)
+			picked = append(picked, l.matchingHosts(hosts, flag, terms, text)...)
 			continue
 		}
 		for _, term := range terms {
 			if host := hosts.Find(term.Value); term.Kind == model.Named && host != nil {
-				host.State = model.Down
-			} else if term.Kind != model.Named || !previous[term.Value] {
-				l.takeDownMatching(hosts, []model.Term{term}, term.Value)
+				picked = append(picked, host)
+			} else if term.Kind != model.Named || !gone[term.Value] {
+				picked = append(picked, l.matchingHosts(hosts, flag, []model.Term{term}, term.Value)...)
 			}
 		}
 	}
+	return picked
 }
 
 // isList reports whether commas must mean "or": no host has two names or two zones.
@@ -119,25 +136,26 @@ func isList(terms []model.Term) bool {
 	})
 }
 
-func (l *loader) takeDownMatching(hosts *platform.HostSet, terms []model.Term, text string) {
+func (l *loader) matchingHosts(hosts *platform.HostSet, flag string, terms []model.Term, text string) (picked []*model.Host) {
 	var others []string
 	for i := range hosts.Hosts {
 		if host := &hosts.Hosts[i]; selection.MatchesHost(host, model.Selector{terms}) {
-			host.State = model.Down
+			picked = append(picked, host)
 		} else {
 			others = append(others, host.Name)
 		}
 	}
-	if len(others) < len(hosts.Hosts) {
-		return
+	if picked != nil {
+		return picked
 	}
 	advice := l.diags.Hint(text, others)
 	if terms[0].Kind != model.Named {
 		advice = ""
 	} else if slices.ContainsFunc(hosts.Hosts, func(host model.Host) bool { return host.Zone == text }) {
-		advice = "; for a whole zone, write --down zone=" + text
+		advice = "; for a whole zone, write " + flag + " zone=" + text
 	}
-	l.diags.Errorf(model.Position{}, "usage", "--down: no host matches %q%s", phrase.Selector(model.Selector{terms}), advice)
+	l.diags.Errorf(model.Position{}, "usage", "%s: no host matches %q%s", flag, phrase.Selector(model.Selector{terms}), advice)
+	return nil
 }
 
 func (l *loader) checkOvercommit(hosts []model.Host, overcommit model.Resources) {

@@ -16,7 +16,7 @@ import (
 type Options struct {
 	Inputs         []string
 	Previous, Plan string
-	Down           []string
+	Down, Drain    []string
 	MaxMoves       *int
 	// Reader holds the flags that readers see; Load fills in the rest of it.
 	Reader platform.Input
@@ -32,6 +32,7 @@ type Loaded struct {
 	Plan *model.Plan
 	// HasDeployment says that the files hold one, even if it has no applications.
 	HasDeployment bool
+	Refine        func(*model.Problem, *model.Outcome) *model.Outcome
 	Review        func(*model.Problem, *model.Plan, *diag.List)
 	Writers       map[*platform.Output]platform.Writer
 	// Read names the files that were used, other than as Options.Previous.
@@ -82,6 +83,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	}
 	loaded.Problem = l.assemble(deployment, ownRules, &in)
 	loaded.Review, loaded.Writers, loaded.Incomplete = deployment.Review, deployment.Writers, l.incomplete
+	loaded.Refine = deployment.Refine
 	loaded.Read = slices.Sorted(maps.Keys(l.used))
 	return loaded
 }
@@ -100,7 +102,7 @@ func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, i
 	if len(in.Stacks) > 0 && (l.platform == nil || !l.platform.CopiesStacks) {
 		copyStacks(&problem, in.Stacks)
 		// These know the deployment only under its own names.
-		deployment.Review, deployment.Writers = nil, nil
+		deployment.Refine, deployment.Review, deployment.Writers = nil, nil, nil
 	}
 	problem.Rules = append(problem.Rules, qualifyRules(rules, problem.Applications, in.Stacks)...)
 	if in.PerHost {

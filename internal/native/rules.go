@@ -35,11 +35,12 @@ var forms = []Form{
 	{model.Apart, "anti-affinity", "", []string{"scope", "max"}, 1, "host"},
 	{model.Spread, "spread", "", []string{"scope", "max-skew"}, 1, "zone"},
 	{model.Isolate, "isolate", "", []string{"scope", "from"}, 0, "host"},
+	{model.Stay, "stay", "", nil, 0, "host"},
 }
 
 var (
 	commonRuleKeys = []string{"name", "soft", "each"}
-	ruleKeys       = append([]string{"affinity", "anti-affinity", "spread", "isolate", "hosts", "with", "from", "scope", "max", "max-skew"}, commonRuleKeys...)
+	ruleKeys       = append([]string{"affinity", "anti-affinity", "spread", "isolate", "stay", "hosts", "with", "from", "scope", "max", "max-skew"}, commonRuleKeys...)
 )
 
 func (f *Form) accepts(key string) bool {
@@ -83,7 +84,7 @@ func (s *ruleSet) rule(node yamlnode.Node) {
 	})
 	if at < 0 {
 		if len(s.diags.Items) == before {
-			s.diags.Errorf(node.Pos(), "bad-rule", "a rule needs one of affinity, anti-affinity, spread and isolate")
+			s.diags.Errorf(node.Pos(), "bad-rule", "a rule needs one of affinity, anti-affinity, spread, isolate and stay")
 		}
 		return
 	}

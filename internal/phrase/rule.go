@@ -48,9 +48,12 @@ func sentence(rule *model.Rule) string {
 			return fmt.Sprintf("%s %s spread over %s with a skew of at most %d", all, must, Plural(rule.Scope), rule.Limit)
 		}
 		return fmt.Sprintf("%s %s spread evenly over %s", all, must, Plural(rule.Scope))
-	default:
+	case model.Isolate:
 		return fmt.Sprintf("%s %s not share %s with other %s", all, must, domain, units(rule.Others, "units"))
+	case model.Stay:
+		return fmt.Sprintf("%s %s stay where they are", all, must)
 	}
+	return rule.ID
 }
 
 func counted(n int, selector model.Selector) string {

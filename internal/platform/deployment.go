@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"slices"
+
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/model"
 )
@@ -56,8 +58,17 @@ type Input struct {
 	Output     *Output           // -o, or nil for a report
 	Pin        Pin               // --pin, or the output's default
 
+	Dialect string   // --dialect
+	Allow   []string // --allow
+
+	// Solve answers a changed problem briefly, for a Deployment's Refine, Review and Writers.
+	Solve func(*model.Problem) *model.Outcome
+
 	Diags *diag.List
 }
+
+// Allows reports whether --allow has a code.
+func (in *Input) Allows(code string) bool { return slices.Contains(in.Allow, code) }
 
 // Deployment is a platform's files, understood.
 type Deployment struct {
@@ -66,6 +77,9 @@ type Deployment struct {
 	Problem model.Problem
 	// Retired says that the reader applied Input.Retire to its keys.
 	Retired bool
+	// Refine, if set, may answer in the solver's place once that has spoken: with a
+	// plan that the output can force, say.
+	Refine func(problem *model.Problem, outcome *model.Outcome) *model.Outcome
 	// Review, if set, warns of what only a finished plan shows.
 	Review func(problem *model.Problem, plan *model.Plan, diags *diag.List)
 	// Writers has one for each of the platform's outputs.

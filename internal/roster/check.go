@@ -72,7 +72,7 @@ func (c *checker) checkRule(rule *model.Rule) {
 	switch {
 	case rule.ID == "":
 		c.diags.Errorf(rule.At, "bad-rule", "a rule has no ID")
-	case rule.Kind < model.OnHosts || rule.Kind > model.Isolate:
+	case rule.Kind < model.OnHosts || rule.Kind > model.Stay:
 		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no known Kind", rule.ID)
 	case rule.Scope == "" && rule.Kind != model.OnHosts && rule.Kind != model.OffHosts:
 		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no Scope: give host, zone or a host label", rule.ID)
