@@ -27,7 +27,7 @@ func TestQuantities(t *testing.T) {
 	}
 	for spelling, want := range map[string]string{
 		"memory 4 potatoes": "such as 4G", "memory 4B": "such as 4G", "memory 1,5G": "with a point", "cpu -1": "negative",
-		"cpu 500M": "cores", "gpu 2G": "plain number", "gpu 0.0001": "decimals", "disk 99999P": "more disk than", "cpu ": "cores",
+		"cpu 500M": "cores", "gpu 2G": "plain number", "gpu 0.0001": "decimals", "disk 99999P": "more than berth can count", "cpu ": "cores",
 	} {
 		resource, text, _ := strings.Cut(spelling, " ")
 		if _, err := ParseQuantity(resource, text); err == nil || !strings.Contains(err.Error(), want) {
