@@ -28,6 +28,10 @@ func Check(problem *model.Problem, diags *diag.List) *Roster {
 	for i := range problem.Rules {
 		c.checkRule(&problem.Rules[i])
 	}
+	for i := range problem.Availability {
+		available := &problem.Availability[i]
+		c.checkSelector(&model.Rule{At: available.At, Text: available.Text}, available.Units)
+	}
 	for _, name := range problem.Retired {
 		c.checkRetired(name)
 	}
@@ -60,7 +64,7 @@ func (c *checker) checkApplication(app *model.Application) {
 		return
 	}
 	for _, placed := range c.previous[app.Name] {
-		if len(c.hosts) > 0 && !c.usable(placed.Host) {
+		if len(c.hosts) > 0 && !c.usable(placed.Host) && !c.pending[placed] {
 			c.diags.Warnf(placed.At, "staged-unit-lost", "%s is lost with %s and is not replaced, because the deployment does not list %s",
 				placed.Name(), placed.Host, app.Name)
 		}
@@ -74,7 +78,7 @@ func (c *checker) checkRule(rule *model.Rule) {
 		c.diags.Errorf(rule.At, "bad-rule", "a rule has no ID")
 	case rule.Kind < model.OnHosts || rule.Kind > model.Stay:
 		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no known Kind", rule.ID)
-	case rule.Scope == "" && rule.Kind != model.OnHosts && rule.Kind != model.OffHosts:
+	case rule.Scope == "" && rule.Kind != model.OnHosts && rule.Kind != model.OffHosts && rule.Kind != model.Stay:
 		c.diags.Errorf(rule.At, "bad-rule", "rule %s has no Scope: give host, zone or a host label", rule.ID)
 	case rule.Limit < 0 || rule.Weight < 0:
 		c.diags.Errorf(rule.At, "bad-rule", "rule %s has a negative Limit or Weight", rule.ID)

@@ -24,14 +24,22 @@ func (c *checker) checkLabels() {
 	}
 	var scopes []string
 	groupings := slices.Sorted(maps.Keys(keys))
+	checkEach := func(at model.Position, each string) {
+		if _, known := keys[each]; !known && each != "" {
+			c.diags.Warnf(at, "unknown-label", "no application has the label %q, so this rule covers no unit%s", each, c.diags.Hint(each, groupings))
+		}
+	}
+	for _, available := range c.Problem.Availability {
+		if available.Text == "" {
+			checkEach(available.At, available.Each)
+		}
+	}
 	for i := range c.Problem.Rules {
 		rule := &c.Problem.Rules[i]
 		if rule.Text != "" { // its reader knows better what to say
 			continue
 		}
-		if _, known := keys[rule.Each]; !known && rule.Each != "" {
-			c.diags.Warnf(rule.At, "unknown-label", "no application has the label %q, so this rule covers no unit%s", rule.Each, c.diags.Hint(rule.Each, groupings))
-		}
+		checkEach(rule.At, rule.Each)
 		if rule.Scope == "" || rule.Scope == "host" || rule.Scope == "zone" || len(c.hosts) == 0 {
 			continue
 		}

@@ -86,6 +86,7 @@ func (r *Roster) match(units []int32, pool Pool, hosts []string, identities []Id
 			waiting[hosts[unit]] = queue[1:]
 		}
 	}
+	r.dropSurplus(offered, given, len(units))
 	for i := range units {
 		if !filled[i] && !given[i] && offered[i].Old != nil {
 			give(i, i)
@@ -98,6 +99,20 @@ func (r *Roster) match(units []int32, pool Pool, hosts []string, identities []Id
 				next++
 			}
 			give(next, i)
+		}
+	}
+}
+
+// dropSurplus marks as given the identities for which there is no place. Of those
+// that would have to move, the ones on dead hosts remain first, since no Stay binds them.
+func (r *Roster) dropSurplus(offered []Identity, given []bool, places int) {
+	surplus := len(offered) - places
+	for _, dead := range []bool{false, true} {
+		for i, identity := range slices.Backward(offered) {
+			if surplus > 0 && !given[i] && identity.Old != nil && r.dead(identity.Old.Host) == dead {
+				given[i] = true
+				surplus--
+			}
 		}
 	}
 }
@@ -141,6 +156,9 @@ func (r *Roster) list(identities []Identity, layout Layout) *model.Plan {
 			placed := model.Unit{Application: name, Key: identities[unit].Key, Slot: identities[unit].Slot, Machine: machines[unit]}
 			if layout.Units != nil {
 				placed.Host = layout.Units[unit]
+			}
+			if old := identities[unit].Old; old != nil && old.Host == placed.Host {
+				placed.Alias = old.Alias
 			}
 			plan.Units = append(plan.Units, placed)
 		}

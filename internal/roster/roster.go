@@ -27,7 +27,8 @@ type Roster struct {
 	Reserved []string
 
 	hosts    map[string]*model.Host
-	previous map[string][]*model.Unit // by application, in key order
+	previous map[string][]*model.Unit // by application, in key order, pending ones too
+	pending  map[*model.Unit]bool
 	diags    *diag.List
 }
 
@@ -35,7 +36,7 @@ type Roster struct {
 type Identity struct {
 	Key  string
 	Slot int
-	Old  *model.Unit // in the previous plan; nil for a new unit
+	Old  *model.Unit // in the previous plan; nil for a new unit, or one that was pending
 }
 
 // Unit is a unit to be placed. Its Identity is the one it has unless the
@@ -44,9 +45,10 @@ type Unit struct {
 	Identity
 	App  int32
 	Item int32 // in the application's To, or None
-	// Role is equal for units of one application whose items say the same.
+	// Role is equal for units of one application whose items say the same, and
+	// that are all pinned or all free.
 	Role   int32
-	Pinned string // the host of a global or staged unit
+	Pinned string // the host of a global, staged or resident unit
 	Needs  model.Resources
 
 	Link     int32 // the unit whose host this one shares, or None
@@ -93,6 +95,11 @@ func build(problem *model.Problem, settled *model.Plan, diags *diag.List) *Roste
 		r.hosts[problem.Hosts[i].Name] = &problem.Hosts[i]
 	}
 	r.previous = byApplication(problem.Previous)
+	if problem.Previous != nil {
+		for i := range problem.Previous.Pending {
+			mark(&r.pending, &problem.Previous.Pending[i])
+		}
+	}
 	r.gatherReferences()
 	if r.addAllUnits(settled) {
 		r.link()
@@ -109,9 +116,10 @@ func byApplication(plan *model.Plan) map[string][]*model.Unit {
 		return nil
 	}
 	placedUnits := map[string][]*model.Unit{}
-	for i := range plan.Units {
-		placed := &plan.Units[i]
-		placedUnits[placed.Application] = append(placedUnits[placed.Application], placed)
+	for _, units := range [][]model.Unit{plan.Units, plan.Pending} {
+		for i := range units {
+			placedUnits[units[i].Application] = append(placedUnits[units[i].Application], &units[i])
+		}
 	}
 	for _, list := range placedUnits {
 		slices.SortFunc(list, func(a, b *model.Unit) int { return CompareKeys(a.Key, b.Key) })
@@ -192,4 +200,17 @@ func (r *Roster) Picked(pick selection.Pick) []int32 {
 
 func (r *Roster) usable(host string) bool {
 	return r.hosts[host] != nil && r.hosts[host].State != model.Down
+}
+
+// dead reports whether a host's units are down already, which those of a draining one are not.
+func (r *Roster) dead(host string) bool {
+	return !r.usable(host) && (r.hosts[host] == nil || !r.hosts[host].Draining)
+}
+
+// running gives a unit of the previous plan, or nil if it was pending.
+func (r *Roster) running(placed *model.Unit) *model.Unit {
+	if r.pending[placed] {
+		return nil
+	}
+	return placed
 }

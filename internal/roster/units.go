@@ -94,11 +94,13 @@ func (r *Roster) identities(app int32, settled map[string][]*model.Unit) []Ident
 	case application.Staged:
 		var keys []string
 		for _, placed := range r.previous[application.Name] {
-			if (len(r.hosts) == 0 || r.usable(placed.Host)) && !r.Apps[app].references.retired[placed.Key] {
+			if (len(r.hosts) == 0 || r.usable(placed.Host)) && !r.pending[placed] && !r.Apps[app].references.retired[placed.Key] {
 				keys = append(keys, placed.Key)
 			}
 		}
 		return r.withKeys(app, keys)
+	case application.Resident:
+		return r.residents(app)
 	case application.Global:
 		return r.withKeys(app, r.globalHosts(app))
 	case application.ForEach != "":
@@ -107,11 +109,28 @@ func (r *Roster) identities(app int32, settled map[string][]*model.Unit) []Ident
 		old := r.oldByKey(app)
 		var identities []Identity
 		for _, placed := range settled[application.Name] {
-			identities = append(identities, Identity{placed.Key, placed.Slot, old[placed.Key]})
+			identities = append(identities, Identity{placed.Key, placed.Slot, r.running(old[placed.Key])})
 		}
 		return identities
 	}
 	return r.counted(app)
+}
+
+// residents gives an application its previous units, with a new one for each that is retired.
+func (r *Roster) residents(app int32) []Identity {
+	application := &r.Problem.Applications[app]
+	var keys []string
+	for _, placed := range r.previous[application.Name] {
+		keys = append(keys, placed.Key)
+	}
+	identities, next := r.withKeys(app, keys), r.firstUnused(application)
+	for i := range identities {
+		if r.Apps[app].references.retired[identities[i].Key] {
+			identities[i].Key, identities[i].Old = strconv.Itoa(next), nil
+			next++
+		}
+	}
+	return identities
 }
 
 func (r *Roster) oldByKey(app int32) map[string]*model.Unit {
@@ -132,7 +151,7 @@ func (r *Roster) withKeys(app int32, keys []string) []Identity {
 	identities := make([]Identity, len(keys))
 	taken := map[int]bool{}
 	for i, key := range keys {
-		identities[i] = Identity{key, model.NoSlot, old[key]}
+		identities[i] = Identity{key, model.NoSlot, r.running(old[key])}
 		if placed := old[key]; placed != nil && placed.Slot >= 0 && !taken[placed.Slot] {
 			identities[i].Slot, taken[placed.Slot] = placed.Slot, true
 		}
@@ -155,13 +174,15 @@ func (r *Roster) globalHosts(app int32) []string {
 	var names []string
 	for i := range r.Problem.Hosts {
 		host := &r.Problem.Hosts[i]
+		placed := r.running(old[host.Name])
+		stays := placed != nil && placed.Host == host.Name && !application.Renewed
 		refuses := func(f filter) bool {
-			return f.pick.Has(host.Name, None) && selection.MatchesHost(host, f.rule.Hosts) != (f.rule.Kind == model.OnHosts)
+			return !(stays && f.rule.OnArrival) && f.pick.Has(host.Name, None) && selection.MatchesHost(host, f.rule.Hosts) != (f.rule.Kind == model.OnHosts)
 		}
 		admits := func(to model.Placement) bool {
 			return (to.Kind != model.OnHost || to.Target == host.Name) && (to.Kind != model.InZone || to.Target == host.Zone)
 		}
-		if (host.IsReady() || host.State == model.Cordoned && old[host.Name] != nil) &&
+		if (host.IsReady() || host.State == model.Cordoned && placed != nil) &&
 			!slices.ContainsFunc(r.Apps[app].references.filters, refuses) &&
 			(len(application.To) == 0 || slices.ContainsFunc(application.To, admits)) {
 			names = append(names, host.Name)
@@ -179,10 +200,10 @@ func (r *Roster) copies(app int32) []Identity {
 	owner, old := &r.Apps[app], r.oldByKey(app)
 	var identities []Identity
 	for _, unit := range r.UnitsOf(parent) {
-		identities = append(identities, Identity{unit.Key, unit.Slot, old[unit.Key]})
+		identities = append(identities, Identity{unit.Key, unit.Slot, r.running(old[unit.Key])})
 	}
 	for _, spare := range r.Apps[parent].spare {
-		owner.spare = append(owner.spare, Identity{spare.Key, spare.Slot, old[spare.Key]})
+		owner.spare = append(owner.spare, Identity{spare.Key, spare.Slot, r.running(old[spare.Key])})
 	}
 	owner.loose, owner.Next = r.Apps[parent].loose, r.Apps[parent].Next
 	return identities
@@ -209,6 +230,10 @@ func (r *Roster) addUnits(app int32, identities []Identity) {
 			}
 		case application.Staged:
 			unit.Pinned = identity.Old.Host
+		case application.Resident:
+			if identity.Old != nil && (len(r.hosts) == 0 || r.usable(identity.Old.Host)) {
+				unit.Pinned, unit.Role = identity.Old.Host, ^unit.Role
+			}
 		case application.Global:
 			unit.Pinned = identity.Key
 		}

@@ -10,7 +10,7 @@ import (
 
 // checkCounts checks that the plan has the units that the deployment asks for.
 func (c *checker) checkCounts() {
-	staged := c.stagedKeys()
+	previous := c.previousOfKept()
 	c.findGlobalsRules()
 	for a := range c.apps {
 		switch app := &c.apps[a]; {
@@ -21,8 +21,10 @@ func (c *checker) checkCounts() {
 			}
 			c.checkKeys(app, keys)
 		case app.Staged:
-			c.checkKeys(app, staged[app.Name])
+			c.checkKeys(app, c.stagedKeys(previous[app.Name]))
 			c.checkFixed(app, c.hasMoved)
+		case app.Resident:
+			c.checkResidents(app, previous[app.Name])
 		case app.Global:
 			c.checkKeys(app, c.globalKeys(app))
 			c.checkFixed(app, func(u *unit) bool { return u.Key != c.hosts[u.host].Name })
@@ -44,6 +46,8 @@ func (c *checker) miscount(app *application) *fault {
 		demand = " must have its " + phrase.Count(len(app.Members), "member")
 	case app.Staged:
 		demand = " must stay as it is"
+	case app.Resident:
+		demand = " must keep its units, each on its host while that is up"
 	case app.Global:
 		demand = " must have one unit on each ready host that its rules allow"
 	case app.ForEach != "":
@@ -102,22 +106,56 @@ func (c *checker) keysOf(name string) []string {
 	return keys
 }
 
-// stagedKeys gives each staged application's units, less those lost with their host.
-func (c *checker) stagedKeys() map[string][]string {
-	keys := map[string][]string{}
+// previousOfKept gives the previous units, pending ones too, of each staged or resident application.
+func (c *checker) previousOfKept() map[string][]*model.Unit {
+	units := map[string][]*model.Unit{}
 	if c.problem.Previous == nil {
-		return keys
+		return units
 	}
-	for i := range c.problem.Previous.Units {
-		before := &c.problem.Previous.Units[i]
-		if a, known := c.appNamed[before.Application]; !known || !c.apps[a].Staged {
-			continue
+	for _, list := range [][]model.Unit{c.problem.Previous.Units, c.problem.Previous.Pending} {
+		for i := range list {
+			if a, known := c.appNamed[list[i].Application]; known && (c.apps[a].Staged || c.apps[a].Resident) {
+				units[list[i].Application] = append(units[list[i].Application], &list[i])
+			}
 		}
-		if h, known := c.hostNamed[before.Host]; known && c.hosts[h].State != model.Down && !slices.Contains(c.problem.Retired, before.Name()) {
-			keys[before.Application] = append(keys[before.Application], before.Key)
+	}
+	return units
+}
+
+func (c *checker) isUp(name string) bool {
+	h, known := c.hostNamed[name]
+	return known && c.hosts[h].State != model.Down
+}
+
+// stagedKeys gives a staged application's units, less those lost with their host.
+func (c *checker) stagedKeys(previous []*model.Unit) []string {
+	var keys []string
+	for _, before := range previous {
+		if c.isUp(before.Host) && !slices.Contains(c.problem.Retired, before.Name()) {
+			keys = append(keys, before.Key)
 		}
 	}
 	return keys
+}
+
+// checkResidents checks that an application has its previous units, and a new one for each that is retired.
+func (c *checker) checkResidents(app *application, previous []*model.Unit) {
+	var keys []string
+	for _, before := range previous {
+		if !slices.Contains(c.problem.Retired, before.Name()) {
+			keys = append(keys, before.Key)
+		}
+	}
+	for _, index := range app.units {
+		if u := &c.units[index]; len(keys) < len(previous) && !slices.Contains(keys, u.Key) && u.before == nil {
+			keys = append(keys, u.Key)
+		}
+	}
+	c.checkKeys(app, keys)
+	if lacking := len(previous) - len(keys); lacking > 0 {
+		c.miscount(app).add(lacking, func() string { return "the plan does not replace the retired ones" })
+	}
+	c.checkFixed(app, func(u *unit) bool { return c.hasMoved(u) && c.isUp(u.before.Host) })
 }
 
 func (c *checker) findGlobalsRules() {
@@ -133,7 +171,7 @@ func (c *checker) findGlobalsRules() {
 			for _, a := range c.appIndex.candidates(terms) {
 				app := &c.apps[a]
 				if _, has := unitValue(app.Application, rule.Each); app.Global && (has || rule.Each == "") {
-					app.hostRules = append(app.hostRules, hostRule{terms, c.filterOfRule(rule)})
+					app.hostRules = append(app.hostRules, hostRule{terms, c.filterOfRule(rule), rule.OnArrival})
 				}
 			}
 		}
@@ -142,8 +180,9 @@ func (c *checker) findGlobalsRules() {
 
 // hostRule is one alternative of a hard host rule's subject, with what the rule allows.
 type hostRule struct {
-	subject []model.Term
-	filter  *filter
+	subject   []model.Term
+	filter    *filter
+	onArrival bool
 }
 
 // globalKeys gives the hosts on which a global application must have a unit.
@@ -157,8 +196,10 @@ func (c *checker) globalKeys(app *application) []string {
 	for i := range c.problem.Hosts {
 		h := &c.problem.Hosts[i]
 		imagined.Key = h.Name
-		if (h.IsReady() || h.State == model.Cordoned && c.wasPlaced(app, h.Name)) &&
-			!slices.ContainsFunc(rules, func(r hostRule) bool { return unitMatches(&imagined, r.subject) && !r.filter.allows(h) }) {
+		bars := func(r hostRule) bool {
+			return unitMatches(&imagined, r.subject) && !r.filter.allows(h) && (!r.onArrival || app.Renewed || !c.wasPlaced(app, h.Name))
+		}
+		if (h.IsReady() || h.State == model.Cordoned && c.wasPlaced(app, h.Name)) && !slices.ContainsFunc(rules, bars) {
 			keys = append(keys, h.Name)
 		}
 	}
