@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -53,6 +54,7 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 		return solver.Solve(ctx, changed, solver.Options{Objectives: e.Objectives, Engine: e.options().Engine, Seed: e.Seed})
 	}
 	e.Loaded = load.Load(files, options, &e.diags)
+	e.Problem.Survive, e.Problem.MayDegrade = e.Survive, slices.Contains(e.Allow, "cannot-restart")
 	if !e.Incomplete {
 		e.checkNeeds()
 	}

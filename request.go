@@ -50,6 +50,10 @@ type Request struct {
 	Retire   []string // --retire
 	MaxMoves *int     // --max-moves
 
+	Survive string   // --survive
+	Hosts   []string // --hosts
+	MaxDown int      // --max-down
+
 	Overcommit   map[string]float64 // --overcommit
 	Set          map[string]string  // --set
 	Stacks       []string           // --stack

@@ -28,6 +28,11 @@ type Problem struct {
 	// platform to restart anything. Nil asks nothing.
 	Managers []string
 
+	// Survive, unless empty, accepts only plans that pass a drill of this scope.
+	Survive string
+	// MayDegrade lets a loss pass a drill though some units cannot restart.
+	MayDegrade bool
+
 	// Overcommit multiplies each host's resource; 1 where absent.
 	Overcommit Resources
 

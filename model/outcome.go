@@ -27,16 +27,28 @@ type Outcome struct {
 	Violations  []Violation
 	Conflict    *Conflict
 	Losses      []Loss
+	Waves       *Waves
 	Diagnostics []Diagnostic
 }
 
-// Change is a difference from the previous plan.
+// Change is a difference from the previous plan, or an action of a step.
 type Change struct {
-	Action   string // "add", "move" or "remove"
+	Action   string // "add", "move" or "remove"; in a step also "stop" or "start"
 	Unit     string
 	From, To string
 	// Reason says why, where one rule or host forces the change.
 	Reason string
+	// Alias is the platform's own name for the unit, such as a pod's.
+	Alias string
+	// LeftBehind is the data that stays on From: "the volume pgdata".
+	LeftBehind string
+
+	// Interrupts says that the unit runs when its step starts, and is down during it.
+	Interrupts bool
+	// Detour says that To only holds the unit until a later step moves it on.
+	Detour bool
+	// Below words the default minimum that the step cannot keep, if any.
+	Below string
 }
 
 // Violation is a rule that a plan breaks, and how often.
@@ -79,9 +91,44 @@ type Remedy struct {
 type Loss struct {
 	Lost     string
 	Units    []string // those that die with it
-	Outage   []string // applications with no unit left
-	NoQuorum []string // applications of three or more units with some left, but at most half
-	Restart  Status
-	Moves    int
-	Conflict *Conflict
+	Outage   []string // applications below their minimum, with no unit left
+	NoQuorum []string // applications below their minimum, with some left
+	// NoManagers says that the platform loses its managers' quorum, and restarts nothing.
+	NoManagers bool
+	Restart    Status
+	Moves      int
+	Pending    []string // units that cannot restart
+	// LeftBehind are the units that restart without their data.
+	LeftBehind []string
+	Conflict   *Conflict
+	Verdict    Verdict
+}
+
+// Verdict sums up a [Loss].
+type Verdict string
+
+// The verdicts.
+const (
+	Survives  Verdict = "survives"  // every minimum holds, and everything restarts
+	Degraded  Verdict = "degraded"  // every minimum holds, but some units cannot restart
+	Fails     Verdict = "fails"     // a minimum is broken, or the managers' quorum
+	Unsettled Verdict = "unsettled" // every minimum holds, and the restart was not settled in time
+)
+
+// Waves are groups of hosts, each of which can be down at once with nothing moved.
+type Waves struct {
+	Groups [][]string
+	// Bound is a proven lower bound for the number of groups.
+	Bound int
+	// Blocked hosts are in no group, since each breaks a minimum alone.
+	Blocked []Blocked
+}
+
+// Blocked is a host that cannot be restarted as things stand.
+type Blocked struct {
+	Host string
+	// ID and At are those of the first minimum that it would break.
+	ID   string
+	At   Position
+	Text string
 }

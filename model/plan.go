@@ -5,7 +5,8 @@ type Plan struct {
 	Units []Unit
 	// Pending units wait for room. They have keys and slots, and no host.
 	Pending []Unit
-	// Steps lead here from the previous plan. The actions of one can run at the same time.
+	// Steps lead here from the previous plan. The actions of one can run at the same
+	// time. It is empty if nothing changes, and nil with no previous plan or no safe order.
 	Steps [][]Change
 	// Next is each application's lowest key that was never used.
 	Next map[string]int

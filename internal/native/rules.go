@@ -40,7 +40,8 @@ var forms = []Form{
 
 var (
 	commonRuleKeys = []string{"name", "soft", "each"}
-	ruleKeys       = append([]string{"affinity", "anti-affinity", "spread", "isolate", "stay", "hosts", "with", "from", "scope", "max", "max-skew"}, commonRuleKeys...)
+	ruleKeys       = append([]string{"affinity", "anti-affinity", "spread", "isolate", "stay", "available",
+		"hosts", "with", "from", "scope", "max", "max-skew", "min", "max-down"}, commonRuleKeys...)
 )
 
 func (f *Form) accepts(key string) bool {
@@ -57,9 +58,10 @@ func (f *Form) String() string {
 // ruleSet numbers rules from 1 through all the files that it reads.
 type ruleSet struct {
 	*reader
-	rules []model.Rule
-	count int
-	named map[string]model.Position
+	rules        []model.Rule
+	availability []model.Availability
+	count        int
+	named        map[string]model.Position
 }
 
 func newRuleSet(r *reader) *ruleSet { return &ruleSet{reader: r, named: map[string]model.Position{}} }
@@ -79,17 +81,21 @@ func (s *ruleSet) read(section yamlnode.Node) {
 func (s *ruleSet) rule(node yamlnode.Node) {
 	before := len(s.diags.Items)
 	fields := s.fields(node, "a rule", ruleKeys)
+	if node.Get("available").Exists() {
+		s.available(node, fields)
+		return
+	}
 	at := slices.IndexFunc(forms, func(f Form) bool {
 		return node.Get(f.Verb).Exists() && (f.Object == "" || node.Get(f.Object).Exists())
 	})
 	if at < 0 {
 		if len(s.diags.Items) == before {
-			s.diags.Errorf(node.Pos(), "bad-rule", "a rule needs one of affinity, anti-affinity, spread, isolate and stay")
+			s.diags.Errorf(node.Pos(), "bad-rule", "a rule needs one of affinity, anti-affinity, spread, isolate, stay and available")
 		}
 		return
 	}
 	form := &forms[at]
-	rule := model.Rule{ID: "rule:" + strconv.Itoa(s.count), Kind: form.Kind, Scope: form.Scope, Limit: form.Limit, At: node.Pos()}
+	rule := model.Rule{ID: s.defaultID(), Kind: form.Kind, Scope: form.Scope, Limit: form.Limit, At: node.Pos()}
 	for _, field := range fields {
 		if form.accepts(field.Name()) {
 			s.set(&rule, field)
@@ -97,11 +103,17 @@ func (s *ruleSet) rule(node yamlnode.Node) {
 			s.diags.Errorf(field.Key.Pos(), "bad-rule", "a rule with %s cannot have `%s` too", form, field.Name())
 		}
 	}
+	s.claimID(&rule)
+	s.rules = append(s.rules, rule)
+}
+
+func (s *ruleSet) defaultID() string { return "rule:" + strconv.Itoa(s.count) }
+
+func (s *ruleSet) claimID(rule *model.Rule) {
 	if earlier, taken := s.named[rule.ID]; taken {
 		s.diags.Errorf(rule.At, "duplicate-key", "the rule at %s is already called %q", earlier, rule.ID)
 	}
 	s.named[rule.ID] = rule.At
-	s.rules = append(s.rules, rule)
 }
 
 func (s *ruleSet) set(rule *model.Rule, field yamlnode.Pair) {

@@ -19,6 +19,19 @@ type changeJSON struct {
 	From   string `json:"from,omitempty"`
 	To     string `json:"to,omitempty"`
 	Reason string `json:"reason,omitempty"`
+
+	Alias      string `json:"alias,omitempty"`
+	LeftBehind string `json:"left_behind,omitempty"`
+	Interrupts bool   `json:"interrupts,omitempty"`
+	Detour     bool   `json:"detour,omitempty"`
+	Below      string `json:"below_minimum,omitempty"`
+}
+
+type blockedJSON struct {
+	Host string `json:"host"`
+	ID   string `json:"id"`
+	At   string `json:"at,omitempty"`
+	Text string `json:"text"`
 }
 
 type violationJSON struct {
@@ -44,15 +57,19 @@ type remedyJSON struct {
 }
 
 type lossJSON struct {
-	Lost     string        `json:"lost"`
-	Units    []string      `json:"units,omitempty"`
-	Outage   []string      `json:"outage,omitempty"`
-	NoQuorum []string      `json:"no_quorum,omitempty"`
-	Restart  model.Status  `json:"restart"`
-	Moves    *int          `json:"moves,omitempty"`
-	Conflict []culpritJSON `json:"conflict,omitempty"`
-	Minimal  *bool         `json:"minimal,omitempty"`
-	Remedies []remedyJSON  `json:"remedies,omitempty"`
+	Lost       string        `json:"lost"`
+	Units      []string      `json:"units,omitempty"`
+	Outage     []string      `json:"outage,omitempty"`
+	NoQuorum   []string      `json:"no_quorum,omitempty"`
+	NoManagers bool          `json:"no_managers,omitempty"`
+	Verdict    model.Verdict `json:"verdict,omitempty"`
+	Restart    model.Status  `json:"restart"`
+	Pending    []string      `json:"pending,omitempty"`
+	LeftBehind []string      `json:"left_behind,omitempty"`
+	Moves      *int          `json:"moves,omitempty"`
+	Conflict   []culpritJSON `json:"conflict,omitempty"`
+	Minimal    *bool         `json:"minimal,omitempty"`
+	Remedies   []remedyJSON  `json:"remedies,omitempty"`
 }
 
 type diagnosticJSON struct {
@@ -76,6 +93,12 @@ func writeJSON(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 			w.applications(problem, outcome.Plan)
 		}
 		w.list("changes", len(outcome.Changes), func(i int) any { return changeJSON(outcome.Changes[i]) })
+		if outcome.Plan != nil && outcome.Plan.Steps != nil {
+			w.steps(outcome.Plan.Steps)
+		}
+		if outcome.Waves != nil {
+			w.waves(outcome.Waves)
+		}
 		w.list("violations", len(outcome.Violations), func(i int) any {
 			v := &outcome.Violations[i]
 			return violationJSON{v.ID, v.At.String(), v.Text, v.Count, v.Soft, v.Units}
@@ -100,9 +123,30 @@ func (w *jsonWriter) costs(problem *model.Problem, outcome *model.Outcome) {
 		}
 		w.field("cost", value)
 	}
-	if len(outcome.Bound) > 0 {
+	if outcome.Waves != nil {
+		w.field("bound", map[string]int{"waves": outcome.Waves.Bound})
+	} else if len(outcome.Bound) > 0 {
 		w.field("bound", outcome.Bound)
 	}
+}
+
+func (w *jsonWriter) steps(steps [][]model.Change) {
+	w.key("steps")
+	w.nest("[]", func() {
+		for _, step := range steps {
+			w.next()
+			w.items(len(step), func(i int) any { return changeJSON(step[i]) })
+		}
+	})
+}
+
+func (w *jsonWriter) waves(waves *model.Waves) {
+	w.key("waves")
+	w.items(len(waves.Groups), func(i int) any { return waves.Groups[i] })
+	w.list("blocked", len(waves.Blocked), func(i int) any {
+		blocked := &waves.Blocked[i]
+		return blockedJSON{blocked.Host, blocked.ID, blocked.At.String(), blocked.Text}
+	})
 }
 
 func (w *jsonWriter) conflict(conflict *model.Conflict) {
@@ -132,7 +176,8 @@ func remediesOf(conflict *model.Conflict) []remedyJSON {
 }
 
 func lossOf(loss *model.Loss) lossJSON {
-	value := lossJSON{Lost: loss.Lost, Units: loss.Units, Outage: loss.Outage, NoQuorum: loss.NoQuorum, Restart: loss.Restart}
+	value := lossJSON{Lost: loss.Lost, Units: loss.Units, Outage: loss.Outage, NoQuorum: loss.NoQuorum, NoManagers: loss.NoManagers,
+		Verdict: loss.Verdict, Restart: loss.Restart, Pending: loss.Pending, LeftBehind: loss.LeftBehind}
 	if restarts(loss) {
 		value.Moves = &loss.Moves
 	}

@@ -121,6 +121,11 @@ func (w *jsonWriter) list(name string, n int, item func(i int) any) {
 		return
 	}
 	w.key(name)
+	w.items(n, item)
+}
+
+// items writes a list of n items, each on a line.
+func (w *jsonWriter) items(n int, item func(i int) any) {
 	w.nest("[]", func() {
 		for i := range n {
 			w.next()
