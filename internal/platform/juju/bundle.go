@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -34,7 +35,7 @@ const (
 
 // mergedFiles is a deployment's base, overlays or parents as one tree.
 type mergedFiles struct {
-	tree    tree
+	tree    yamlnode.Tree
 	dialect dialect
 	live    *liveModel // nil unless the previous plan is a juju status
 	// machinesReplacedAt is the last overlay's machines, if one has any.
@@ -62,7 +63,7 @@ type bundle struct {
 
 type application struct {
 	name        string
-	body        tree
+	body        yamlnode.Tree
 	units       int
 	staged      bool // it runs in the live model, and the bundle leaves it out
 	subordinate bool // as far as berth can tell without the charm
@@ -82,7 +83,7 @@ type application struct {
 
 type machine struct {
 	id          string
-	body        tree
+	body        yamlnode.Tree
 	system      system
 	constraints constraints
 	used        bool
@@ -90,13 +91,13 @@ type machine struct {
 
 // newBundle reports what Juju's Verify and its planner would reject, and keeps the rest.
 func newBundle(d mergedFiles, diags *diag.List) *bundle {
-	kind := d.tree.get("bundle")
+	kind := d.tree.Get("bundle")
 	b := &bundle{
-		mergedFiles: d, kubernetes: kind.text() == "kubernetes", system: readSystem(d.tree, "default-base", diags),
+		mergedFiles: d, kubernetes: kind.Text() == "kubernetes", system: readSystem(d.tree, "default-base", diags),
 		appByName: map[string]*application{}, machineByID: map[string]*machine{},
 	}
-	if kind.text() != "" && !b.kubernetes {
-		diags.Errorf(kind.at(), "bad-value", `bundle must be "kubernetes" or left out, not %q`, kind.text())
+	if kind.Text() != "" && !b.kubernetes {
+		diags.Errorf(kind.At(), "bad-value", `bundle must be "kubernetes" or left out, not %q`, kind.Text())
 	}
 	b.readMachines(diags)
 	b.readApplications(diags)
@@ -110,7 +111,7 @@ func newBundle(d mergedFiles, diags *diag.List) *bundle {
 	}
 	for _, m := range b.machines {
 		if !m.used {
-			diags.Errorf(m.body.key.Pos(), "unused-machine", "machine %s is in no `to` list, which Juju rejects", m.id)
+			diags.Errorf(m.body.KeyPos(), "unused-machine", "machine %s is in no `to` list, which Juju rejects", m.id)
 		}
 	}
 	b.reviewIdleApplications(diags)
@@ -121,42 +122,42 @@ func newBundle(d mergedFiles, diags *diag.List) *bundle {
 }
 
 func (b *bundle) readMachines(diags *diag.List) {
-	section := b.tree.get("machines")
-	if b.kubernetes && len(section.entries()) > 0 {
-		diags.Errorf(section.at(), "bad-value", "a Kubernetes bundle cannot have machines")
+	section := b.tree.Get("machines")
+	if b.kubernetes && len(section.Entries()) > 0 {
+		diags.Errorf(section.At(), "bad-value", "a Kubernetes bundle cannot have machines")
 		return
 	}
-	for _, body := range section.entries() {
-		if !validNumber.MatchString(body.name()) {
-			diags.Errorf(body.key.Pos(), "bad-value", "a machine's id must be a number with no leading zeros, not %q", body.name())
+	for _, body := range section.Entries() {
+		if !validNumber.MatchString(body.Name()) {
+			diags.Errorf(body.KeyPos(), "bad-value", "a machine's id must be a number with no leading zeros, not %q", body.Name())
 			continue
 		}
-		m := &machine{id: body.name(), body: body, system: readSystem(body, "base", diags), constraints: parseConstraints(body.get("constraints"), diags)}
-		if zone := body.get("zone"); zone.text() != "" {
-			warnAddition(zone.at(), "a zone on a machine", diags)
+		m := &machine{id: body.Name(), body: body, system: readSystem(body, "base", diags), constraints: parseConstraints(body.Get("constraints"), diags)}
+		if zone := body.Get("zone"); zone.Text() != "" {
+			warnAddition(zone.At(), "a zone on a machine", diags)
 		}
 		b.machines, b.machineByID[m.id] = append(b.machines, m), m
 	}
 }
 
 func (b *bundle) readApplications(diags *diag.List) {
-	section, total := b.tree.get("applications"), 0
-	if len(section.entries()) == 0 && (section.node.IsNull() || section.node.IsMap()) {
-		diags.Errorf(cmp.Or(section.at(), b.tree.at()), "bad-value", "a bundle needs at least one application")
+	section, total := b.tree.Get("applications"), 0
+	if len(section.Entries()) == 0 && (section.IsNull() || section.IsMap()) {
+		diags.Errorf(cmp.Or(section.At(), b.tree.At()), "bad-value", "a bundle needs at least one application")
 	}
-	for _, body := range section.entries() {
+	for _, body := range section.Entries() {
 		app := b.readApplication(body, diags)
 		if app.units > limit.Units-total {
 			diags.Errorf(app.countAt(), limit.Code, "%s takes the bundle past %d units", app.name, limit.Units)
-			app.units = min(app.units, len(body.get("to").items())+1)
+			app.units = min(app.units, len(body.Get("to").Items())+1)
 		}
 		total += app.units
 		b.apps, b.appByName[app.name] = append(b.apps, app), app
 	}
 	if b.live != nil {
 		for _, running := range b.live.apps {
-			if b.appByName[running.name()] == nil {
-				app := &application{name: running.name(), body: tree{key: running.key}, staged: true, units: len(b.live.units[running.name()])}
+			if b.appByName[running.Name()] == nil {
+				app := &application{name: running.Name(), body: yamlnode.Tree{Key: running.Key}, staged: true, units: len(b.live.units[running.Name()])}
 				b.apps, b.appByName[app.name] = append(b.apps, app), app
 			}
 		}
@@ -164,21 +165,21 @@ func (b *bundle) readApplications(diags *diag.List) {
 	b.appNames = slices.Sorted(maps.Keys(b.appByName))
 }
 
-func (b *bundle) readApplication(body tree, diags *diag.List) *application {
+func (b *bundle) readApplication(body yamlnode.Tree, diags *diag.List) *application {
 	app := &application{
-		name: body.name(), body: body, units: cmp.Or(count(body, "num_units"), count(body, "scale")),
-		system: readSystem(body, "base", diags), constraints: parseConstraints(body.get("constraints"), diags),
+		name: body.Name(), body: body, units: cmp.Or(count(body, "num_units"), count(body, "scale")),
+		system: readSystem(body, "base", diags), constraints: parseConstraints(body.Get("constraints"), diags),
 	}
 	if app.system == (system{}) {
-		app.system.series = parseCharm(body.get("charm").text()).series
+		app.system.series = parseCharm(body.Get("charm").Text()).series
 	}
 	if app.units < 0 {
 		diags.Errorf(app.countAt(), "bad-value", "%s cannot have %d units", app.name, app.units)
-		app.units = len(body.get("to").items())
+		app.units = len(body.Get("to").Items())
 	}
 	var spaces []string
-	for _, binding := range body.get("bindings").entries() {
-		if space := binding.text(); space != "" {
+	for _, binding := range body.Get("bindings").Entries() {
+		if space := binding.Text(); space != "" {
 			spaces = append(spaces, space)
 		}
 	}
@@ -188,10 +189,10 @@ func (b *bundle) readApplication(body tree, diags *diag.List) *application {
 	return app
 }
 
-func (a *application) at() model.Position { return a.body.key.Pos() }
+func (a *application) at() model.Position { return a.body.KeyPos() }
 
 func (a *application) countAt() model.Position {
-	return cmp.Or(a.body.get("num_units").at(), a.body.get("scale").at(), a.at())
+	return cmp.Or(a.body.Get("num_units").At(), a.body.Get("scale").At(), a.at())
 }
 
 // reviewIdleApplications warns of an application that can never have a unit. One
@@ -202,13 +203,13 @@ func (b *bundle) reviewIdleApplications(diags *diag.List) {
 		related[r.ends[0].app], related[r.ends[1].app] = true, true
 	}
 	for _, app := range b.apps {
-		counted := app.body.get("num_units").exists() || app.body.get("scale").exists()
+		counted := app.body.Get("num_units").Exists() || app.body.Get("scale").Exists()
 		subordinate := isSubordinate(app.body)
 		app.subordinate = subordinate || !counted && related[app.name]
 		switch {
-		case app.staged || app.body.get("charm").text() == "":
+		case app.staged || app.body.Get("charm").Text() == "":
 		case subordinate && app.units > 0 && !b.kubernetes:
-			diags.Warnf(app.countAt(), "subordinate", "%s is normally a subordinate charm, which Juju allows no units of its own", app.body.get("charm").text())
+			diags.Warnf(app.countAt(), "subordinate", "%s is normally a subordinate charm, which Juju allows no units of its own", app.body.Get("charm").Text())
 		case !subordinate && !counted && !related[app.name]:
 			diags.Warnf(app.at(), "no-units", "%s has no num_units and no relation, so Juju gives it no units", app.name)
 		}
@@ -217,26 +218,26 @@ func (b *bundle) reviewIdleApplications(diags *diag.List) {
 
 // readNodeSelector reads the placement of a Kubernetes application.
 func readNodeSelector(app *application, diags *diag.List) []model.Term {
-	field, to := app.body.get("placement"), toItems(app.body)
+	field, to := app.body.Get("placement"), toItems(app.body)
 	switch {
 	case len(to) > 1:
-		diags.Errorf(to[1].at(), "bad-placement", "in a Kubernetes bundle `to` holds one node selector, not %d", len(to))
+		diags.Errorf(to[1].At(), "bad-placement", "in a Kubernetes bundle `to` holds one node selector, not %d", len(to))
 		return nil
-	case len(to) == 1 && field.text() != "":
-		diags.Errorf(field.at(), "bad-placement", "%s has both placement and `to`; keep one", app.name)
+	case len(to) == 1 && field.Text() != "":
+		diags.Errorf(field.At(), "bad-placement", "%s has both placement and `to`; keep one", app.name)
 		return nil
 	case len(to) == 1:
 		field = to[0]
-	case field.text() == "":
+	case field.Text() == "":
 		return nil
 	}
 	var terms []model.Term
 	seen := map[string]bool{}
-	for pair := range strings.SplitSeq(field.text(), ",") {
+	for pair := range strings.SplitSeq(field.Text(), ",") {
 		key, value, _ := strings.Cut(pair, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 		if key == "" || value == "" || seen[key] {
-			diags.Errorf(field.at(), "bad-placement", "a node selector is key=value pairs with commas between, each key once, not %q", field.text())
+			diags.Errorf(field.At(), "bad-placement", "a node selector is key=value pairs with commas between, each key once, not %q", field.Text())
 			return nil
 		}
 		seen[key] = true

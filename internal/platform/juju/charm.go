@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
 // charm is what a charm's URL or path tells. berth never rejects one.
@@ -51,8 +52,8 @@ var subordinateCharms = []string{
 	"sysconfig", "telegraf", "ubuntu-advantage",
 }
 
-func isSubordinate(app tree) bool {
-	return slices.Contains(subordinateCharms, parseCharm(app.get("charm").text()).name)
+func isSubordinate(app yamlnode.Tree) bool {
+	return slices.Contains(subordinateCharms, parseCharm(app.Get("charm").Text()).name)
 }
 
 // system is an operating system, as a series or a base or both. The zero value is none.
@@ -68,15 +69,15 @@ var (
 	validBase   = regexp.MustCompile(`^(?i:ubuntu|centos|windows|osx|opensuse|genericlinux)@[^@/\s]+(/(stable|candidate|beta|edge)(/[^@/\s]+)?)?$`)
 )
 
-func readSystem(owner tree, baseKey string, diags *diag.List) system {
-	series, base := owner.get("series"), owner.get(baseKey)
-	if series.text() != "" && !validSeries.MatchString(series.text()) {
-		diags.Errorf(series.at(), "bad-value", "a series is a lower-case name such as jammy, not %q", series.text())
+func readSystem(owner yamlnode.Tree, baseKey string, diags *diag.List) system {
+	series, base := owner.Get("series"), owner.Get(baseKey)
+	if series.Text() != "" && !validSeries.MatchString(series.Text()) {
+		diags.Errorf(series.At(), "bad-value", "a series is a lower-case name such as jammy, not %q", series.Text())
 	}
-	if base.text() != "" && !validBase.MatchString(base.text()) {
-		diags.Errorf(base.at(), "bad-value", "a base is a system and its version, such as ubuntu@22.04, not %q", base.text())
+	if base.Text() != "" && !validBase.MatchString(base.Text()) {
+		diags.Errorf(base.At(), "bad-value", "a base is a system and its version, such as ubuntu@22.04, not %q", base.Text())
 	}
-	return system{series.text(), base.text()}
+	return system{series.Text(), base.Text()}
 }
 
 // asBase is the system's base without a risk, or "" for a series that berth does not know.

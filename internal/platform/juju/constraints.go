@@ -12,6 +12,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -40,10 +41,10 @@ var (
 )
 
 // parseConstraints reads a `constraints` entry, leaving out those that Juju rejects.
-func parseConstraints(field tree, diags *diag.List) constraints {
+func parseConstraints(field yamlnode.Tree, diags *diag.List) constraints {
 	const escapedSpace = "\x00"
 	var parsed constraints
-	for word := range strings.SplitSeq(strings.ReplaceAll(strings.TrimSpace(field.text()), `\ `, escapedSpace), " ") {
+	for word := range strings.SplitSeq(strings.ReplaceAll(strings.TrimSpace(field.Text()), `\ `, escapedSpace), " ") {
 		word = strings.ReplaceAll(word, escapedSpace, " ")
 		spelt, value, paired := strings.Cut(word, "=")
 		c := constraint{key: spelt, spelt: spelt, value: value}
@@ -53,18 +54,18 @@ func parseConstraints(field tree, diags *diag.List) constraints {
 		switch {
 		case word == "":
 		case strings.ContainsFunc(word, func(char rune) bool { return char != ' ' && unicode.IsSpace(char) }):
-			diags.Errorf(field.at(), "bad-constraint", "%q has a tab, a line break or a no-break space; Juju divides constraints only at plain spaces", word)
+			diags.Errorf(field.At(), "bad-constraint", "%q has a tab, a line break or a no-break space; Juju divides constraints only at plain spaces", word)
 		case !paired:
-			diags.Errorf(field.at(), "bad-constraint", "the constraint %q must be key=value, with no spaces", word)
+			diags.Errorf(field.At(), "bad-constraint", "the constraint %q must be key=value, with no spaces", word)
 		case !slices.Contains(constraintKeys, c.key):
-			diags.Errorf(field.at(), "bad-constraint", "Juju has no constraint %q%s", spelt, constraintHint(spelt, diags))
+			diags.Errorf(field.At(), "bad-constraint", "Juju has no constraint %q%s", spelt, constraintHint(spelt, diags))
 		case parsed.index(c.key) >= 0:
-			diags.Errorf(field.at(), "bad-constraint", "the constraint %s is given twice", c.key)
+			diags.Errorf(field.At(), "bad-constraint", "the constraint %s is given twice", c.key)
 		default:
 			if err := c.parseValue(); errors.Is(err, errTooLarge) {
-				diags.Errorf(field.at(), limit.Code, "%s %v", word, err)
+				diags.Errorf(field.At(), limit.Code, "%s %v", word, err)
 			} else if err != nil {
-				diags.Errorf(field.at(), "bad-constraint", "in %q, %s %v", word, spelt, err)
+				diags.Errorf(field.At(), "bad-constraint", "in %q, %s %v", word, spelt, err)
 			} else {
 				parsed = append(parsed, c)
 			}

@@ -15,15 +15,15 @@ import (
 var (
 	includeKeys = []string{"include-config", "include-configs"}
 
-	oneOrMoreShape = &shape{want: "text or a list", each: textShape, fits: func(n yamlnode.Node) bool { return !n.IsMap() }}
-	serviceShape   = applicationShape.extended(map[string]*shape{
+	oneOrMoreShape = &yamlnode.Shape{Want: "text or a list", Each: textShape, Fits: func(n yamlnode.Tree) bool { return !n.IsMap() }}
+	serviceShape   = applicationShape.Extended(yamlnode.Fields{
 		"branch": textShape, "build": textShape, "charm_url": textShape,
 		"force-machine": oneOrMoreShape, "to": oneOrMoreShape, "constraints": oneOrMoreShape,
-		"num_units": {want: numberShape.want, fits: numberShape.fits},
+		"num_units": {Want: numberShape.Want, Fits: numberShape.Fits}, // juju-deployer takes it in quotes too
 	})
-	deploymentShape = record(map[string]*shape{
-		"services": mapOf(serviceShape), "machines": machinesShape, "series": textShape, "inherits": oneOrMoreShape,
-		"relations": nil, "overrides": mapOf(nil), "description": nil, "tags": nil,
+	deploymentShape = yamlnode.Record(yamlnode.Fields{
+		"services": yamlnode.MapOf(serviceShape), "machines": machinesShape, "series": textShape, "inherits": oneOrMoreShape,
+		"relations": nil, "overrides": yamlnode.MapOf(nil), "description": nil, "tags": nil,
 	})
 )
 
@@ -42,12 +42,12 @@ type deployments struct {
 	in       *platform.Input
 	opened   map[string]bool
 	names    []string
-	written  map[string]tree
-	resolved map[string]tree // absent until its parents are resolved too
+	written  map[string]yamlnode.Tree
+	resolved map[string]yamlnode.Tree // absent until its parents are resolved too
 }
 
 func readDeployer(in *platform.Input, live *liveModel) *bundle {
-	d := deployments{in: in, opened: map[string]bool{}, written: map[string]tree{}, resolved: map[string]tree{}}
+	d := deployments{in: in, opened: map[string]bool{}, written: map[string]yamlnode.Tree{}, resolved: map[string]yamlnode.Tree{}}
 	for _, source := range in.Sources {
 		d.load(source)
 	}
@@ -65,8 +65,8 @@ func (d *deployments) load(source *platform.Source) {
 		d.in.Diags.Add(*source.Syntax)
 		return
 	}
-	root := tree{node: source.Root()}
-	if !isDeployer(root.node) {
+	root := yamlnode.Tree{Node: source.Root()}
+	if !isDeployer(root.Node) {
 		d.in.Diags.Errorf(model.Position{File: source.Name}, "usage", "a juju-deployer file takes no overlay, and this has no named deployment")
 		return
 	}
@@ -74,20 +74,20 @@ func (d *deployments) load(source *platform.Source) {
 		d.in.Diags.Errorf(source.Docs[1].Pos(), "syntax", "a juju-deployer file has only one document")
 	}
 	for _, key := range includeKeys {
-		for _, include := range oneOrMore(root.get(key)) {
+		for _, include := range oneOrMore(root.Get(key)) {
 			d.include(source, include)
 		}
 	}
-	for _, deployment := range root.without(includeKeys...).entries() {
-		if !d.written[deployment.name()].exists() {
-			d.names = append(d.names, deployment.name())
+	for _, deployment := range root.Without(includeKeys...).Entries() {
+		if !d.written[deployment.Name()].Exists() {
+			d.names = append(d.names, deployment.Name())
 		}
-		d.written[deployment.name()] = deployment
+		d.written[deployment.Name()] = deployment
 	}
 }
 
-func (d *deployments) include(from *platform.Source, include tree) {
-	name := include.text()
+func (d *deployments) include(from *platform.Source, include yamlnode.Tree) {
+	name := include.Text()
 	if !path.IsAbs(name) {
 		name = path.Join(path.Dir(from.Name), name)
 	}
@@ -95,18 +95,18 @@ func (d *deployments) include(from *platform.Source, include tree) {
 		return
 	}
 	if source, err := d.in.Open(name); err != nil {
-		d.in.Diags.Errorf(include.at(), "missing-file", "cannot include %q: %v", include.text(), err)
+		d.in.Diags.Errorf(include.At(), "missing-file", "cannot include %q: %v", include.Text(), err)
 	} else {
 		d.opened[name] = true
 		d.load(source)
 	}
 }
 
-func oneOrMore(field tree) []tree {
-	if field.text() != "" {
-		return []tree{{node: field.node}}
+func oneOrMore(field yamlnode.Tree) []yamlnode.Tree {
+	if field.Text() != "" {
+		return []yamlnode.Tree{{Node: field.Node}}
 	}
-	return field.items()
+	return field.Items()
 }
 
 func (d *deployments) choose() (name string, ok bool) {
@@ -119,7 +119,7 @@ func (d *deployments) choose() (name string, ok bool) {
 		return d.names[0], true
 	case name == "":
 		d.in.Diags.Errorf(at, "usage", "choose a deployment with --deployment; there are %s", phrase.List(d.names, listed))
-	case !d.written[name].exists():
+	case !d.written[name].Exists():
 		d.in.Diags.Errorf(at, "unknown-name", "there is no deployment %q%s", name,
 			cmp.Or(d.in.Diags.Hint(name, d.names), ", only "+phrase.List(d.names, listed)))
 	default:
@@ -129,40 +129,40 @@ func (d *deployments) choose() (name string, ok bool) {
 }
 
 // resolve gives a deployment with what it inherits: its own values win, then its earlier parents'.
-func (d *deployments) resolve(name string, depth int) tree {
+func (d *deployments) resolve(name string, depth int) yamlnode.Tree {
 	own, diags := d.written[name], d.in.Diags
-	d.resolved[name] = tree{}
-	for _, wrong := range deploymentShape.check(own.node, name, diags) {
-		diags.Errorf(wrong.node.Pos(), "wrong-type", "%s", wrong.text)
+	d.resolved[name] = yamlnode.Tree{}
+	for _, wrong := range checkShape(deploymentShape, own.Node, name, diags) {
+		diags.Errorf(wrong.Value.Pos(), "wrong-type", "%s", wrong)
 	}
-	var inherited tree
-	for _, parent := range slices.Backward(oneOrMore(own.get("inherits"))) {
-		resolved, begun := d.resolved[parent.text()]
+	var inherited yamlnode.Tree
+	for _, parent := range slices.Backward(oneOrMore(own.Get("inherits"))) {
+		resolved, begun := d.resolved[parent.Text()]
 		switch {
-		case !d.written[parent.text()].exists():
-			diags.Errorf(parent.at(), "unknown-name", "there is no deployment %q to inherit%s", parent.text(), diags.Hint(parent.text(), d.names))
+		case !d.written[parent.Text()].Exists():
+			diags.Errorf(parent.At(), "unknown-name", "there is no deployment %q to inherit%s", parent.Text(), diags.Hint(parent.Text(), d.names))
 		case depth >= limit.Nesting:
-			diags.Errorf(parent.at(), limit.Code, "deployments inherit more than %d levels deep", limit.Nesting)
+			diags.Errorf(parent.At(), limit.Code, "deployments inherit more than %d levels deep", limit.Nesting)
 		case !begun:
-			inherited = inherit(inherited, d.resolve(parent.text(), depth+1))
-		case !resolved.exists():
-			diags.Errorf(parent.at(), "cycle", "%s inherits from itself", parent.text())
+			inherited = inherit(inherited, d.resolve(parent.Text(), depth+1))
+		case !resolved.Exists():
+			diags.Errorf(parent.At(), "cycle", "%s inherits from itself", parent.Text())
 		default:
 			inherited = inherit(inherited, resolved)
 		}
 	}
-	d.resolved[name] = inherit(inherited, own.with(pairedRelations(own.field("relations"), diags)))
+	d.resolved[name] = inherit(inherited, own.With(pairedRelations(own.Field("relations"), diags)))
 	return d.resolved[name]
 }
 
 // inherit merges maps at every depth, adds up relations, and replaces anything else.
-func inherit(parent, child tree) tree {
+func inherit(parent, child yamlnode.Tree) yamlnode.Tree {
 	switch {
-	case parent.node.IsMap() && child.node.IsMap():
-		parent.key = child.key
-		return parent.merge(child.entries(), inherit)
-	case child.name() == "relations" && parent.node.IsList():
-		return parent.withItems(distinctRelations(slices.Concat(parent.items(), child.items())))
+	case parent.IsMap() && child.IsMap():
+		parent.Key = child.Key
+		return parent.Merge(child.Entries(), inherit)
+	case child.Name() == "relations" && parent.IsList():
+		return parent.WithItems(distinctRelations(slices.Concat(parent.Items(), child.Items())))
 	}
 	return child
 }

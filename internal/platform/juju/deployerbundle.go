@@ -10,75 +10,75 @@ import (
 )
 
 // asBundle spells a juju-deployer deployment as a bundle, all but its `to` items.
-func asBundle(deployment tree, diags *diag.List) tree {
-	whole := renameServices(deployment, diags).without("inherits")
-	var apps []tree
-	for _, service := range whole.get("applications").entries() {
+func asBundle(deployment yamlnode.Tree, diags *diag.List) yamlnode.Tree {
+	whole := renameServices(deployment, diags).Without("inherits")
+	var apps []yamlnode.Tree
+	for _, service := range whole.Get("applications").Entries() {
 		apps = append(apps, asApplication(service))
 	}
-	relations := whole.get("relations")
-	return whole.with(whole.field("applications").withEntries(apps), relations.withItems(distinctRelations(relations.items())))
+	relations := whole.Get("relations")
+	return whole.With(whole.Field("applications").WithEntries(apps), relations.WithItems(distinctRelations(relations.Items())))
 }
 
-func asApplication(service tree) tree {
+func asApplication(service yamlnode.Tree) yamlnode.Tree {
 	// A service with only a branch is a local charm, which takes the service's name.
-	if charm := service.field("charm"); charm.text() == "" {
-		charm.node = service.key.WithText(cmp.Or(service.get("charm_url").text(), service.name()))
-		service = service.with(charm)
+	if charm := service.Field("charm"); charm.Text() == "" {
+		charm.Node = service.Key.WithText(cmp.Or(service.Get("charm_url").Text(), service.Name()))
+		service = service.With(charm)
 	}
 	if isSubordinate(service) {
-		service = service.without("num_units")
-	} else if service.get("num_units").node.IsNull() {
-		service = service.with(leaf("num_units", yamlnode.Int(1)))
+		service = service.Without("num_units")
+	} else if service.Get("num_units").IsNull() {
+		service = service.With(yamlnode.NewEntry("num_units", yamlnode.Int(1)))
 	}
-	if forced := service.get("force-machine"); service.get("to").node.IsNull() && forced.exists() {
-		forced.key = forced.key.WithText("to")
-		service = service.with(forced)
+	if forced := service.Get("force-machine"); service.Get("to").IsNull() && forced.Exists() {
+		forced.Key = forced.Key.WithText("to")
+		service = service.With(forced)
 	}
-	if field := service.get("constraints"); field.node.IsList() || strings.Contains(field.text(), "  ") {
+	if field := service.Get("constraints"); field.IsList() || strings.Contains(field.Text(), "  ") {
 		var words []string
 		for _, item := range oneOrMore(field) {
-			words = append(words, strings.Fields(item.text())...)
+			words = append(words, strings.Fields(item.Text())...)
 		}
-		service = service.with(tree{key: field.key, node: field.node.WithText(strings.Join(words, " "))})
+		service = service.With(yamlnode.Tree{Key: field.Key, Node: field.Node.WithText(strings.Join(words, " "))})
 	}
-	return service.without("force-machine", "charm_url")
+	return service.Without("force-machine", "charm_url")
 }
 
 // pairedRelations spells juju-deployer's forms, [A, [B, C]] and A: {consumes: [B, C]}, as pairs.
-func pairedRelations(relations tree, diags *diag.List) tree {
-	if relations.node.IsScalar() {
-		diags.Errorf(relations.at(), "wrong-type", "relations must be a list, not %s", relations.node.Describe())
+func pairedRelations(relations yamlnode.Tree, diags *diag.List) yamlnode.Tree {
+	if relations.IsScalar() {
+		diags.Errorf(relations.At(), "wrong-type", "relations must be a list, not %s", relations.Node.Describe())
 	}
-	var pairs []tree
-	fan := func(one tree, others []tree) {
+	var pairs []yamlnode.Tree
+	fan := func(one yamlnode.Tree, others []yamlnode.Tree) {
 		for _, other := range others {
-			pairs = append(pairs, tree{node: yamlnode.NewList().Flow()}.withItems([]tree{one, other}))
+			pairs = append(pairs, yamlnode.Tree{Node: yamlnode.NewList().Flow()}.WithItems([]yamlnode.Tree{one, other}))
 		}
 	}
-	for _, consumer := range relations.entries() {
-		fan(tree{node: consumer.key}, oneOrMore(consumer.get("consumes")))
+	for _, consumer := range relations.Entries() {
+		fan(yamlnode.Tree{Node: consumer.Key}, oneOrMore(consumer.Get("consumes")))
 	}
-	for _, item := range relations.items() {
-		switch ends := item.items(); {
-		case len(ends) == 2 && ends[1].node.IsList():
-			fan(ends[0], ends[1].items())
-		case item.node.IsList():
+	for _, item := range relations.Items() {
+		switch ends := item.Items(); {
+		case len(ends) == 2 && ends[1].IsList():
+			fan(ends[0], ends[1].Items())
+		case item.IsList():
 			pairs = append(pairs, item)
 		default:
-			diags.Errorf(item.at(), "wrong-type", "a relation must be a list, not %s", item.node.Describe())
+			diags.Errorf(item.At(), "wrong-type", "a relation must be a list, not %s", item.Node.Describe())
 		}
 	}
-	return relations.withItems(pairs)
+	return relations.WithItems(pairs)
 }
 
 // distinctRelations drops repeats, which juju-deployer allows and Juju does not.
-func distinctRelations(relations []tree) []tree {
+func distinctRelations(relations []yamlnode.Tree) []yamlnode.Tree {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(relations), func(relation tree) bool {
+	return slices.DeleteFunc(slices.Clone(relations), func(relation yamlnode.Tree) bool {
 		var ends []string
-		for _, end := range relation.items() {
-			ends = append(ends, end.text())
+		for _, end := range relation.Items() {
+			ends = append(ends, end.Text())
 		}
 		slices.Sort(ends)
 		key := strings.Join(ends, " ")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -16,11 +17,11 @@ func FuzzConstraints(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var diags diag.List
-		parsed := parseConstraints(textLeaf("constraints", text), &diags)
+		parsed := parseConstraints(yamlnode.TextEntry("constraints", text), &diags)
 		if diags.HasErrors() {
 			return
 		}
-		if again := parseConstraints(textLeaf("constraints", parsed.String()), &diags); !slices.Equal(again, parsed) {
+		if again := parseConstraints(yamlnode.TextEntry("constraints", parsed.String()), &diags); !slices.Equal(again, parsed) {
 			t.Fatalf("%q was written as %q and read as %q", text, parsed, again)
 		}
 		for _, c := range parsed {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -56,7 +57,7 @@ func parseItem(text string, dialect dialect) (item model.Placement, ok bool) {
 }
 
 // toItems gives an application's `to` list, taking a scalar for a list of one.
-func toItems(app tree) []tree { return oneOrMore(app.get("to")) }
+func toItems(app yamlnode.Tree) []yamlnode.Tree { return oneOrMore(app.Get("to")) }
 
 func newMachine(at model.Position) model.Placement {
 	return model.Placement{Kind: model.Anywhere, NewMachine: true, Text: "new", At: at}
@@ -68,18 +69,18 @@ func targetsUnit(item model.Placement) bool {
 
 // readItems checks a `to` list. A faulty item becomes a new machine, so that it is reported once.
 func (b *bundle) readItems(app *application, diags *diag.List) {
-	if placement := app.body.get("placement"); placement.text() != "" {
-		diags.Errorf(placement.at(), "bad-placement", "placement is for Kubernetes bundles; use `to`")
+	if placement := app.body.Get("placement"); placement.Text() != "" {
+		diags.Errorf(placement.At(), "bad-placement", "placement is for Kubernetes bundles; use `to`")
 	}
 	warned := false
 	for _, written := range toItems(app.body) {
-		item, ok := parseItem(written.text(), b.dialect)
-		item.At = written.at()
+		item, ok := parseItem(written.Text(), b.dialect)
+		item.At = written.At()
 		if item.Kind == model.InTurn && item.Target == "any" && item.Container != "" && b.appByName["any"] == nil {
 			item.Kind, item.Target = model.Anywhere, ""
 		}
-		if !ok && (written.node.IsScalar() || written.node.IsNull()) {
-			diags.Errorf(item.At, "bad-placement", "%s is not a placement; %s", written.node.Describe(), placementHint(item.Text, diags))
+		if !ok && (written.IsScalar() || written.IsNull()) {
+			diags.Errorf(item.At, "bad-placement", "%s is not a placement; %s", written.Node.Describe(), placementHint(item.Text, diags))
 		}
 		if !ok || !b.resolve(item, diags) {
 			item = newMachine(item.At)
@@ -91,8 +92,8 @@ func (b *bundle) readItems(app *application, diags *diag.List) {
 	}
 	b.checkLength(app, diags)
 	created := slices.ContainsFunc(app.items, func(item model.Placement) bool { return item.Container != "" || item.Text == "new" })
-	if field := app.body.get("constraints"); created && app.bound.value != "" && strings.Contains(strings.TrimSpace(field.text()), "  ") {
-		diags.Errorf(field.at(), "bad-constraint", "Juju cannot add %s's bindings to constraints that have two spaces in a row", app.name)
+	if field := app.body.Get("constraints"); created && app.bound.value != "" && strings.Contains(strings.TrimSpace(field.Text()), "  ") {
+		diags.Errorf(field.At(), "bad-constraint", "Juju cannot add %s's bindings to constraints that have two spaces in a row", app.name)
 	}
 }
 
@@ -122,8 +123,8 @@ func (b *bundle) checkLength(app *application, diags *diag.List) {
 // miscounted reports whether the number of units is a mistake, which has its own message.
 func (a *application) miscounted() bool {
 	return slices.ContainsFunc([]string{"num_units", "scale"}, func(key string) bool {
-		counted := a.body.get(key).node
-		return !counted.IsNull() && !numberShape.fits(counted) || count(a.body, key) < 0
+		counted := a.body.Get(key)
+		return !counted.IsNull() && !numberShape.Fits(counted) || count(a.body, key) < 0
 	})
 }
 

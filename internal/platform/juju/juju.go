@@ -65,8 +65,8 @@ func readBundle(in *platform.Input, live *liveModel) *bundle {
 		whole = applyOverlay(whole, overlay, in.Diags)
 	}
 	merged := mergedFiles{tree: whole, live: live}
-	if machines := whole.get("machines"); machines.node != base.get("machines").node {
-		merged.machinesReplacedAt = machines.at()
+	if machines := whole.Get("machines"); machines.Node != base.Get("machines").Node {
+		merged.machinesReplacedAt = machines.At()
 	}
 	b := newBundle(merged, in.Diags)
 	if len(documents) > 1 && !in.Diags.HasErrors() {

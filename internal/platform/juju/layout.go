@@ -54,7 +54,7 @@ type placedUnit struct {
 func (b *bundle) writer(write func(*layout) platform.File) platform.Writer {
 	return func(problem *model.Problem, plan *model.Plan, diags *diag.List) []platform.File {
 		if b.kubernetes {
-			diags.Errorf(b.tree.get("bundle").at(), "kubernetes", "a Kubernetes bundle has no machines to pin; deploy it as it is")
+			diags.Errorf(b.tree.Get("bundle").At(), "kubernetes", "a Kubernetes bundle has no machines to pin; deploy it as it is")
 			return nil
 		}
 		return []platform.File{write(newLayout(b, problem, plan, diags))}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -11,7 +12,7 @@ import (
 type liveModel struct {
 	name, version string
 	consumed      map[string]bool // the names of other models' offers
-	apps          []tree
+	apps          []yamlnode.Tree
 	units         map[string][]*model.Unit // of each application, in key order; a subordinate has an empty entry
 	byName        map[string]*model.Unit
 	// related holds each end of a relation, with and without its endpoint, and the application at the other.
@@ -24,7 +25,7 @@ func readLiveModel(in *platform.Input) *liveModel {
 	}
 	root := in.Running.Root()
 	live := &liveModel{
-		name: cmp.Or(root.Get("model", "name").Text(), root.Get("environment").Text()), apps: tree{node: statusApplications(root)}.entries(),
+		name: cmp.Or(root.Get("model", "name").Text(), root.Get("environment").Text()), apps: yamlnode.Tree{Node: statusApplications(root)}.Entries(),
 		units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{}, related: map[[2]string]bool{},
 	}
 	live.version, live.consumed = root.Get("model", "version").Text(), map[string]bool{}
@@ -32,12 +33,12 @@ func readLiveModel(in *platform.Input) *liveModel {
 		live.consumed[offer.Name()] = true
 	}
 	for _, app := range live.apps {
-		live.units[app.name()] = nil
-		for _, endpoint := range app.get("relations").entries() {
-			for _, item := range endpoint.items() {
-				other := cmp.Or(item.text(), item.get("related-application").text())
-				live.related[[2]string{app.name(), other}] = true
-				live.related[[2]string{app.name() + ":" + endpoint.name(), other}] = true
+		live.units[app.Name()] = nil
+		for _, endpoint := range app.Get("relations").Entries() {
+			for _, item := range endpoint.Items() {
+				other := cmp.Or(item.Text(), item.Get("related-application").Text())
+				live.related[[2]string{app.Name(), other}] = true
+				live.related[[2]string{app.Name() + ":" + endpoint.Name(), other}] = true
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 	f := newFilters(hosts, diags)
 	problem := model.Problem{
 		NumberMachines: !b.kubernetes, PreferTaken: !b.kubernetes, ToDefinesUnits: !b.kubernetes,
-		MachinesAt: cmp.Or(b.tree.get("machines").at(), b.tree.get("applications").at()),
+		MachinesAt: cmp.Or(b.tree.Get("machines").At(), b.tree.Get("applications").At()),
 	}
 	for _, m := range b.machines {
 		if m.used {
@@ -34,13 +34,13 @@ func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 		}
 	}
 	if b.kubernetes && len(hosts) > 0 {
-		diags.Warnf(b.tree.get("bundle").at(), "kubernetes", "Kubernetes places these pods itself; berth's plan follows their node selectors and not their constraints")
+		diags.Warnf(b.tree.Get("bundle").At(), "kubernetes", "Kubernetes places these pods itself; berth's plan follows their node selectors and not their constraints")
 	}
 	return problem
 }
 
 func lowerMachine(m *machine, f *filters) model.Machine {
-	lowered := model.Machine{ID: m.id, At: m.body.key.Pos()}
+	lowered := model.Machine{ID: m.id, At: m.body.KeyPos()}
 	add := func(id string, c constraint, at model.Position) {
 		if rule, ok := f.rule("machine "+m.id, c, at); ok {
 			rule.ID = "machine:" + m.id + ":" + id
@@ -48,17 +48,17 @@ func lowerMachine(m *machine, f *filters) model.Machine {
 		}
 	}
 	for _, c := range m.constraints {
-		add(c.key, c, m.body.get("constraints").at())
+		add(c.key, c, m.body.Get("constraints").At())
 	}
-	zone := m.body.get("zone")
-	add("zone", listConstraint("zones", zone.text()), zone.at())
+	zone := m.body.Get("zone")
+	add("zone", listConstraint("zones", zone.Text()), zone.At())
 	return lowered
 }
 
 func lowerApplication(app *application, f *filters) model.Application {
 	lowered := model.Application{
 		Name: app.name, Staged: app.staged, To: slices.Clone(app.to),
-		At: app.at(), NeedsAt: app.body.get("constraints").at(), ToAt: cmp.Or(app.body.get("to").at(), app.at()),
+		At: app.at(), NeedsAt: app.body.Get("constraints").At(), ToAt: cmp.Or(app.body.Get("to").At(), app.at()),
 	}
 	if !app.staged {
 		lowered.Units = app.units
@@ -110,12 +110,12 @@ func hostRules(app *application, f *filters) []model.Rule {
 		if units == nil {
 			continue
 		}
-		if rule, ok := f.rule(app.name, c, app.body.get("constraints").at()); ok {
+		if rule, ok := f.rule(app.name, c, app.body.Get("constraints").At()); ok {
 			rule.ID, rule.Units = "constraint:"+app.name+":"+c.key, units
 			rules = append(rules, rule)
 		}
 	}
-	if rule, ok := f.rule(app.name, app.bound, app.body.get("bindings").at()); ok {
+	if rule, ok := f.rule(app.name, app.bound, app.body.Get("bindings").At()); ok {
 		rule.ID, rule.Units = "bindings:"+app.name, app.all()
 		rule.Text = fmt.Sprintf("%s's bindings need a host in the spaces %s", app.name, strings.Join(app.bound.list(), ", "))
 		rules = append(rules, rule)
@@ -136,7 +136,7 @@ func preferences(app *application) []model.Rule {
 	if free != nil {
 		rules = append(rules, model.Rule{
 			ID: "apart:" + app.name, Kind: model.Apart, Units: free, Scope: "host", Limit: 1, Weight: 1,
-			Text: app.name + "'s containers should be on different hosts", At: app.body.get("to").at(),
+			Text: app.name + "'s containers should be on different hosts", At: app.body.Get("to").At(),
 		})
 	}
 	return rules
@@ -149,6 +149,6 @@ func podRules(app *application) []model.Rule {
 	return []model.Rule{{
 		ID: "placement:" + app.name, Kind: model.OnHosts, Units: app.all(), Hosts: model.Selector{app.selector}, Scope: "host",
 		Text: app.name + " must run on a node with " + phrase.Selector(model.Selector{app.selector}),
-		At:   cmp.Or(app.body.get("placement").at(), app.body.get("to").at()),
+		At:   cmp.Or(app.body.Get("placement").At(), app.body.Get("to").At()),
 	}}
 }

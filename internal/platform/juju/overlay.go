@@ -12,143 +12,143 @@ import (
 var overlayOnly = []string{"offers", "exposed-endpoints"}
 
 // readBase checks the first document, and gives it with `services` renamed.
-func readBase(document yamlnode.Node, diags *diag.List) tree {
-	for _, wrong := range bundleShape.check(document, "the bundle", diags) {
-		if wrong.shape == toShape && wrong.node.IsScalar() {
-			diags.Warnf(wrong.node.Pos(), "scalar-to", "Juju reads no bundle whose `to` is not a list; berth reads this as [%s]", wrong.node.Text())
+func readBase(document yamlnode.Node, diags *diag.List) yamlnode.Tree {
+	for _, wrong := range checkShape(bundleShape, document, "the bundle", diags) {
+		if wrong.Shape == toShape && wrong.Value.IsScalar() {
+			diags.Warnf(wrong.Value.Pos(), "scalar-to", "Juju reads no bundle whose `to` is not a list; berth reads this as [%s]", wrong.Value.Text())
 		} else {
-			diags.Errorf(wrong.node.Pos(), "wrong-type", "%s", wrong.text)
+			diags.Errorf(wrong.Value.Pos(), "wrong-type", "%s", wrong)
 		}
 	}
-	base := renameServices(tree{node: document}, diags)
+	base := renameServices(yamlnode.Tree{Node: document}, diags)
 	checkCounts(base, diags)
-	for _, app := range base.get("applications").entries() {
+	for _, app := range base.Get("applications").Entries() {
 		for _, key := range overlayOnly {
-			if field := app.get(key); len(field.entries()) > 0 {
-				diags.Errorf(field.at(), "overlay-only", "Juju accepts %s only in an overlay; move it below a `---` line", key)
+			if field := app.Get(key); len(field.Entries()) > 0 {
+				diags.Errorf(field.At(), "overlay-only", "Juju accepts %s only in an overlay; move it below a `---` line", key)
 			}
 		}
 	}
-	for _, owner := range slices.Concat(base.get("applications").entries(), base.get("machines").entries()) {
+	for _, owner := range slices.Concat(base.Get("applications").Entries(), base.Get("machines").Entries()) {
 		if hasImage(owner) {
-			diags.Errorf(owner.get("constraints").at(), "overlay-only", "Juju accepts image-id only in an overlay; move these constraints below a `---` line")
+			diags.Errorf(owner.Get("constraints").At(), "overlay-only", "Juju accepts image-id only in an overlay; move these constraints below a `---` line")
 		}
 	}
 	return base
 }
 
-func renameServices(document tree, diags *diag.List) tree {
-	services := document.get("services")
-	if !services.exists() {
+func renameServices(document yamlnode.Tree, diags *diag.List) yamlnode.Tree {
+	services := document.Get("services")
+	if !services.Exists() {
 		return document
 	}
-	if document.get("applications").exists() {
-		diags.Errorf(services.at(), "duplicate-key", "a bundle has either applications or services, not both")
+	if document.Get("applications").Exists() {
+		diags.Errorf(services.At(), "duplicate-key", "a bundle has either applications or services, not both")
 		return document
 	}
-	entries := slices.Clone(document.entries())
-	at := slices.IndexFunc(entries, func(entry tree) bool { return entry.name() == "services" })
-	entries[at].key = services.key.WithText("applications")
-	return document.withEntries(entries)
+	entries := slices.Clone(document.Entries())
+	at := slices.IndexFunc(entries, func(entry yamlnode.Tree) bool { return entry.Name() == "services" })
+	entries[at].Key = services.Key.WithText("applications")
+	return document.WithEntries(entries)
 }
 
-func checkCounts(document tree, diags *diag.List) {
-	for _, app := range document.get("applications").entries() {
+func checkCounts(document yamlnode.Tree, diags *diag.List) {
+	for _, app := range document.Get("applications").Entries() {
 		if count(app, "scale") > 0 && count(app, "num_units") > 0 {
-			diags.Errorf(app.get("scale").at(), "bad-value", "%s has both scale and num_units; keep one", app.name())
+			diags.Errorf(app.Get("scale").At(), "bad-value", "%s has both scale and num_units; keep one", app.Name())
 		}
 	}
 }
 
-func count(app tree, key string) int {
-	value, _ := wholeNumber(app.get(key).node)
+func count(app yamlnode.Tree, key string) int {
+	value, _ := wholeNumber(app.Get(key).Node)
 	return value
 }
 
 // applyOverlay merges a later document into the bundle so far.
-func applyOverlay(whole tree, document yamlnode.Node, diags *diag.List) tree {
-	misfits := bundleShape.check(document, "the overlay", diags)
+func applyOverlay(whole yamlnode.Tree, document yamlnode.Node, diags *diag.List) yamlnode.Tree {
+	misfits := checkShape(bundleShape, document, "the overlay", diags)
 	for _, wrong := range misfits {
-		diags.Warnf(wrong.node.Pos(), "void-overlay", "%s, so Juju ignores this whole overlay, and so does berth", wrong.text)
+		diags.Warnf(wrong.Value.Pos(), "void-overlay", "%s, so Juju ignores this whole overlay, and so does berth", wrong)
 	}
 	if len(misfits) > 0 {
 		return whole
 	}
-	overlay := tree{node: document}
+	overlay := yamlnode.Tree{Node: document}
 	checkCounts(overlay, diags)
-	if services := overlay.get("services"); len(services.entries()) > 0 {
-		diags.Errorf(services.at(), "unknown-key", "an overlay must say applications, not services")
+	if services := overlay.Get("services"); len(services.Entries()) > 0 {
+		diags.Errorf(services.At(), "unknown-key", "an overlay must say applications, not services")
 	}
 	for _, key := range []string{"default-base", "bundle"} {
-		if field := overlay.get(key); field.text() != "" && field.text() != whole.get(key).text() {
-			diags.Warnf(field.at(), "unknown-key", "Juju ignores %s in an overlay", key)
+		if field := overlay.Get(key); field.Text() != "" && field.Text() != whole.Get(key).Text() {
+			diags.Warnf(field.At(), "unknown-key", "Juju ignores %s in an overlay", key)
 		}
 	}
-	whole.node = whole.node.WithComments(document)
+	whole.Node = whole.Node.WithComments(document)
 	removed := map[string]bool{}
 	for _, key := range []string{"applications", "saas"} {
-		if entries := overlay.get(key).entries(); len(entries) > 0 {
-			whole = whole.with(overlaySection(whole.field(key), overlay.get(key), removed))
+		if entries := overlay.Get(key).Entries(); len(entries) > 0 {
+			whole = whole.With(overlaySection(whole.Field(key), overlay.Get(key), removed))
 		}
 	}
-	relations := slices.DeleteFunc(slices.Clone(whole.get("relations").items()), func(relation tree) bool {
-		return slices.ContainsFunc(relation.items(), func(end tree) bool {
-			name, _, _ := strings.Cut(end.text(), ":")
+	relations := slices.DeleteFunc(slices.Clone(whole.Get("relations").Items()), func(relation yamlnode.Tree) bool {
+		return slices.ContainsFunc(relation.Items(), func(end yamlnode.Tree) bool {
+			name, _, _ := strings.Cut(end.Text(), ":")
 			return removed[name]
 		})
 	})
-	if added := overlay.get("relations").items(); len(added) > 0 || whole.get("relations").exists() {
-		whole = whole.with(whole.field("relations").withItems(append(relations, added...)))
+	if added := overlay.Get("relations").Items(); len(added) > 0 || whole.Get("relations").Exists() {
+		whole = whole.With(whole.Field("relations").WithItems(append(relations, added...)))
 	}
-	if series := overlay.get("series"); series.text() != "" {
-		whole = whole.merge([]tree{series}, unlessNull)
+	if series := overlay.Get("series"); series.Text() != "" {
+		whole = whole.Merge([]yamlnode.Tree{series}, unlessNull)
 	}
-	if machines := overlay.get("machines"); machines.node.IsMap() {
-		whole = whole.merge([]tree{machines}, unlessNull)
+	if machines := overlay.Get("machines"); machines.IsMap() {
+		whole = whole.Merge([]yamlnode.Tree{machines}, unlessNull)
 	}
 	return whole
 }
 
 // overlaySection merges applications or saas, and notes the names that a null removes.
-func overlaySection(section, overlay tree, removed map[string]bool) tree {
-	section.key = section.key.WithComments(overlay.key)
-	return section.merge(overlay.entries(), func(old, over tree) tree {
+func overlaySection(section, overlay yamlnode.Tree, removed map[string]bool) yamlnode.Tree {
+	section.Key = section.Key.WithComments(overlay.Key)
+	return section.Merge(overlay.Entries(), func(old, over yamlnode.Tree) yamlnode.Tree {
 		switch {
-		case over.node.IsNull():
-			removed[over.name()] = true
-			return tree{}
-		case !old.exists():
+		case over.IsNull():
+			removed[over.Name()] = true
+			return yamlnode.Tree{}
+		case !old.Exists():
 			return over
 		case count(over, "scale") > 0:
-			old = old.without("num_units")
-		case over.get("num_units").exists():
-			old = old.without("scale")
+			old = old.Without("num_units")
+		case over.Get("num_units").Exists():
+			old = old.Without("scale")
 		default:
-			over = over.without("scale") // Juju does not take a scale of 0 for num_units
+			over = over.Without("scale") // Juju does not take a scale of 0 for num_units
 		}
-		old.key = old.key.WithComments(over.key)
-		return old.merge(over.entries(), overlayField)
+		old.Key = old.Key.WithComments(over.Key)
+		return old.Merge(over.Entries(), overlayField)
 	})
 }
 
 // overlayField merges a map by key and replaces anything else. A null removes.
-func overlayField(old, over tree) tree {
-	if !over.node.IsMap() {
+func overlayField(old, over yamlnode.Tree) yamlnode.Tree {
+	if !over.IsMap() {
 		return unlessNull(old, over)
 	}
-	if !old.exists() {
-		old = over.withEntries(nil)
+	if !old.Exists() {
+		old = over.WithEntries(nil)
 	} else {
-		old.key = old.key.WithComments(over.key)
+		old.Key = old.Key.WithComments(over.Key)
 	}
-	return old.merge(over.entries(), unlessNull)
+	return old.Merge(over.Entries(), unlessNull)
 }
 
 // unlessNull replaces a value, and keeps the comments above it.
-func unlessNull(old, over tree) tree {
-	if over.node.IsNull() {
-		return tree{}
+func unlessNull(old, over yamlnode.Tree) yamlnode.Tree {
+	if over.IsNull() {
+		return yamlnode.Tree{}
 	}
-	over.key = over.key.WithComments(old.key)
+	over.Key = over.Key.WithComments(old.Key)
 	return over
 }

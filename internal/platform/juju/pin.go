@@ -38,37 +38,37 @@ func writeBundle(l *layout) platform.File {
 }
 
 // pinned is the bundle with every machine declared and every unit placed.
-func (l *layout) pinned() tree {
-	var apps []tree
+func (l *layout) pinned() yamlnode.Tree {
+	var apps []yamlnode.Tree
 	for _, app := range l.apps {
 		if !app.staged {
 			apps = append(apps, l.pinApplication(app))
 		}
 	}
-	whole := l.stockBundle().with(l.tree.get("applications").withEntries(apps))
+	whole := l.stockBundle().With(l.tree.Get("applications").WithEntries(apps))
 	if len(l.hostMachines) == 0 {
 		return whole
 	}
-	machines := l.tree.field("machines").withEntries(l.pinMachines())
-	if whole.get("machines").exists() {
-		return whole.with(machines)
+	machines := l.tree.Field("machines").WithEntries(l.pinMachines())
+	if whole.Get("machines").Exists() {
+		return whole.With(machines)
 	}
-	at := slices.IndexFunc(whole.entries(), func(entry tree) bool { return entry.name() == "applications" })
-	return whole.withEntries(slices.Insert(slices.Clone(whole.entries()), at+1, machines))
+	at := slices.IndexFunc(whole.Entries(), func(entry yamlnode.Tree) bool { return entry.Name() == "applications" })
+	return whole.WithEntries(slices.Insert(slices.Clone(whole.Entries()), at+1, machines))
 }
 
 // pinMachines lists the user's machines in their order, then the others.
-func (l *layout) pinMachines() []tree {
-	var others []tree
-	declared := map[*machine]tree{}
+func (l *layout) pinMachines() []yamlnode.Tree {
+	var others []yamlnode.Tree
+	declared := map[*machine]yamlnode.Tree{}
 	for _, m := range l.hostMachines {
 		if m.declared != nil {
 			declared[m.declared] = l.pinMachine(m, m.declared.body)
 		} else {
-			others = append(others, l.pinMachine(m, tree{}))
+			others = append(others, l.pinMachine(m, yamlnode.Tree{}))
 		}
 	}
-	var entries []tree
+	var entries []yamlnode.Tree
 	for _, m := range l.machines {
 		if entry, used := declared[m]; used {
 			entries = append(entries, entry)
@@ -77,44 +77,44 @@ func (l *layout) pinMachines() []tree {
 	return append(entries, others...)
 }
 
-func (l *layout) pinMachine(m *instance, body tree) tree {
-	if body.name() != m.id {
-		body.key = body.key.WithText(m.id)
+func (l *layout) pinMachine(m *instance, body yamlnode.Tree) yamlnode.Tree {
+	if body.Name() != m.id {
+		body.Key = body.Key.WithText(m.id)
 	}
-	if !body.node.IsMap() {
-		body.key = body.key.WithComments(body.node)
+	if !body.IsMap() {
+		body.Key = body.Key.WithComments(body.Node)
 	}
 	if all := l.constraintsOf(m); len(all) > 0 {
-		field := body.field("constraints")
-		field.node = field.node.WithText(all.String()).WithComments(body.get("zone").node)
-		body = body.with(field)
+		field := body.Field("constraints")
+		field.Node = field.Node.WithText(all.String()).WithComments(body.Get("zone").Node)
+		body = body.With(field)
 	}
-	if own := l.systemOf(m); own != l.system && body.get("base").text()+body.get("series").text() == "" {
-		body = body.with(textLeaf(own.key(), own.String()))
+	if own := l.systemOf(m); own != l.system && body.Get("base").Text()+body.Get("series").Text() == "" {
+		body = body.With(yamlnode.TextEntry(own.key(), own.String()))
 	}
-	return body.without("zone").with(body.field("annotations").with(textLeaf(hostAnnotation, m.host.Name)))
+	return body.Without("zone").With(body.Field("annotations").With(yamlnode.TextEntry(hostAnnotation, m.host.Name)))
 }
 
-func (l *layout) pinApplication(app *application) tree {
+func (l *layout) pinApplication(app *application) yamlnode.Tree {
 	body := l.stockApplication(app)
 	if len(l.units[app]) == 0 {
-		return body.without("to")
+		return body.Without("to")
 	}
-	field := body.field("to")
-	written := field.items()
-	items := make([]tree, len(l.units[app]))
+	field := body.Field("to")
+	written := field.Items()
+	items := make([]yamlnode.Tree, len(l.units[app]))
 	for i, unit := range l.units[app] {
 		if i < len(written) {
 			items[i] = written[i]
 		}
-		if text := unit.item(); items[i].text() != text {
-			items[i].node = items[i].node.WithText(text)
+		if text := unit.item(); items[i].Text() != text {
+			items[i].Node = items[i].Node.WithText(text)
 		}
 	}
 	if len(written) == 0 {
-		field.node = yamlnode.NewList(items[0].node).Flow().WithComments(field.node)
+		field.Node = yamlnode.NewList(items[0].Node).Flow().WithComments(field.Node)
 	}
-	return body.with(field.withItems(items))
+	return body.With(field.WithItems(items))
 }
 
 // item places the unit by a machine's id, or by the unit that makes its container.

@@ -178,16 +178,16 @@ func (a *application) item(slot int) int { return (&model.Application{To: a.to})
 
 // reviewLocations warns, once for each cause, where Juju would not give units what they ask for.
 func (b *bundle) reviewLocations(app *application, diags *diag.List) {
-	field, required := app.body.get("constraints"), b.systemFor(app)
+	field, required := app.body.Get("constraints"), b.systemFor(app)
 	var unmet, limited, mismatched bool
 	for i, s := range app.locations {
 		if ignored := s.ignored(app); len(ignored) > 0 && !unmet {
 			unmet = true
-			diags.Warnf(field.at(), "ignored-constraint", "Juju chooses machine %s by its own constraints, without %s's %s; berth applies both", s.machine.id, app.name, ignored)
+			diags.Warnf(field.At(), "ignored-constraint", "Juju chooses machine %s by its own constraints, without %s's %s; berth applies both", s.machine.id, app.name, ignored)
 		}
 		if short := s.tooSmall(app); len(short) > 0 && !limited {
 			limited = true
-			diags.Warnf(field.at(), "ignored-constraint", "%s asks for %s, but shares a container that %s limits to less", app.name, short, s.creator.name)
+			diags.Warnf(field.At(), "ignored-constraint", "%s asks for %s, but shares a container that %s limits to less", app.name, short, s.creator.name)
 		}
 		has := required
 		if s.creator != nil && !s.creator.staged {
@@ -226,5 +226,5 @@ func (s location) tooSmall(app *application) constraints {
 
 // allConstraints include the machine's zone.
 func (m *machine) allConstraints() constraints {
-	return m.constraints.and(listConstraint("zones", m.body.get("zone").text()))
+	return m.constraints.and(listConstraint("zones", m.body.Get("zone").Text()))
 }

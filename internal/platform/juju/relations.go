@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
 var (
@@ -15,7 +16,7 @@ var (
 
 type relation struct {
 	ends [2]relationEnd
-	item tree
+	item yamlnode.Tree
 }
 
 // relationEnd has no endpoint where Juju is left to infer it.
@@ -26,16 +27,16 @@ func (e relationEnd) String() string { return strings.TrimSuffix(e.app+":"+e.end
 // readOffers checks the saas section, and gives the URL of each name.
 func (b *bundle) readOffers(diags *diag.List) map[string]string {
 	urls := map[string]string{}
-	for _, offer := range b.tree.get("saas").entries() {
+	for _, offer := range b.tree.Get("saas").Entries() {
 		verifyName(offer, "a saas entry", diags)
-		if app := b.appByName[offer.name()]; app != nil && !app.staged {
-			diags.Errorf(offer.key.Pos(), "duplicate-key", "%s is the name of both an application and a saas entry", offer.name())
+		if app := b.appByName[offer.Name()]; app != nil && !app.staged {
+			diags.Errorf(offer.KeyPos(), "duplicate-key", "%s is the name of both an application and a saas entry", offer.Name())
 		}
-		url := offer.get("url")
-		if url.text() != "" && !validOfferURL.MatchString(url.text()) {
-			diags.Errorf(url.at(), "bad-value", "an offer's URL is [CONTROLLER:][USER/]MODEL.OFFER, not %q", url.text())
+		url := offer.Get("url")
+		if url.Text() != "" && !validOfferURL.MatchString(url.Text()) {
+			diags.Errorf(url.At(), "bad-value", "an offer's URL is [CONTROLLER:][USER/]MODEL.OFFER, not %q", url.Text())
 		}
-		urls[offer.name()] = url.text()
+		urls[offer.Name()] = url.Text()
 	}
 	return urls
 }
@@ -43,11 +44,11 @@ func (b *bundle) readOffers(diags *diag.List) map[string]string {
 func (b *bundle) readRelations(diags *diag.List) {
 	b.offers = b.readOffers(diags)
 	seen := map[[2]relationEnd]bool{}
-	for _, item := range b.tree.get("relations").items() {
-		ends := item.items()
+	for _, item := range b.tree.Get("relations").Items() {
+		ends := item.Items()
 		if len(ends) != 2 {
-			if item.node.IsList() || item.node.IsNull() { // anything else has the wrong type, and was reported
-				diags.Errorf(item.at(), "bad-relation", "a relation has two ends, not %d", len(ends))
+			if item.IsList() || item.IsNull() { // anything else has the wrong type, and was reported
+				diags.Errorf(item.At(), "bad-relation", "a relation has two ends, not %d", len(ends))
 			}
 			continue
 		}
@@ -56,30 +57,30 @@ func (b *bundle) readRelations(diags *diag.List) {
 		switch {
 		case !firstKnown || !secondKnown:
 		case first.app == second.app:
-			diags.Errorf(ends[0].at(), "bad-relation", "%s cannot be related to itself", first.app)
+			diags.Errorf(ends[0].At(), "bad-relation", "%s cannot be related to itself", first.app)
 		case !seen[[2]relationEnd{first, second}]:
 			seen[[2]relationEnd{first, second}], seen[[2]relationEnd{second, first}] = true, true
 			b.relations = append(b.relations, relation{[2]relationEnd{first, second}, item})
 		default:
-			diags.Errorf(ends[0].at(), "bad-relation", "the relation of %s and %s is given twice", first, second)
+			diags.Errorf(ends[0].At(), "bad-relation", "the relation of %s and %s is given twice", first, second)
 		}
 	}
 }
 
-func (b *bundle) readEnd(item tree, diags *diag.List) (end relationEnd, known bool) {
-	if !validEnd.MatchString(item.text()) {
-		diags.Errorf(item.at(), "bad-relation", "an end of a relation is APPLICATION or APPLICATION:ENDPOINT, not %s", item.node.Describe())
+func (b *bundle) readEnd(item yamlnode.Tree, diags *diag.List) (end relationEnd, known bool) {
+	if !validEnd.MatchString(item.Text()) {
+		diags.Errorf(item.At(), "bad-relation", "an end of a relation is APPLICATION or APPLICATION:ENDPOINT, not %s", item.Node.Describe())
 		return end, false
 	}
-	end.app, end.endpoint, _ = strings.Cut(item.text(), ":")
+	end.app, end.endpoint, _ = strings.Cut(item.Text(), ":")
 	_, offered := b.offers[end.app]
 	switch app := b.appByName[end.app]; {
 	case offered || app != nil && !app.staged:
 		return end, true
 	case app != nil:
-		diags.Errorf(item.at(), "bad-relation", "%s runs in the model, but Juju relates only what the bundle itself lists", end.app)
+		diags.Errorf(item.At(), "bad-relation", "%s runs in the model, but Juju relates only what the bundle itself lists", end.app)
 	default:
-		diags.Errorf(item.at(), "unknown-name", "the bundle has no application %q to relate%s", end.app, diags.Hint(end.app, b.appNames))
+		diags.Errorf(item.At(), "unknown-name", "the bundle has no application %q to relate%s", end.app, diags.Hint(end.app, b.appNames))
 	}
 	return end, false
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/shell"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -80,7 +81,7 @@ func (s *script) deployAfresh() {
 	}
 }
 
-func (s *script) saveBundle(whole tree) {
+func (s *script) saveBundle(whole yamlnode.Tree) {
 	text, end := s.encode(relocate(whole, fromHere)), "BUNDLE"
 	for strings.Contains(text, "\n"+end+"\n") {
 		end += "_"
@@ -97,8 +98,8 @@ func (s *script) deployBundle(apps []*application, flags ...string) {
 }
 
 func (a *application) isTrusted() bool {
-	byKey, _ := flag(a.body.get("trust").node)
-	byOption, _ := flag(a.body.get("options").get("trust").node)
+	byKey, _ := flag(a.body.Get("trust").Node)
+	byOption, _ := flag(a.body.Get("options").Get("trust").Node)
 	return byKey || byOption
 }
 

@@ -69,15 +69,15 @@ func (s *script) addMissingApplications() {
 	if len(missing) == 0 {
 		return
 	}
-	var entries []tree
+	var entries []yamlnode.Tree
 	for _, app := range missing {
-		body := s.stockApplication(app).without("to", "scale")
+		body := s.stockApplication(app).Without("to", "scale")
 		if app.units > 0 {
-			body = body.with(leaf("num_units", yamlnode.Int(0)))
+			body = body.With(yamlnode.NewEntry("num_units", yamlnode.Int(0)))
 		}
 		entries = append(entries, body)
 	}
-	s.saveBundle(s.stockBundle().without("machines", "relations", "saas").with(s.tree.get("applications").withEntries(entries)))
+	s.saveBundle(s.stockBundle().Without("machines", "relations", "saas").With(s.tree.Get("applications").WithEntries(entries)))
 	s.deployBundle(missing)
 }
 

@@ -1,9 +1,6 @@
 package juju
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,52 +8,29 @@ import (
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
-// shape is the type that Juju's decoder wants of a value. Null fits every shape,
-// and every value fits a nil one.
-type shape struct {
-	want   string // for messages
-	fits   func(yamlnode.Node) bool
-	fields map[string]*shape // of a map with fixed keys
-	each   *shape            // of the values of any other map, or a list's items
-	typed  bool              // Juju refuses the value in quotes
-}
-
-func mapOf(each *shape) *shape { return &shape{want: "a map", fits: yamlnode.Node.IsMap, each: each} }
-func listOf(each *shape) *shape {
-	return &shape{want: "a list", fits: yamlnode.Node.IsList, each: each}
-}
-
-func record(fields map[string]*shape) *shape {
-	return &shape{want: "a map", fits: yamlnode.Node.IsMap, fields: fields}
-}
-
-func (s *shape) extended(fields map[string]*shape) *shape {
-	all := maps.Clone(s.fields)
-	maps.Copy(all, fields)
-	return record(all)
-}
-
+// The types that Juju's decoder wants.
 var (
-	textShape   = &shape{want: "text", fits: yamlnode.Node.IsScalar}
-	numberShape = &shape{want: "a whole number", typed: true, fits: func(n yamlnode.Node) bool { _, ok := wholeNumber(n); return ok }}
-	flagShape   = &shape{want: "true or false", typed: true, fits: func(n yamlnode.Node) bool { _, ok := flag(n); return ok }}
-	textsShape  = listOf(textShape)
-	toShape     = listOf(textShape)
+	textShape   = yamlnode.AnyText
+	numberShape = &yamlnode.Shape{Want: "a whole number", Fits: func(t yamlnode.Tree) bool { _, ok := wholeNumber(t.Node); return ok }}
+	flagShape   = &yamlnode.Shape{Want: "true or false", Fits: func(t yamlnode.Tree) bool { _, ok := flag(t.Node); return ok }}
+	textsShape  = yamlnode.ListOf(textShape)
+	toShape     = yamlnode.ListOf(textShape)
+	labelsShape = yamlnode.MapOf(textShape)
 
-	applicationShape = record(map[string]*shape{
+	applicationShape = yamlnode.Record(yamlnode.Fields{
 		"charm": textShape, "channel": textShape, "revision": numberShape, "series": textShape, "base": textShape,
 		"num_units": numberShape, "scale": numberShape, "to": toShape, "placement": textShape, "constraints": textShape,
-		"expose": flagShape, "trust": flagShape, "plan": textShape, "options": mapOf(nil), "resources": mapOf(nil),
-		"annotations": mapOf(textShape), "storage": mapOf(textShape), "devices": mapOf(textShape), "bindings": mapOf(textShape),
-		"offers":            mapOf(record(map[string]*shape{"endpoints": textsShape, "acl": mapOf(textShape)})),
-		"exposed-endpoints": mapOf(record(map[string]*shape{"expose-to-spaces": textsShape, "expose-to-cidrs": textsShape})),
+		"expose": flagShape, "trust": flagShape, "plan": textShape, "options": yamlnode.MapOf(nil), "resources": yamlnode.MapOf(nil),
+		"annotations": labelsShape, "storage": labelsShape, "devices": labelsShape, "bindings": labelsShape,
+		"offers":            yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{"endpoints": textsShape, "acl": labelsShape})),
+		"exposed-endpoints": yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{"expose-to-spaces": textsShape, "expose-to-cidrs": textsShape})),
 	})
-	machinesShape = mapOf(record(map[string]*shape{
-		"constraints": textShape, "series": textShape, "base": textShape, "annotations": mapOf(textShape), "zone": textShape,
+	machinesShape = yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{
+		"constraints": textShape, "series": textShape, "base": textShape, "annotations": labelsShape, "zone": textShape,
 	}))
-	bundleShape = record(map[string]*shape{
-		"applications": mapOf(applicationShape), "services": mapOf(applicationShape), "machines": machinesShape,
-		"relations": listOf(textsShape), "saas": mapOf(record(map[string]*shape{"url": textShape})),
+	bundleShape = yamlnode.Record(yamlnode.Fields{
+		"applications": yamlnode.MapOf(applicationShape), "services": yamlnode.MapOf(applicationShape), "machines": machinesShape,
+		"relations": yamlnode.ListOf(textsShape), "saas": yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{"url": textShape})),
 		"series": textShape, "default-base": textShape, "bundle": textShape, "tags": textsShape, "description": textShape,
 		// Juju ignores these, but Charmhub reads the first five and the last is where anchors are kept.
 		"name": nil, "docs": nil, "issues": nil, "source": nil, "website": nil, "variables": nil,
@@ -82,48 +56,31 @@ func flag(n yamlnode.Node) (value, ok bool) {
 	return n.Bool()
 }
 
-// misfit is a value of the wrong type.
-type misfit struct {
-	node  yamlnode.Node
-	shape *shape
-	text  string
-}
-
-// check warns of keys that Juju would ignore, and returns the values that it cannot decode.
-func (s *shape) check(n yamlnode.Node, name string, diags *diag.List) []misfit {
-	if s == nil || n.IsNull() {
-		return nil
-	}
-	if !s.fits(n) {
-		return []misfit{{n, s, fmt.Sprintf("%s must be %s, not %s", name, s.want, n.Describe())}}
-	}
-	if s.typed && n.IsQuoted() {
-		diags.Warnf(n.Pos(), "quoted-value", "Juju cannot read %s in quotes; berth reads it as %s", name, n.Text())
-	}
-	var misfits []misfit
-	for _, item := range n.Items() {
-		misfits = append(misfits, s.each.check(item, "an item of "+name, diags)...)
-	}
-	pairs, repeats := n.PairsAndRepeats()
-	for _, pair := range repeats {
-		diags.Warnf(pair.Key.Pos(), "duplicate-key", "%q is given twice in %s; the last one counts", pair.Name(), name)
-	}
-	for _, pair := range pairs {
-		inner, known := s.fields[pair.Name()]
-		switch {
-		case s.fields == nil:
-			inner = s.each
-		case !known && !strings.HasPrefix(pair.Name(), "_"):
-			diags.Warnf(pair.Key.Pos(), "unknown-key", "Juju ignores %q in %s%s", pair.Name(), name, s.hint(pair.Name(), diags))
+// checkShape warns of keys that Juju would ignore, and returns the values that it cannot decode.
+func checkShape(shape *yamlnode.Shape, n yamlnode.Node, name string, diags *diag.List) (misfits []yamlnode.Finding) {
+	for found := range shape.Check(yamlnode.Tree{Node: n}, name) {
+		switch value := found.Value; found.Verdict {
+		case yamlnode.Accepted:
+			if (found.Shape == numberShape || found.Shape == flagShape) && value.Node.IsQuoted() {
+				diags.Warnf(value.Pos(), "quoted-value", "Juju cannot read %s in quotes; berth reads it as %s", found.Name, value.Text())
+			}
+		case yamlnode.WrongType:
+			misfits = append(misfits, found)
+		case yamlnode.RepeatedKey:
+			diags.Warnf(value.KeyPos(), "duplicate-key", "%s; the last one counts", found)
+		case yamlnode.UnknownKey:
+			if !strings.HasPrefix(value.Name(), "_") {
+				diags.Warnf(value.KeyPos(), "unknown-key", "Juju ignores %q in %s%s", value.Name(), found.Name, keyHint(found, diags))
+			}
 		}
-		misfits = append(misfits, inner.check(pair.Value, pair.Name(), diags)...)
 	}
 	return misfits
 }
 
-func (s *shape) hint(key string, diags *diag.List) string {
-	if _, counted := s.fields["num_units"]; counted && (key == "units" || key == "replicas") {
+func keyHint(found yamlnode.Finding, diags *diag.List) string {
+	key := found.Value.Name()
+	if _, counted := found.Shape.Fields["num_units"]; counted && (key == "units" || key == "replicas") {
 		return `; did you mean "num_units"?`
 	}
-	return diags.Hint(key, slices.Sorted(maps.Keys(s.fields)))
+	return diags.Hint(key, found.Shape.Keys())
 }

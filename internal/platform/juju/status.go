@@ -33,8 +33,8 @@ func statusApplications(root yamlnode.Node) yamlnode.Node {
 func readStatus(source *platform.Source, diags *diag.List) (*model.Plan, platform.Inventory) {
 	root := source.Root()
 	plan := &model.Plan{Live: true, Next: map[string]int{}, LiveMachines: map[string]string{}}
-	for _, wrong := range statusShape.check(root, "the status", &diag.List{}) {
-		diags.Errorf(wrong.node.Pos(), "wrong-type", "%s", wrong.text)
+	for _, wrong := range checkShape(statusShape, root, "the status", &diag.List{}) {
+		diags.Errorf(wrong.Value.Pos(), "wrong-type", "%s", wrong)
 	}
 	if kind := root.Get("model", "type"); kind.Text() == "caas" {
 		diags.Warnf(kind.Pos(), "kubernetes", "this is a Kubernetes model, whose status names no machines")
@@ -65,10 +65,10 @@ func readStatus(source *platform.Source, diags *diag.List) (*model.Plan, platfor
 }
 
 var (
-	statusApplicationShape = record(map[string]*shape{"units": mapOf(record(map[string]*shape{"machine": textShape}))})
-	statusShape            = record(map[string]*shape{
-		"machines":     mapOf(record(map[string]*shape{"hardware": textShape, "hostname": textShape, "display-name": textShape})),
-		"applications": mapOf(statusApplicationShape), "services": mapOf(statusApplicationShape),
+	statusApplicationShape = yamlnode.Record(yamlnode.Fields{"units": yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{"machine": textShape}))})
+	statusShape            = yamlnode.Record(yamlnode.Fields{
+		"machines":     yamlnode.MapOf(yamlnode.Record(yamlnode.Fields{"hardware": textShape, "hostname": textShape, "display-name": textShape})),
+		"applications": yamlnode.MapOf(statusApplicationShape), "services": yamlnode.MapOf(statusApplicationShape),
 	})
 )
 

@@ -19,110 +19,110 @@ const (
 )
 
 // stockBundle is the bundle's top level without what only juju-deployer reads.
-func (l *layout) stockBundle() tree {
+func (l *layout) stockBundle() yamlnode.Tree {
 	if l.dialect == bundleDialect {
 		return l.tree
 	}
-	if overrides := l.tree.get("overrides"); len(overrides.entries()) > 0 {
-		l.diags.Warnf(overrides.at(), "not-written", "Juju has no overrides, and only the charms know which options they have; copy these to the applications")
+	if overrides := l.tree.Get("overrides"); len(overrides.Entries()) > 0 {
+		l.diags.Warnf(overrides.At(), "not-written", "Juju has no overrides, and only the charms know which options they have; copy these to the applications")
 	}
-	return l.tree.without("overrides")
+	return l.tree.Without("overrides")
 }
 
 // stockApplication is an application with its values in the types that Juju decodes.
-func (l *layout) stockApplication(app *application) tree {
+func (l *layout) stockApplication(app *application) yamlnode.Tree {
 	body := app.body
 	for _, key := range []string{"num_units", "scale", "revision", "expose", "trust"} {
-		field := body.get(key)
+		field := body.Get(key)
 		plain := strconv.Itoa(count(body, key))
-		if applicationShape.fields[key] == flagShape {
-			value, _ := flag(field.node)
+		if applicationShape.Fields[key] == flagShape {
+			value, _ := flag(field.Node)
 			plain = strconv.FormatBool(value)
 		}
-		if field.node.IsQuoted() || field.node.IsScalar() && !strings.EqualFold(field.text(), plain) {
-			field.node = yamlnode.Plain(plain).WithComments(field.node)
-			body = body.with(field)
+		if field.Node.IsQuoted() || field.IsScalar() && !strings.EqualFold(field.Text(), plain) {
+			field.Node = yamlnode.Plain(plain).WithComments(field.Node)
+			body = body.With(field)
 		}
 	}
 	if l.dialect == bundleDialect {
 		return body
 	}
-	if branch := body.get("branch"); branch.text() != "" && body.get("charm").text() == app.name {
-		l.diags.Warnf(branch.at(), "not-written", "Juju fetches no branch, so it will look for a charm called %q", body.get("charm").text())
+	if branch := body.Get("branch"); branch.Text() != "" && body.Get("charm").Text() == app.name {
+		l.diags.Warnf(branch.At(), "not-written", "Juju fetches no branch, so it will look for a charm called %q", body.Get("charm").Text())
 	}
-	return body.without("branch", "build")
+	return body.Without("branch", "build")
 }
 
 // encode writes a bundle, with a second document for what Juju takes only in an overlay.
-func (l *layout) encode(whole tree) string {
-	var apps, extras []tree
-	for _, app := range whole.get("applications").entries() {
+func (l *layout) encode(whole yamlnode.Tree) string {
+	var apps, extras []yamlnode.Tree
+	for _, app := range whole.Get("applications").Entries() {
 		base, later := withoutImage(app), slices.Clone(overlayOnly)
 		if hasImage(app) {
 			later = append(later, "constraints")
 		}
-		fields := slices.DeleteFunc(slices.Clone(app.entries()), func(field tree) bool { return !slices.Contains(later, field.name()) })
-		if apps = append(apps, base.without(overlayOnly...)); len(fields) > 0 {
-			extras = append(extras, leaf(app.name(), yamlnode.NewMap()).withEntries(fields))
+		fields := slices.DeleteFunc(slices.Clone(app.Entries()), func(field yamlnode.Tree) bool { return !slices.Contains(later, field.Name()) })
+		if apps = append(apps, base.Without(overlayOnly...)); len(fields) > 0 {
+			extras = append(extras, yamlnode.NewEntry(app.Name(), yamlnode.NewMap()).WithEntries(fields))
 		}
 	}
-	var overlay tree
-	if whole = whole.with(whole.get("applications").withEntries(apps)); len(extras) > 0 {
-		overlay = overlay.with(overlay.field("applications").withEntries(extras))
+	var overlay yamlnode.Tree
+	if whole = whole.With(whole.Get("applications").WithEntries(apps)); len(extras) > 0 {
+		overlay = overlay.With(overlay.Field("applications").WithEntries(extras))
 	}
-	if machines := whole.get("machines"); slices.ContainsFunc(machines.entries(), hasImage) {
-		overlay, whole = overlay.with(machines), whole.with(machines.mapEntries(withoutImage))
+	if machines := whole.Get("machines"); slices.ContainsFunc(machines.Entries(), hasImage) {
+		overlay, whole = overlay.With(machines), whole.With(machines.MapChildren(withoutImage))
 	}
-	text, err := yamlnode.EncodeSpaced(whole.render(), l.text)
-	if err == nil && overlay.exists() {
+	text, err := yamlnode.EncodeSpaced(whole.Render(), l.text)
+	if err == nil && overlay.Exists() {
 		var more []byte
-		more, err = yamlnode.Encode(overlay.render())
+		more, err = yamlnode.Encode(overlay.Render())
 		text = slices.Concat(text, []byte("---\n"), more)
 	}
 	if err != nil {
-		l.diags.Errorf(l.tree.at(), "unwritable", "cannot write the bundle: %v", err)
+		l.diags.Errorf(l.tree.At(), "unwritable", "cannot write the bundle: %v", err)
 	}
 	return string(text)
 }
 
-func hasImage(owner tree) bool {
-	return parseConstraints(owner.get("constraints"), &diag.List{}).value("image-id") != ""
+func hasImage(owner yamlnode.Tree) bool {
+	return parseConstraints(owner.Get("constraints"), &diag.List{}).value("image-id") != ""
 }
 
-func withoutImage(owner tree) tree {
+func withoutImage(owner yamlnode.Tree) yamlnode.Tree {
 	if !hasImage(owner) {
 		return owner
 	}
-	rest := slices.DeleteFunc(parseConstraints(owner.get("constraints"), &diag.List{}), func(c constraint) bool { return c.key == "image-id" })
-	field := owner.get("constraints")
-	field.node = field.node.WithText(rest.String())
-	return owner.with(field)
+	rest := slices.DeleteFunc(parseConstraints(owner.Get("constraints"), &diag.List{}), func(c constraint) bool { return c.key == "image-id" })
+	field := owner.Get("constraints")
+	field.Node = field.Node.WithText(rest.String())
+	return owner.With(field)
 }
 
 // relocate gives the bundle with each relative path changed by move, which gets
 // the path and the place where it is written.
-func relocate(whole tree, move func(relative string, at model.Position) string) tree {
+func relocate(whole yamlnode.Tree, move func(relative string, at model.Position) string) yamlnode.Tree {
 	// change moves a value that is a path with one of the prefixes in front.
-	change := func(field tree, prefixes ...string) tree {
+	change := func(field yamlnode.Tree, prefixes ...string) yamlnode.Tree {
 		for _, prefix := range prefixes {
-			if name, found := strings.CutPrefix(field.text(), prefix); found && !path.IsAbs(name) {
-				if moved := move(name, field.at()); moved != name {
-					field.node = field.node.WithText(prefix + moved)
+			if name, found := strings.CutPrefix(field.Text(), prefix); found && !path.IsAbs(name) {
+				if moved := move(name, field.At()); moved != name {
+					field.Node = field.Node.WithText(prefix + moved)
 				}
 				break
 			}
 		}
 		return field
 	}
-	field := func(field tree) tree {
+	field := func(field yamlnode.Tree) yamlnode.Tree {
 		switch {
-		case field.name() == "charm" && isPath(field.text()):
+		case field.Name() == "charm" && isPath(field.Text()):
 			return change(field, "")
-		case field.name() == "options" || field.name() == "annotations":
-			return field.mapEntries(func(value tree) tree { return change(value, includeFile, includeBase64) })
-		case field.name() == "resources":
-			return field.mapEntries(func(value tree) tree {
-				if !isPath(value.text()) {
+		case field.Name() == "options" || field.Name() == "annotations":
+			return field.MapChildren(func(value yamlnode.Tree) yamlnode.Tree { return change(value, includeFile, includeBase64) })
+		case field.Name() == "resources":
+			return field.MapChildren(func(value yamlnode.Tree) yamlnode.Tree {
+				if !isPath(value.Text()) {
 					return value
 				}
 				return change(value, "")
@@ -130,11 +130,11 @@ func relocate(whole tree, move func(relative string, at model.Position) string) 
 		}
 		return field
 	}
-	return whole.mapEntries(func(section tree) tree {
-		if section.name() != "applications" && section.name() != "machines" {
+	return whole.MapChildren(func(section yamlnode.Tree) yamlnode.Tree {
+		if section.Name() != "applications" && section.Name() != "machines" {
 			return section
 		}
-		return section.mapEntries(func(owner tree) tree { return owner.mapEntries(field) })
+		return section.MapChildren(func(owner yamlnode.Tree) yamlnode.Tree { return owner.MapChildren(field) })
 	})
 }
 

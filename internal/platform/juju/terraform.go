@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
 const terraformPreamble = `# Planned by berth. Changing a machine's placement, base or constraints makes
@@ -96,7 +97,7 @@ func (t *terraform) machine(i *instance) {
 
 func (t *terraform) baseOf(s system) string {
 	if s.asBase() == "" && s.series != "" {
-		t.diags.Warnf(t.tree.at(), "not-written", "Terraform takes only bases, and berth knows none for the series %s", s.series)
+		t.diags.Warnf(t.tree.At(), "not-written", "Terraform takes only bases, and berth knows none for the series %s", s.series)
 	}
 	return s.asBase()
 }
@@ -105,8 +106,8 @@ func (t *terraform) application(app *application) {
 	own := t.stockApplication(app)
 	for _, key := range unwritten {
 		// gui-x and gui-y only placed an icon in Juju's old dashboard.
-		if field := own.get(key).without("gui-x", "gui-y"); field.text() != "" || len(field.entries()) > 0 {
-			t.diags.Warnf(field.at(), "not-written", "-o terraform leaves out the %s of %s", key, app.name)
+		if field := own.Get(key).Without("gui-x", "gui-y"); field.Text() != "" || len(field.Entries()) > 0 {
+			t.diags.Warnf(field.At(), "not-written", "-o terraform leaves out the %s of %s", key, app.name)
 		}
 	}
 	if t.live.runs(app.name) {
@@ -120,10 +121,10 @@ func (t *terraform) application(app *application) {
 	if len(t.units[app]) == 0 && !app.subordinate {
 		body.set("units", "0")
 	}
-	body.set("machines", hclList(t.machinesOf(app))).set("config", t.textMap(own.get("options").without("trust"))).
-		set("resources", t.textMap(own.get("resources"))).set("storage_directives", t.textMap(own.get("storage"))).
+	body.set("machines", hclList(t.machinesOf(app))).set("config", t.textMap(own.Get("options").Without("trust"))).
+		set("resources", t.textMap(own.Get("resources"))).set("storage_directives", t.textMap(own.Get("storage"))).
 		set("endpoint_bindings", hclList(bindingsOf(own))).nest("charm", t.charm(app))
-	if exposed, _ := flag(own.get("expose").node); exposed {
+	if exposed, _ := flag(own.Get("expose").Node); exposed {
 		body.nest("expose", &block{})
 	}
 	t.names[app.name] = t.resource("juju_application", body, app.name) + ".name"
@@ -145,60 +146,60 @@ func (t *terraform) machinesOf(app *application) []string {
 }
 
 func (t *terraform) charm(app *application) *block {
-	field := app.body.get("charm")
-	c := parseCharm(field.text())
+	field := app.body.Get("charm")
+	c := parseCharm(field.Text())
 	if !c.onCharmhub {
-		t.diags.Warnf(field.at(), "not-written", "Terraform takes charms only from Charmhub, so it will look there for %q", c.name)
+		t.diags.Warnf(field.At(), "not-written", "Terraform takes charms only from Charmhub, so it will look there for %q", c.name)
 	}
-	body := new(block).setText("name", c.name).setText("channel", app.body.get("channel").text())
-	if app.body.get("revision").node.IsScalar() {
+	body := new(block).setText("name", c.name).setText("channel", app.body.Get("channel").Text())
+	if app.body.Get("revision").IsScalar() {
 		body.set("revision", strconv.Itoa(count(app.body, "revision")))
 	}
 	return body.setText("base", t.baseOf(t.systemFor(app)))
 }
 
-func bindingsOf(app tree) []string {
+func bindingsOf(app yamlnode.Tree) []string {
 	var bindings []string
-	for _, binding := range app.get("bindings").entries() {
-		if endpoint := ""; binding.text() != "" {
-			if binding.name() != "" {
-				endpoint = "endpoint = " + hclText(binding.name()) + ", "
+	for _, binding := range app.Get("bindings").Entries() {
+		if endpoint := ""; binding.Text() != "" {
+			if binding.Name() != "" {
+				endpoint = "endpoint = " + hclText(binding.Name()) + ", "
 			}
-			bindings = append(bindings, "{ "+endpoint+"space = "+hclText(binding.text())+" }")
+			bindings = append(bindings, "{ "+endpoint+"space = "+hclText(binding.Text())+" }")
 		}
 	}
 	return bindings
 }
 
 // textMap spells each value as the text that Juju would have made of it.
-func (t *terraform) textMap(field tree) string {
+func (t *terraform) textMap(field yamlnode.Tree) string {
 	var object block
-	for _, entry := range field.entries() {
-		if entry.node.IsScalar() {
-			object.set(hclText(entry.name()), textValue(entry))
-		} else if !entry.node.IsNull() {
-			t.diags.Warnf(entry.at(), "not-written", "-o terraform leaves out %s, which is %s and not text", entry.name(), entry.node.Describe())
+	for _, entry := range field.Entries() {
+		if entry.IsScalar() {
+			object.set(hclText(entry.Name()), textValue(entry))
+		} else if !entry.IsNull() {
+			t.diags.Warnf(entry.At(), "not-written", "-o terraform leaves out %s, which is %s and not text", entry.Name(), entry.Node.Describe())
 		}
 	}
 	return object.object()
 }
 
-func textValue(entry tree) string {
+func textValue(entry yamlnode.Tree) string {
 	for prefix, function := range map[string]string{includeFile: "file", includeBase64: "filebase64"} {
-		if name, found := strings.CutPrefix(entry.text(), prefix); found {
+		if name, found := strings.CutPrefix(entry.Text(), prefix); found {
 			if !path.IsAbs(name) {
-				name = fromHere(name, entry.at())
+				name = fromHere(name, entry.At())
 			}
 			return function + "(" + hclText(name) + ")"
 		}
 	}
-	if value, ok := flag(entry.node); ok && !entry.node.IsQuoted() {
+	if value, ok := flag(entry.Node); ok && !entry.Node.IsQuoted() {
 		return hclText(strconv.FormatBool(value))
 	}
-	if value, ok := wholeNumber(entry.node); ok && entry.node.Tag() == "!!int" {
+	if value, ok := wholeNumber(entry.Node); ok && entry.Node.Tag() == "!!int" {
 		return hclText(strconv.Itoa(value))
 	}
-	return hclText(entry.text())
+	return hclText(entry.Text())
 }
 
 func (t *terraform) integration(r relation) {

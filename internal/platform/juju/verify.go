@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
 var (
@@ -29,27 +30,27 @@ func verifyApplication(app *application, diags *diag.List) {
 	case !validName.MatchString(app.name):
 		diags.Warnf(app.at(), "bad-name", "Juju will not deploy %q: a name is lower-case letters, digits and hyphens, with a letter first and in every part", app.name)
 	}
-	if body.get("charm").text() == "" && (body.node.IsNull() || body.node.IsMap()) {
+	if body.Get("charm").Text() == "" && (body.IsNull() || body.IsMap()) {
 		diags.Errorf(app.at(), "no-charm", "%s has no charm; if this is an overlay, name its base bundle first", app.name)
 	}
-	switch revision := body.get("revision"); {
-	case revision.node.IsNull():
+	switch revision := body.Get("revision"); {
+	case revision.IsNull():
 	case count(body, "revision") < 0:
-		diags.Errorf(revision.at(), "bad-value", "a revision cannot be negative")
-	case parseCharm(body.get("charm").text()).onCharmhub && body.get("channel").text() == "":
-		diags.Errorf(revision.at(), "bad-value", "%s has a revision, so Juju needs its channel too", app.name)
+		diags.Errorf(revision.At(), "bad-value", "a revision cannot be negative")
+	case parseCharm(body.Get("charm").Text()).onCharmhub && body.Get("channel").Text() == "":
+		diags.Errorf(revision.At(), "bad-value", "%s has a revision, so Juju needs its channel too", app.name)
 	}
-	for _, resource := range body.get("resources").entries() {
-		_, isFlag := flag(resource.node)
-		if resource.name() == "" {
-			diags.Errorf(resource.at(), "bad-value", "a resource needs a name")
-		} else if !resource.node.IsScalar() || !resource.node.IsQuoted() && (isFlag || resource.node.Tag() == "!!float") {
-			diags.Errorf(resource.at(), "wrong-type", "the resource %s must be a revision number or a path, not %s", resource.name(), resource.node.Describe())
+	for _, resource := range body.Get("resources").Entries() {
+		_, isFlag := flag(resource.Node)
+		if resource.Name() == "" {
+			diags.Errorf(resource.At(), "bad-value", "a resource needs a name")
+		} else if !resource.IsScalar() || !resource.Node.IsQuoted() && (isFlag || resource.Node.Tag() == "!!float") {
+			diags.Errorf(resource.At(), "wrong-type", "the resource %s must be a revision number or a path, not %s", resource.Name(), resource.Node.Describe())
 		}
 	}
 	for _, space := range app.bound.list() {
 		if slices.Contains(app.constraints.get("spaces").list(), "^"+space) {
-			diags.Errorf(body.get("constraints").at(), "bad-constraint", "%s forbids the space %s, but its bindings need it", app.name, space)
+			diags.Errorf(body.Get("constraints").At(), "bad-constraint", "%s forbids the space %s, but its bindings need it", app.name, space)
 		}
 	}
 	verifyStorage(app, diags)
@@ -57,20 +58,20 @@ func verifyApplication(app *application, diags *diag.List) {
 }
 
 func verifyStorage(app *application, diags *diag.List) {
-	for _, store := range app.body.get("storage").entries() {
+	for _, store := range app.body.Get("storage").Entries() {
 		verifyName(store, "storage", diags)
-		if !validStorage(store.text()) {
-			diags.Errorf(store.at(), "bad-value", "storage is a pool, a count and a size, such as ceph,2,10G, or some of them, not %s", store.node.Describe())
-		} else if slices.Contains(strings.Split(store.text(), ","), "maas") {
-			diags.Warnf(store.at(), "maas-storage", "berth does not check the disks for %s, and Juju cannot attach MAAS storage on a machine that a bundle declares", store.name())
+		if !validStorage(store.Text()) {
+			diags.Errorf(store.At(), "bad-value", "storage is a pool, a count and a size, such as ceph,2,10G, or some of them, not %s", store.Node.Describe())
+		} else if slices.Contains(strings.Split(store.Text(), ","), "maas") {
+			diags.Warnf(store.At(), "maas-storage", "berth does not check the disks for %s, and Juju cannot attach MAAS storage on a machine that a bundle declares", store.Name())
 		}
 	}
-	for _, device := range app.body.get("devices").entries() {
+	for _, device := range app.body.Get("devices").Entries() {
 		verifyName(device, "a device", diags)
-		if !validDevice.MatchString(device.text()) {
-			diags.Errorf(device.at(), "bad-value", "a device is [COUNT,]TYPE[,KEY=VALUE;...], such as 1,nvidia.com/gpu, not %s", device.node.Describe())
+		if !validDevice.MatchString(device.Text()) {
+			diags.Errorf(device.At(), "bad-value", "a device is [COUNT,]TYPE[,KEY=VALUE;...], such as 1,nvidia.com/gpu, not %s", device.Node.Describe())
 		} else {
-			diags.Warnf(device.at(), "unchecked-constraint", "berth does not check that a host has the device %s", device.name())
+			diags.Warnf(device.At(), "unchecked-constraint", "berth does not check that a host has the device %s", device.Name())
 		}
 	}
 }
@@ -88,29 +89,29 @@ func validStorage(directive string) bool {
 }
 
 func verifyExposure(app *application, diags *diag.List) {
-	for _, offer := range app.body.get("offers").entries() {
+	for _, offer := range app.body.Get("offers").Entries() {
 		verifyName(offer, "an offer", diags)
-		for _, endpoint := range offer.get("endpoints").items() {
-			if !validEndpoint.MatchString(endpoint.text()) {
-				diags.Errorf(endpoint.at(), "bad-value", "%q cannot be the name of an endpoint", endpoint.text())
+		for _, endpoint := range offer.Get("endpoints").Items() {
+			if !validEndpoint.MatchString(endpoint.Text()) {
+				diags.Errorf(endpoint.At(), "bad-value", "%q cannot be the name of an endpoint", endpoint.Text())
 			}
 		}
 	}
-	exposed := app.body.get("exposed-endpoints")
-	if all, _ := flag(app.body.get("expose").node); all && len(exposed.entries()) > 0 {
-		diags.Errorf(exposed.at(), "bad-value", "%s has both expose and exposed-endpoints; keep one", app.name)
+	exposed := app.body.Get("exposed-endpoints")
+	if all, _ := flag(app.body.Get("expose").Node); all && len(exposed.Entries()) > 0 {
+		diags.Errorf(exposed.At(), "bad-value", "%s has both expose and exposed-endpoints; keep one", app.name)
 	}
-	for _, endpoint := range exposed.entries() {
-		for _, cidr := range endpoint.get("expose-to-cidrs").items() {
-			if _, err := netip.ParsePrefix(cidr.text()); err != nil {
-				diags.Errorf(cidr.at(), "bad-value", "%q is not a network such as 10.0.0.0/24", cidr.text())
+	for _, endpoint := range exposed.Entries() {
+		for _, cidr := range endpoint.Get("expose-to-cidrs").Items() {
+			if _, err := netip.ParsePrefix(cidr.Text()); err != nil {
+				diags.Errorf(cidr.At(), "bad-value", "%q is not a network such as 10.0.0.0/24", cidr.Text())
 			}
 		}
 	}
 }
 
-func verifyName(entry tree, what string, diags *diag.List) {
-	if !validName.MatchString(entry.name()) {
-		diags.Errorf(entry.key.Pos(), "bad-value", "%q cannot be the name of %s: use lower-case letters, digits and hyphens", entry.name(), what)
+func verifyName(entry yamlnode.Tree, what string, diags *diag.List) {
+	if !validName.MatchString(entry.Name()) {
+		diags.Errorf(entry.KeyPos(), "bad-value", "%q cannot be the name of %s: use lower-case letters, digits and hyphens", entry.Name(), what)
 	}
 }
