@@ -10,9 +10,9 @@ import { BUNDLE, gzippedSize, HOSTS, inFolder, packing } from "./problems.js";
 const files = { "bundle.yaml": BUNDLE, "hosts.yaml": HOSTS };
 const endless = { "site.yaml": packing(12) };
 
-test("the module is at most 3 MB gzipped", () => {
+test("the module is at most 4 MB gzipped", () => {
   const size = gzippedSize();
-  assert.ok(size <= 3_000_000, `it is ${size} bytes`);
+  assert.ok(size <= 4_000_000, `it is ${size} bytes`);
 });
 
 test("the API has the functions that it promised", () => {

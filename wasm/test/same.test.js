@@ -46,7 +46,6 @@ test("validate, check, drill and replanning", async () => {
   assert.ok(replanned.changes.length > 0);
 });
 
-// The module has its own copy of the way in which a template finds a method.
 test("a Rancher template's methods and fields", async () => {
   for (const [asked, status] of [
     [".Stack.Name", "valid"],
