@@ -84,12 +84,22 @@ func solve(ctx context.Context, e *execution) *model.Outcome {
 	answer := solver.Solve
 	if e.onlyRewrites() {
 		answer, e.Problem.Hosts = solver.Validate, nil
+	} else if e.Found != nil {
+		answer = e.checkFound
 	}
 	outcome := e.review(answer(ctx, e.Problem, e.options()))
 	if write := e.Writers[load.FindOutput(e.Output)]; write != nil && hasGoodPlan(outcome) {
 		for _, file := range write(e.Problem, outcome.Plan, &e.diags) {
 			e.files = append(e.files, File(file))
 		}
+	}
+	return outcome
+}
+
+func (e *execution) checkFound(ctx context.Context, problem *model.Problem, _ solver.Options) *model.Outcome {
+	outcome := solver.Check(ctx, problem, e.Found)
+	if outcome.Status == model.Valid {
+		outcome.Status = model.Feasible
 	}
 	return outcome
 }

@@ -62,6 +62,10 @@ type Request struct {
 	Deployment   string             // --deployment
 	Dialect      string             // --dialect
 
+	// Found, if set, is the plan that an earlier run gave for the same files.
+	// [Solve] then checks it and writes Output from it, with no search.
+	Found *model.Plan
+
 	// Progress, if set, is told how long work is going. It must return quickly.
 	Progress func(Progress)
 }

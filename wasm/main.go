@@ -6,15 +6,17 @@ package main
 
 import (
 	"context"
+	"sync"
 	"syscall/js"
 	"time"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/wasm/internal/bridge"
 )
 
-// yieldInterval is how long the solver works before the worker may read its messages.
-const yieldInterval = 80 * time.Millisecond
+// pauseInterval is how long the solver works before the worker may read its messages.
+const pauseInterval = 80 * time.Millisecond
 
 func main() {
 	stop := func() {}
@@ -37,27 +39,51 @@ func main() {
 }
 
 func run(ctx context.Context, request string, files []bridge.File, listener js.Value) {
-	resumed := make(chan struct{}, 1)
-	resume := js.FuncOf(func(js.Value, []js.Value) any {
-		resumed <- struct{}{}
-		return nil
-	})
-	defer resume.Release()
-
-	// Go never returns to JavaScript while a goroutine can run, so this one waits now and then.
-	lastYield := time.Now()
-	reply, err := bridge.Run(ctx, request, files, func(progress berth.Progress) {
-		if time.Since(lastYield) >= yieldInterval {
-			listener.Call("progress", bridge.ProgressJSON(progress), resume)
-			<-resumed
-			lastYield = time.Now()
-		}
-	})
+	p := newPauser(listener)
+	defer p.resume.Release()
+	reply, err := bridge.Run(clock.WithPause(ctx, p.pause), request, files, p.note)
 	if err != nil {
 		listener.Call("refused", err.Error())
 		return
 	}
 	listener.Call("done", reply.JSON, reply.Files, reply.View)
+}
+
+// pauser lets a message to stop arrive. Go never returns to JavaScript while a
+// goroutine can run, so all that look at the clock wait here now and then.
+type pauser struct {
+	mu       sync.Mutex
+	listener js.Value
+	resume   js.Func
+	resumed  chan struct{}
+	last     time.Time
+	progress berth.Progress
+}
+
+func newPauser(listener js.Value) *pauser {
+	p := &pauser{listener: listener, resumed: make(chan struct{}, 1), last: time.Now()}
+	p.resume = js.FuncOf(func(js.Value, []js.Value) any {
+		p.resumed <- struct{}{}
+		return nil
+	})
+	return p
+}
+
+func (p *pauser) note(progress berth.Progress) {
+	p.mu.Lock()
+	p.progress = progress
+	p.mu.Unlock()
+	p.pause()
+}
+
+func (p *pauser) pause() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if time.Since(p.last) >= pauseInterval {
+		p.listener.Call("progress", bridge.ProgressJSON(p.progress), p.resume)
+		<-p.resumed
+		p.last = time.Now()
+	}
 }
 
 // filesOf copies a list of [name, Uint8Array].

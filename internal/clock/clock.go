@@ -6,9 +6,20 @@ import (
 	"time"
 )
 
+type pauseKey struct{}
+
+// WithPause has [Expired] call pause first. WebAssembly has one thread, and
+// hears of a cancellation only while its work pauses.
+func WithPause(ctx context.Context, pause func()) context.Context {
+	return context.WithValue(ctx, pauseKey{}, pause)
+}
+
 // Expired reports whether ctx is done or past its deadline. It reads the clock
 // itself because timers do not fire while WebAssembly is busy.
 func Expired(ctx context.Context) bool {
+	if pause, ok := ctx.Value(pauseKey{}).(func()); ok {
+		pause()
+	}
 	if ctx.Err() != nil {
 		return true
 	}
