@@ -91,6 +91,8 @@ type Application struct {
 	Name string
 	// Members are units whose keys the platform decides.
 	Members []Member
+	// Retired are keys that the platform never gives a member again. Plans record them.
+	Retired []string
 	// Staged units are those of Problem.Previous, and stay where they are.
 	Staged bool
 	// Resident units are those of Problem.Previous too, and stay where they are
@@ -122,6 +124,9 @@ type Application struct {
 type Member struct {
 	Key   string
 	Needs Resources // nil means the application's
+	// Flavor names its size, and FoundOn the host where it ran before any plan
+	// placed it. Plans record them for the next reading; the solver ignores them.
+	Flavor, FoundOn string
 }
 
 // Port is exclusive on a machine; a container has ports of its own.

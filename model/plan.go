@@ -10,6 +10,8 @@ type Plan struct {
 	Steps [][]Change
 	// Next is each application's lowest key that was never used.
 	Next map[string]int
+	// Retired is each application's [Application.Retired], in a plan that was read from a file.
+	Retired map[string][]string
 	// Live marks a running Juju model, whose Machine values are the model's own ids.
 	Live bool
 	// LiveMachines maps each host of a live model to its machine id.
@@ -30,7 +32,10 @@ type Unit struct {
 	Machine string
 	// Alias is the platform's own name for a running unit, such as a pod's.
 	Alias string
-	At    Position // in the file that the plan was read from, if any
+	// Flavor and Found are what a plan's file records of a [Member].
+	Flavor string
+	Found  bool
+	At     Position // in the file that the plan was read from, if any
 }
 
 // Name is APPLICATION/KEY.

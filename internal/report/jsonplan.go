@@ -8,7 +8,12 @@ import (
 )
 
 func (w *jsonWriter) units(problem *model.Problem, plan *model.Plan) {
-	zones := zonesOf(problem)
+	zones, members := zonesOf(problem), map[[2]string]model.Member{}
+	for i := range problem.Applications {
+		for _, member := range problem.Applications[i].Members {
+			members[[2]string{problem.Applications[i].Name, member.Key}] = member
+		}
+	}
 	w.key("units")
 	w.nest("{}", func() {
 		for i := range plan.Units {
@@ -21,6 +26,11 @@ func (w *jsonWriter) units(problem *model.Problem, plan *model.Plan) {
 				if unit.Slot != model.NoSlot {
 					w.key("slot")
 					w.number(unit.Slot)
+				}
+				member := members[[2]string{unit.Application, unit.Key}]
+				w.textField("flavor", member.Flavor)
+				if member.FoundOn != "" && member.FoundOn == unit.Host {
+					w.field("found", true)
 				}
 			})
 		}
@@ -41,19 +51,19 @@ func (w *jsonWriter) applications(problem *model.Problem, plan *model.Plan) {
 	w.nest("{}", func() {
 		for i := range problem.Applications {
 			app := &problem.Applications[i]
-			w.application(app.Name, app.Global, byApplication[app.Name], plan)
+			w.application(app, byApplication[app.Name], plan)
 			delete(byApplication, app.Name)
 		}
 		for _, name := range slices.Sorted(maps.Keys(byApplication)) {
-			w.application(name, false, byApplication[name], plan)
+			w.application(&model.Application{Name: name}, byApplication[name], plan)
 		}
 	})
 }
 
-func (w *jsonWriter) application(name string, global bool, units []*model.Unit, plan *model.Plan) {
-	w.key(name)
+func (w *jsonWriter) application(app *model.Application, units []*model.Unit, plan *model.Plan) {
+	w.key(app.Name)
 	w.record(func() {
-		if global {
+		if app.Global {
 			w.field("global", true)
 		}
 		w.key("hosts")
@@ -62,9 +72,12 @@ func (w *jsonWriter) application(name string, global bool, units []*model.Unit, 
 				w.textField(unit.Key, unit.Host)
 			}
 		})
-		if next, known := plan.Next[name]; known && !global {
+		if next, known := plan.Next[app.Name]; known && !app.Global {
 			w.key("next")
 			w.number(next)
+		}
+		if len(app.Retired) > 0 {
+			w.field("retired", app.Retired)
 		}
 	})
 }

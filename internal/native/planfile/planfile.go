@@ -138,6 +138,8 @@ func (r *reader) unit(pair yamlnode.Pair) {
 		Application: name[:cut], Key: name[cut+1:], Slot: model.NoSlot,
 		Host: host.Text(), Machine: pair.Value.Get("machine").Text(), At: at,
 	}
+	unit.Flavor = pair.Value.Get("flavor").Text()
+	unit.Found, _ = pair.Value.Get("found").Bool()
 	if node := pair.Value.Get("slot"); !node.IsNull() {
 		unit.Slot = r.slot(&unit, node)
 	}
@@ -175,6 +177,16 @@ func (r *reader) applications(node yamlnode.Node) {
 		if next := pair.Value.Get("next"); !next.IsNull() {
 			number, _ := r.wholeNumber(next, "next", pair.Name())
 			r.raiseNext(pair.Name(), number)
+		}
+		retired := pair.Value.Get("retired")
+		if !retired.IsNull() && !retired.IsList() {
+			r.diags.Errorf(retired.Pos(), "wrong-type", "`retired` of %s must be a list of keys, not %s", pair.Name(), retired.Describe())
+		}
+		for _, key := range retired.Items() {
+			if r.plan.Retired == nil {
+				r.plan.Retired = map[string][]string{}
+			}
+			r.plan.Retired[pair.Name()] = append(r.plan.Retired[pair.Name()], key.Text())
 		}
 	}
 }
