@@ -8,6 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -51,6 +52,9 @@ func (l *List) Warnf(at model.Position, code, format string, args ...any) {
 func (l *List) HasErrors() bool {
 	return slices.ContainsFunc(l.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error })
 }
+
+// IsLimit reports whether a diagnostic refuses input that is past a limit.
+func IsLimit(d model.Diagnostic) bool { return d.Code == limit.Code }
 
 // Hint gives `; did you mean "x"?` for the valid word nearest to word, or "".
 func (l *List) Hint(word string, valid []string) string {

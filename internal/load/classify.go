@@ -5,40 +5,62 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
 // classify groups the inputs by format, and reports those that are of no use.
 func (l *loader) classify(entries []entry) {
+	evident := map[*platform.Platform]bool{}
+	for _, e := range entries {
+		if e.format != nil && e.format.IsDeployment && (e.isNamed || !e.isDoubtful()) {
+			evident[PlatformOf(e.format)] = true
+		}
+	}
 	for _, e := range entries {
 		switch {
-		case e.err != nil:
-			l.unreadable(e.file)
 		case e.format == planFormat:
 			l.strayPlan(e)
 			continue
+		case !e.isNamed && !e.resemblesInput() && (e.format == nil || !evident[PlatformOf(e.format)]):
+			l.leftOut[e.source.Name] = foreign
+			continue
+		case e.err != nil:
+			l.unreadable(e.file)
 		case e.format != nil:
 			l.byFormat[e.format] = append(l.byFormat[e.format], e.source)
 			l.addDeploymentFile(e)
 		case e.source.Syntax != nil:
 			l.diags.Add(*e.source.Syntax)
-		case !l.unrecognised(e):
+		case isEmpty(e.source):
+			if e.source.Root().IsList() || strings.TrimSpace(e.source.Text) == "" {
+				l.diags.Warnf(model.Position{File: e.source.Name, Line: 1}, "empty-file", "this file is empty; did the command that wrote it fail?")
+			}
+			l.markUsed(e.file)
 			continue
+		default:
+			l.unrecognised(e.source)
 		}
 		l.incomplete = l.incomplete || e.format == nil
 		l.markUsed(e.file)
 	}
 }
 
+func isEmpty(source *platform.Source) bool {
+	root := source.Root()
+	return source.Syntax == nil && len(root.Pairs())+len(root.Items()) == 0 && !root.IsScalar()
+}
+
 func (l *loader) unreadable(f *file) {
 	at := model.Position{File: f.source.Name}
 	switch {
-	case errors.Is(f.err, errTooLarge):
-		l.diags.Errorf(at, limit.Code, "cannot read this file: %v", f.err)
+	case errors.Is(f.err, platform.ErrTooLarge):
+		l.diags.Errorf(at, limit.Code, "this file is larger than the limit of %d MiB", limit.FileBytes>>20)
 	case errors.Is(f.err, errFolder):
 		extensions := Extensions()
 		l.diags.Errorf(at, "unreadable", "this is a folder, with no %s file that berth can read directly in it", phrase.Either(extensions, len(extensions)))
@@ -49,52 +71,77 @@ func (l *loader) unreadable(f *file) {
 
 // strayPlan reports a plan among the inputs, unless a flag names it too.
 func (l *loader) strayPlan(e entry) {
-	if name := e.source.Name; name == cleanName(l.Previous) || name == cleanName(l.Plan) {
-		return
-	}
-	const text = "this is a plan, which berth reads only after --previous or --plan"
-	if at := e.source.Root().Pos(); e.folder != nil {
-		l.diags.Warnf(at, "unused-file", text)
-	} else {
-		l.diags.Errorf(at, "unused-file", text)
+	switch name := e.source.Name; {
+	case name == cleanName(l.Previous) || name == cleanName(l.Plan):
+	case e.isNamed:
+		l.diags.Errorf(e.source.Root().Pos(), "unused-file", "this is a plan, which berth reads only after --previous or --plan")
+	default:
+		l.leftOut[name] = strayPlan
 	}
 }
 
-// unrecognised reports a file of no known format, and whether that is an error.
-// A folder may hold other tools' files, so there it is one only for a near miss.
-func (l *loader) unrecognised(e entry) (isError bool) {
-	root := e.source.Root()
-	if len(root.Pairs())+len(root.Items()) == 0 && !root.IsScalar() {
-		if e.folder == nil && (root.IsList() || strings.TrimSpace(e.source.Text) == "") {
-			l.diags.Warnf(model.Position{File: e.source.Name, Line: 1}, "empty-file", "this file is empty; did the command that wrote it fail?")
-		}
-		l.markUsed(e.file)
-		return false
-	}
-	if cause := platform.DiagnoseClientOutput(e.source.Name, e.source.Text); cause != nil {
+// unrecognised reports a file of no known format.
+func (l *loader) unrecognised(source *platform.Source) {
+	if cause := platform.DiagnoseClientOutput(source.Name, source.Text); cause != nil {
 		l.diags.Add(*cause)
-		return true
+	} else if key, meant := misspeltKey(source); meant != "" {
+		l.diags.Errorf(key.Pos(), "unknown-key", "no file that berth reads has the key %q at its top; did you mean %q?", key.Text(), meant)
+	} else {
+		l.diags.Errorf(source.Root().Pos(), "unrecognised",
+			"this is not a deployment, an inventory or a rule file that berth knows; a native file is a map with the keys hosts, applications or rules")
 	}
-	var topLevelKeys []string
-	for _, format := range formats() {
-		topLevelKeys = append(topLevelKeys, format.TopKeys...)
-	}
+}
+
+// misspeltKey finds a key at the top of an unrecognised file that, once mended,
+// makes it an input.
+func misspeltKey(source *platform.Source) (key yamlnode.Node, meant string) {
 	const mostKeysTried = 50
-	pairs := root.Pairs()
-	for _, pair := range pairs[:min(len(pairs), mostKeysTried)] {
-		if hint := l.diags.Hint(pair.Name(), topLevelKeys); hint != "" && !slices.Contains(topLevelKeys, pair.Name()) {
-			l.diags.Errorf(pair.Key.Pos(), "unknown-key", "no file that berth reads has the key %q at its top%s", pair.Name(), hint)
-			return true
+	pairs := source.Root().Pairs()
+	for i, pair := range pairs[:min(len(pairs), mostKeysTried)] {
+		if meant := new(diag.List).Nearest(pair.Name(), topKeys()); meant != "" && meant != pair.Name() {
+			mended := slices.Clone(pairs)
+			mended[i].Key = pair.Key.WithText(meant)
+			f := file{source: &platform.Source{Name: source.Name, Text: source.Text, Docs: []yamlnode.Node{source.Root().WithPairs(mended)}}}
+			if f.format = Recognise(f.source); f.format != nil && !f.isDoubtful() {
+				return pair.Key, meant
+			}
 		}
 	}
-	const text = "this is not a deployment, an inventory or a rule file that berth knows"
-	if e.folder != nil {
-		l.diags.Warnf(root.Pos(), "unused-file", text+", so it is left out")
-		l.markUsed(e.file)
-		return false
+	return yamlnode.Node{}, ""
+}
+
+// blameMisspeltSections makes one mistake of a misspelt key at the top of a file.
+// The names that its section would have declared are then not reported as unknown.
+func (l *loader) blameMisspeltSections(entries []entry) {
+	if !slices.ContainsFunc(l.diags.Items, func(d model.Diagnostic) bool { return d.Code == "unknown-key" }) {
+		return
 	}
-	l.diags.Errorf(root.Pos(), "unrecognised", text+"; a native file is a map with the keys hosts, applications or rules")
-	return true
+	misspelt := map[model.Position]bool{}
+	for _, e := range entries {
+		if e.format == nil {
+			continue
+		}
+		for _, doc := range e.source.Docs {
+			for _, pair := range doc.Pairs() {
+				if meant := l.diags.Nearest(pair.Name(), e.format.TopKeys); meant != "" && !doc.Has(meant) {
+					misspelt[pair.Key.Pos()] = true
+				}
+			}
+		}
+	}
+	isCause := func(d model.Diagnostic) bool { return d.Code == "unknown-key" && misspelt[d.At] }
+	isEffect := func(d model.Diagnostic) bool { return d.Code == "unknown-name" }
+	hasEffects := slices.ContainsFunc(l.diags.Items, isEffect)
+	blamed := false
+	for i, item := range l.diags.Items {
+		// A key that the platform ignores is a mistake all the same once names go missing.
+		if isCause(item) && (item.Severity == model.Error || hasEffects) {
+			l.diags.Items[i].Severity, blamed = model.Error, true
+		}
+	}
+	if blamed {
+		l.diags.Items, l.incomplete = slices.DeleteFunc(l.diags.Items, isEffect), true
+	}
 }
 
 // addDeploymentFile keeps a file that holds a deployment. The first decides the platform.
@@ -122,7 +169,14 @@ func (l *loader) addSources(in *platform.Input) {
 			continue
 		}
 		if e.folder != nil && l.platform.ChooseInFolder != nil {
+			for _, source := range found {
+				l.leftOut[source.Name] = notChosen
+				delete(l.used, source.Name)
+			}
 			found = l.platform.ChooseInFolder(found, e.folder.unread, in)
+			for _, source := range found {
+				l.used[source.Name] = true
+			}
 		}
 		if e.folder != nil && len(found) > 0 {
 			in.Folders = append(in.Folders, e.folder.name)

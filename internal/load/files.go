@@ -1,12 +1,13 @@
 package load
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,8 +20,6 @@ import (
 
 // Stdin is the name that stands for standard input.
 const Stdin = "-"
-
-var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", limit.FileBytes>>20)
 
 // Files reads and parses each file once.
 type Files struct {
@@ -36,12 +35,16 @@ type file struct {
 	source *platform.Source // has only its name if err is set
 	format *platform.Format
 	err    error
+	// head is the start of a file that is too large, or not text.
+	head []byte
 }
 
 // entry is a file as the arguments gave it.
 type entry struct {
 	*file
-	folder *folder // nil if the file was named itself
+	folder *folder // that stood for it, or nil
+	// isNamed says that an argument is this file itself, so that it cannot be left out.
+	isNamed bool
 }
 
 // folder is an argument that stands for files.
@@ -67,7 +70,10 @@ func (f *Files) Fork() *Files {
 func (f *Files) expand(names []string) []entry {
 	var entries []entry
 	var unread []*file
-	listed := map[*file]bool{}
+	listed, named := map[*file]bool{}, map[string]bool{}
+	for _, name := range names {
+		named[cleanName(name)] = true
+	}
 	for _, name := range names {
 		members, within := f.list(name)
 		for _, member := range members {
@@ -77,12 +83,34 @@ func (f *Files) expand(names []string) []entry {
 			}
 			if !listed[found] {
 				listed[found] = true
-				entries = append(entries, entry{found, within})
+				entries = append(entries, entry{found, within, named[found.source.Name]})
 			}
 		}
 	}
 	f.parseAll(unread)
-	return entries
+	return f.withoutOtherKinds(entries)
+}
+
+// withoutOtherKinds moves the files that do not suit their extension to their folders'
+// unread ones. A folder that is then left with none stands for itself, which is an error.
+func (f *Files) withoutOtherKinds(entries []entry) (kept []entry) {
+	for i, e := range entries {
+		if e.isNamed || e.suitsExtension() {
+			kept = append(kept, e)
+			continue
+		}
+		e.folder.unread = append(e.folder.unread, e.source.Name)
+		if isLast := i+1 == len(entries) || entries[i+1].folder != e.folder; isLast && (len(kept) == 0 || kept[len(kept)-1].folder != e.folder) {
+			kept = append(kept, entry{file: f.get(e.folder.name), isNamed: true})
+		}
+	}
+	return kept
+}
+
+// suitsExtension is false for a file such as prod.env, which was read for one format and has another or none.
+func (f *file) suitsExtension() bool {
+	extension := extensionOf(f.source.Name)
+	return slices.Contains(commonExtensions, extension) || f.format != nil && slices.Contains(f.format.Extensions, extension) || f.isBroken() && f.resemblesInput()
 }
 
 func (f *Files) parseAll(unread []*file) {
@@ -110,7 +138,7 @@ func (f *Files) list(name string) (names []string, within *folder) {
 		switch member := cleanName(strings.TrimSuffix(name, "/") + "/" + child.Name()); {
 		case child.IsDir():
 			within.unread = append(within.unread, member+"/")
-		case strings.HasPrefix(child.Name(), ".") || !slices.Contains(extensions, strings.ToLower(path.Ext(member))):
+		case strings.HasPrefix(child.Name(), ".") || !slices.Contains(extensions, extensionOf(member)) || !child.Type().IsRegular() && !f.isPlain(member):
 			within.unread = append(within.unread, member)
 		default:
 			names = append(names, member)
@@ -120,6 +148,14 @@ func (f *Files) list(name string) (names []string, within *folder) {
 		return []string{name}, nil
 	}
 	return names, within
+}
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// isPlain reports whether a name leads to a plain file. A pipe or a device might never end.
+func (f *Files) isPlain(name string) bool {
+	info, err := fs.Stat(f.FS, name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // cleanName cleans a name unless it has "..", which after a link is not the same as going back.
@@ -151,62 +187,101 @@ func (f *Files) get(name string) *file {
 }
 
 func (f *Files) parse(found *file) {
-	data, err := f.read(found.source.Name)
-	if err != nil {
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err
-		}
-		found.err = err
-		return
+	data, err := f.read(found.source.Name, limit.FileBytes)
+	if found.err = err; err == nil {
+		found.source = platform.NewSource(found.source.Name, data)
+		found.format = Recognise(found.source)
 	}
-	found.source = platform.NewSource(found.source.Name, data)
-	found.format = Recognise(found.source)
+	if found.source.Text == "" {
+		found.head = slices.Clone(data[:min(len(data), headBytes)])
+	}
 }
 
-func (f *Files) read(name string) ([]byte, error) {
+// headBytes is enough of a file to tell what it is.
+const headBytes = 64 << 10
+
+var errFolder = errors.New("it is a folder")
+
+// read gives a file's bytes. With [platform.ErrTooLarge] it gives the first of them.
+func (f *Files) read(name string, most int) (data []byte, err error) {
+	defer func() {
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			err = inner.Err // the message has the name already
+		}
+	}()
 	if name == Stdin {
 		if f.Stdin == nil {
 			return nil, errors.New("there is no standard input here")
 		}
-		return readLimited(f.Stdin)
+		return readLimited(f.Stdin, 0, most)
 	}
 	opened, err := f.FS.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = opened.Close() }()
-	switch info, err := opened.Stat(); {
-	case err != nil:
+	info, err := opened.Stat()
+	if err != nil {
 		return nil, err
-	case info.IsDir():
+	} else if info.IsDir() {
 		return nil, errFolder
-	case info.Size() > limit.FileBytes:
-		return nil, errTooLarge
 	}
-	return readLimited(opened)
+	return readLimited(opened, info.Size(), most)
 }
 
-var errFolder = errors.New("it is a folder")
-
-func readLimited(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit.FileBytes+1))
-	if len(data) > limit.FileBytes {
-		return nil, errTooLarge
+// readLimited reads what is expected to have a size, which is 0 for a stream.
+func readLimited(r io.Reader, size int64, most int) (data []byte, err error) {
+	switch {
+	case size > int64(most):
+		data, err = io.ReadAll(io.LimitReader(r, headBytes))
+	case size > 0:
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = buffer.ReadFrom(io.LimitReader(r, int64(most)+1))
+		data = buffer.Bytes()
+	default:
+		data, err = io.ReadAll(io.LimitReader(r, int64(most)+1))
+	}
+	if size > int64(most) || len(data) > most {
+		return data, platform.ErrTooLarge
 	}
 	return data, err
 }
 
-// open reads a file that another refers to. Only a plain file will do, since a
-// pipe or a device that a stranger's template names might never end.
-func (f *Files) open(name string) (*platform.Source, error) {
+// checkPlain refuses what is there and is no plain file, since a pipe or a
+// device that a stranger's template names might never end.
+func (f *Files) checkPlain(name string) error {
 	if info, err := fs.Stat(f.FS, cleanName(name)); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a plain file")
+		return errors.New("it is not a plain file")
+	}
+	return nil
+}
+
+// open reads a file that another refers to.
+func (f *Files) open(name string) (*platform.Source, error) {
+	if err := f.checkPlain(name); err != nil {
+		return nil, err
 	}
 	found := f.get(name)
 	if found.err != nil {
 		return nil, found.err
 	}
 	return found.source, nil
+}
+
+func (f *Files) readPlain(name string, most int) ([]byte, error) {
+	if err := f.checkPlain(name); err != nil {
+		return nil, err
+	}
+	return f.read(cleanName(name), most)
+}
+
+func (f *Files) absPath(name string) string {
+	if filepath.IsAbs(name) {
+		return path.Clean(name)
+	} else if filepath.IsAbs(f.Root) {
+		return path.Join(f.Root, name)
+	}
+	return ""
 }
 
 // folderName names the folder that holds a file.

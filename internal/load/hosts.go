@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/phrase"
@@ -33,10 +34,24 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 			}
 			hosts.Merge(host)
 		}
+		hosts.Aliases = platform.MergeMaps(hosts.Aliases, found.Aliases)
+		l.assumeOvercommit(found.Overcommit, l.byFormat[format][0], in)
 		in.Inventory.InModel = append(in.Inventory.InModel, found.InModel...)
 		in.Inventory.Flavors = append(in.Inventory.Flavors, found.Flavors...)
 	}
 	return hosts
+}
+
+// assumeOvercommit takes a platform's own factors where --overcommit gives none.
+func (l *loader) assumeOvercommit(defaults model.Resources, listing *platform.Source, in *platform.Input) {
+	for _, resource := range slices.Sorted(maps.Keys(defaults)) {
+		if _, stated := in.Overcommit[resource]; !stated {
+			l.diags.Warnf(model.Position{File: listing.Name}, "assumed-ratio",
+				"the listing does not show the cloud's %[1]s allocation ratio, so berth assumed the default of %[2]s; state yours with --overcommit %[1]s=%[2]s",
+				resource, defaults[resource].Format(""))
+		}
+	}
+	in.Overcommit = platform.MergeMaps(defaults, in.Overcommit)
 }
 
 // finalHosts gives the hosts in their final states.
@@ -55,9 +70,9 @@ func (l *loader) finalHosts(hosts *platform.HostSet, in *platform.Input) []model
 		return nil
 	}
 	if !l.incomplete {
-		l.takeDown(hosts, hostsOf(in.Previous))
+		in.TakenDown = l.takeDown(hosts, hostsOf(in.Previous))
 		l.checkLiveHosts(hosts, in)
-		l.checkOvercommit(hosts.Hosts, in.Overcommit)
+		l.checkOvercommit(hosts.Hosts, l.Reader.Overcommit)
 	}
 	return hosts.Hosts
 }
@@ -70,42 +85,66 @@ func (l *loader) runningListsHosts() bool {
 // checkLiveHosts warns where inventories leave out hosts on which a live model runs
 // units, since a file that was meant to add to the model's hosts would empty them.
 func (l *loader) checkLiveHosts(hosts *platform.HostSet, in *platform.Input) {
-	if !l.runningListsHosts() {
+	if !l.runningListsHosts() || len(hosts.Hosts) == 0 {
 		return
 	}
-	missing := map[string]bool{}
+	missing, down := map[string]bool{}, namesIn(l.Down, hosts)
 	for _, unit := range in.Previous.Units {
-		if hosts.Find(unit.Host) == nil && !slices.Contains(l.Down, unit.Host) {
+		if hosts.Find(unit.Host) == nil && !down[unit.Host] {
 			missing[unit.Host] = true
 		}
 	}
-	if len(missing) > 0 {
-		const shown = 3
-		l.diags.Warnf(model.Position{File: l.running.source.Name}, "unlisted-host",
-			"this model has units on %s, which no inventory lists, so berth counts them as lost; to keep the model's hosts, name %s among the files too",
-			phrase.List(slices.Sorted(maps.Keys(missing)), shown), l.running.source.Name)
+	if len(missing) == 0 {
+		return
 	}
+	const shown = 3
+	source, advice := l.running.source, "if they are, name them after --down"
+	if len(l.running.format.ReadInventory([]*platform.Source{source}, new(diag.List)).Hosts) > 0 {
+		advice = "to keep its hosts, name " + source.Name + " among the files too"
+	}
+	l.diags.Warnf(model.Position{File: source.Name}, "unlisted-host", "this file has units on %s, which no inventory lists, so berth counts them as lost; %s",
+		phrase.List(slices.Sorted(maps.Keys(missing)), shown), advice)
 }
 
-// takeDown applies --down and --drain.
-func (l *loader) takeDown(hosts *platform.HostSet, previous map[string]bool) {
-	dead := map[*model.Host]bool{}
+// takeDown applies --down and --drain, and names the hosts that they pick.
+func (l *loader) takeDown(hosts *platform.HostSet, previous map[string]bool) map[string]bool {
+	picked := map[string]bool{}
 	for _, host := range l.selectHosts(hosts, "--down", l.Down, previous) {
-		host.State, dead[host] = model.Down, true
+		host.State, host.Draining, picked[host.Name] = model.Down, false, true
 	}
+	named := namesIn(l.Drain, hosts)
 	for _, host := range l.selectHosts(hosts, "--drain", l.Drain, nil) {
-		if dead[host] {
-			l.diags.Errorf(host.At, "usage", "%s is both drained and down: use --drain if it still runs, and --down if it is dead", host.Name)
-		} else if host.State != model.Down {
+		if picked[host.Name] = true; host.State != model.Down {
 			host.State, host.Draining = model.Down, true
+		} else if !host.Draining && named[host.Name] { // a label or a pattern may sweep over a dead host
+			l.diags.Errorf(host.At, "usage", "%s is both drained and down: use --drain if it still runs, and --down if it is dead", host.Name)
 		}
 	}
+	return picked
+}
+
+// namesIn gives the hosts that a flag's values name one by one.
+func namesIn(values []string, hosts *platform.HostSet) map[string]bool {
+	names := map[string]bool{}
+	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		names[hosts.OwnName(strings.TrimSpace(name))] = true
+	}
+	return names
+}
+
+// chosenHosts names the hosts of --hosts.
+func (l *loader) chosenHosts(hosts *platform.HostSet) (names []string) {
+	for _, host := range l.selectHosts(hosts, "--hosts", l.Hosts, nil) {
+		names = append(names, host.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // selectHosts finds the hosts that a flag's values pick. A name that is only in gone is no mistake.
 func (l *loader) selectHosts(hosts *platform.HostSet, flag string, values []string, gone map[string]bool) (picked []*model.Host) {
 	for _, text := range values {
-		if host := hosts.Find(text); host != nil {
+		if host := hosts.Find(hosts.OwnName(text)); host != nil {
 			picked = append(picked, host)
 			continue
 		}
@@ -119,7 +158,7 @@ func (l *loader) selectHosts(hosts *platform.HostSet, flag string, values []stri
 			continue
 		}
 		for _, term := range terms {
-			if host := hosts.Find(term.Value); term.Kind == model.Named && host != nil {
+			if host := hosts.Find(hosts.OwnName(term.Value)); term.Kind == model.Named && host != nil {
 				picked = append(picked, host)
 			} else if term.Kind != model.Named || !gone[term.Value] {
 				picked = append(picked, l.matchingHosts(hosts, flag, []model.Term{term}, term.Value)...)

@@ -3,7 +3,7 @@
 package load
 
 import (
-	"maps"
+	"errors"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -14,10 +14,10 @@ import (
 
 // Options are the arguments and flags that bear on reading.
 type Options struct {
-	Inputs         []string
-	Previous, Plan string
-	Down, Drain    []string
-	MaxMoves       *int
+	Inputs             []string
+	Previous, Plan     string
+	Down, Drain, Hosts []string
+	MaxMoves           *int
 	// Reader holds the flags that readers see; Load fills in the rest of it.
 	Reader platform.Input
 }
@@ -30,6 +30,10 @@ type Loaded struct {
 	Incomplete bool
 	// Plan is that of Options.Plan.
 	Plan *model.Plan
+	// Hosts names those that Options.Hosts picks.
+	Hosts []string
+	// NativeRules are those of Problem.Rules that come from native files.
+	NativeRules []model.Rule
 	// HasDeployment says that the files hold one, even if it has no applications.
 	HasDeployment bool
 	Refine        func(*model.Problem, *model.Outcome) *model.Outcome
@@ -37,6 +41,8 @@ type Loaded struct {
 	Writers       map[*platform.Output]platform.Writer
 	// Read names the files that were used, other than as Options.Previous.
 	Read []string
+	// LeftOut names the files of folders that were read and then not used.
+	LeftOut []string
 }
 
 type loader struct {
@@ -50,17 +56,20 @@ type loader struct {
 	// running is the file of the previous plan, if that is a platform's running state.
 	running    *file
 	incomplete bool
-	used       map[string]bool
+	// used are the files that count, and leftOut says why others of a folder do not.
+	used    map[string]bool
+	leftOut map[string]reason
 }
 
 // Load reads everything that it can, so that all mistakes are reported at once.
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
-	l := &loader{Options: options, files: files, diags: diags, byFormat: map[*platform.Format][]*platform.Source{}, used: map[string]bool{}}
+	l := &loader{Options: options, files: files, diags: diags, byFormat: map[*platform.Format][]*platform.Source{}, used: map[string]bool{}, leftOut: map[string]reason{}}
 	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
-	l.classify(files.expand(options.Inputs))
+	entries := files.expand(options.Inputs)
+	l.classify(entries)
 
 	in := options.Reader
-	in.Open, in.FolderName, in.Diags = l.open, files.folderName, diags
+	in.Open, in.ReadFile, in.AbsPath, in.FolderName, in.Diags = l.open, files.readPlain, files.absPath, files.folderName, diags
 	if l.platform != nil {
 		l.addSources(&in)
 	}
@@ -69,8 +78,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	own := native.Read(l.byFormat[nativeFormat], hosts, diags)
 	in.Inventory.Hosts = l.finalHosts(hosts, &in)
 
-	deployment, ownRules := &platform.Deployment{Problem: own}, own.Rules
-	deployment.Problem.Rules = nil
+	deployment := &platform.Deployment{Problem: model.Problem{Applications: own.Applications}}
 	if len(l.deploymentFiles) == 0 && l.running != nil && PlatformOf(l.running.format).ReadsRunningAlone {
 		l.platform = PlatformOf(l.running.format)
 	}
@@ -81,10 +89,15 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	if deployment == nil {
 		deployment, l.incomplete = &platform.Deployment{}, true
 	}
-	loaded.Problem = l.assemble(deployment, ownRules, &in)
-	loaded.Review, loaded.Writers, loaded.Incomplete = deployment.Review, deployment.Writers, l.incomplete
-	loaded.Refine = deployment.Refine
-	loaded.Read = slices.Sorted(maps.Keys(l.used))
+	l.blameMisspeltSections(entries)
+	loaded.Problem, loaded.NativeRules = l.assemble(deployment, &own, &in)
+	if !l.incomplete {
+		loaded.Hosts = l.chosenHosts(hosts)
+	}
+	loaded.Refine, loaded.Review, loaded.Writers = deployment.Refine, deployment.Review, deployment.Writers
+	// What is past a limit was not read.
+	loaded.Incomplete = l.incomplete || slices.ContainsFunc(diags.Items, diag.IsLimit)
+	loaded.Read, loaded.LeftOut = l.reportLeftOut(entries)
 	return loaded
 }
 
@@ -97,14 +110,18 @@ func (l *loader) readDeployment(in *platform.Input) *platform.Deployment {
 }
 
 // assemble adds the hosts, the native rules and the flags to a deployment.
-func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, in *platform.Input) *model.Problem {
+func (l *loader) assemble(deployment *platform.Deployment, own *model.Problem, in *platform.Input) (whole *model.Problem, nativeRules []model.Rule) {
 	problem := deployment.Problem
 	if len(in.Stacks) > 0 && (l.platform == nil || !l.platform.CopiesStacks) {
 		copyStacks(&problem, in.Stacks)
 		// These know the deployment only under its own names.
 		deployment.Refine, deployment.Review, deployment.Writers = nil, nil, nil
 	}
-	problem.Rules = append(problem.Rules, qualifyRules(rules, problem.Applications, in.Stacks)...)
+	stacks := stacksOf(problem.Applications, in.Stacks)
+	first := len(problem.Rules)
+	problem.Rules = append(problem.Rules, stacks.qualifyRules(own.Rules)...)
+	nativeRules = problem.Rules[first:]
+	problem.Availability = append(problem.Availability, stacks.qualifyAvailability(own.Availability)...)
 	if in.PerHost {
 		l.isolateStacks(&problem)
 	}
@@ -120,7 +137,7 @@ func (l *loader) assemble(deployment *platform.Deployment, rules []model.Rule, i
 		l.checkUnusedFlags(in)
 	}
 	keepOmitted(&problem)
-	return &problem
+	return &problem, nativeRules
 }
 
 func (l *loader) checkUnusedFlags(in *platform.Input) {
@@ -145,6 +162,8 @@ func (l *loader) open(name string) (*platform.Source, error) {
 	source, err := l.files.open(name)
 	if err == nil {
 		l.markUsed(l.files.get(name))
+	} else if errors.Is(err, platform.ErrTooLarge) {
+		l.unreadable(l.files.get(name))
 	}
 	return source, err
 }

@@ -23,7 +23,7 @@ var Platforms = []*platform.Platform{
 // berth's own formats go with any platform, so the loader reads them itself.
 var (
 	planFormat   = &platform.Format{Name: "plan", Recognise: planfile.Recognise}
-	nativeFormat = &platform.Format{Name: "native file", Recognise: native.Recognise, Precedence: platform.Likely,
+	nativeFormat = &platform.Format{Name: "native file", Recognise: native.Recognise, IsDoubtful: native.IsDoubtful, Precedence: platform.Likely,
 		TopKeys: []string{"berth", "hosts", "rules", "applications"}}
 )
 
@@ -99,9 +99,12 @@ func RunningCommands() (commands []string) {
 	return commands
 }
 
+// commonExtensions are those that a file of any format may have.
+var commonExtensions = []string{".yaml", ".yml", ".json"}
+
 // Extensions are those of the files that a folder stands for.
 func Extensions() []string {
-	extensions := []string{".yaml", ".yml", ".json"}
+	extensions := slices.Clone(commonExtensions)
 	for _, format := range formats() {
 		extensions = append(extensions, format.Extensions...)
 	}

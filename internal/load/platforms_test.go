@@ -81,7 +81,7 @@ func registerToy(t *testing.T) (saw *string) {
 func TestOneDescriptorAddsAPlatform(t *testing.T) {
 	saw, fsys := registerToy(t), fstest.MapFS{}
 	for name, text := range map[string]string{
-		"site/a.yaml": "manifest: 1\nrules: []", "site/b.yaml": "manifest", "site/hosts.sheet": "sheet: [", "site/extra.env": "", "site/sub/c.yaml": "manifest",
+		"site/a.yaml": "manifest: 1\nrules: []", "site/b.yaml": "manifest", "site/hosts.sheet": "sheet: [", "site/extra.env": "", "site/sub/c.yaml": "other: 1",
 		"last.yaml": "manifest", "tasks.json": "tasks", "status.yaml": texts["status.yaml"], "native.yaml": "berth: 1\napplications: {web: {}}",
 	} {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}

@@ -27,7 +27,7 @@ func (l *loader) readPlan(name string, in *platform.Input) (plan *model.Plan, ru
 	f := l.files.get(name)
 	switch {
 	case f.err != nil:
-		l.diags.Errorf(model.Position{File: f.source.Name}, "unreadable", "cannot read this plan: %v", f.err)
+		l.unreadable(f)
 	case f.format != nil && f.format.ReadRunning != nil:
 		plan, running = f.format.ReadRunning(f.source, in), f
 	default:
@@ -72,8 +72,8 @@ func (l *loader) comparePrevious(problem *model.Problem) {
 	const shown = 3
 	at := previous.Units[0].At
 	// A live model that shares no application is the ordinary next stage of a deployment.
-	if had := applicationsOf(previous); !previous.Live && len(problem.Applications) > 0 &&
-		!slices.ContainsFunc(problem.Applications, func(app model.Application) bool { _, ok := had[app.Name]; return ok }) {
+	if had := applicationsOf(previous); !l.checkMissingStacks(problem, at) && !previous.Live && len(problem.Applications) > 0 &&
+		!slices.ContainsFunc(problem.Applications, func(app model.Application) bool { _, ok := had[app.Name]; return ok || app.Resident }) {
 		l.diags.Warnf(at, "other-deployment", "this plan seems to be of a different deployment: it has %s, and these files have none of its applications",
 			phrase.List(slices.Sorted(maps.Keys(had)), shown))
 	}

@@ -1,9 +1,11 @@
 package load
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 )
@@ -16,7 +18,7 @@ func copyStacks(problem *model.Problem, stacks []string) {
 			own[app.Name] = true
 		}
 	}
-	problem.Applications, problem.Machines, problem.Rules = nil, nil, nil
+	problem.Applications, problem.Machines, problem.Rules, problem.Availability = nil, nil, nil, nil
 	for _, stack := range stacks {
 		for _, app := range original.Applications {
 			if !app.Staged {
@@ -32,6 +34,10 @@ func copyStacks(problem *model.Problem, stacks []string) {
 		for _, rule := range original.Rules {
 			rule.Units, rule.Others = own.qualify(rule.Units, stack, within), own.qualify(rule.Others, stack, within)
 			problem.Rules = append(problem.Rules, rule)
+		}
+		for _, rule := range original.Availability {
+			rule.Units = own.qualify(rule.Units, stack, within)
+			problem.Availability = append(problem.Availability, rule)
 		}
 	}
 }
@@ -93,30 +99,121 @@ func (own ownNames) qualify(selector model.Selector, stack string, more ...model
 	return selector
 }
 
-// qualifyRules repeats, for each stack, the native rules that have a bare name.
-func qualifyRules(rules []model.Rule, applications []model.Application, stacks []string) []model.Rule {
-	if len(stacks) == 0 {
-		return rules
-	}
-	own := ownNames{}
+// stackSet is the stacks whose applications are named STACK/APPLICATION.
+type stackSet struct {
+	names []string
+	own   map[string]ownNames // by stack
+	all   ownNames
+}
+
+// stacksOf finds the stacks of --stack, or else those that several folders make.
+func stacksOf(applications []model.Application, given []string) *stackSet {
+	s := &stackSet{own: map[string]ownNames{}, all: ownNames{}}
+	unstacked := map[string]bool{}
 	for i := range applications {
-		if name, ok := strings.CutPrefix(applications[i].Name, applications[i].Stack+"/"); ok {
-			own[name] = true
+		app := &applications[i]
+		name, ok := strings.CutPrefix(app.Name, app.Stack+"/")
+		if !ok {
+			unstacked[app.Name] = true
+			continue
 		}
+		if s.own[app.Stack] == nil {
+			s.names, s.own[app.Stack] = append(s.names, app.Stack), ownNames{}
+		}
+		s.own[app.Stack][name], s.all[name] = true, true
+	}
+	if len(given) == 0 { // a name that an application has in full means that one
+		maps.DeleteFunc(s.all, func(name string, _ bool) bool { return unstacked[name] })
+	}
+	return s
+}
+
+// meant lists the stacks for which a rule is repeated: none unless it has a bare
+// name, and otherwise those that have an application of each of its selectors.
+func (s *stackSet) meant(selectors ...model.Selector) []string {
+	if len(s.all) == 0 || !slices.ContainsFunc(slices.Concat(slices.Concat(selectors...)...), s.all.isBare) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.names), func(stack string) bool {
+		return slices.ContainsFunc(selectors, func(selector model.Selector) bool { return selector != nil && len(s.within(stack, selector)) == 0 })
+	})
+}
+
+// within qualifies a selector, without the alternatives that name what the stack lacks.
+func (s *stackSet) within(stack string, selector model.Selector) model.Selector {
+	return s.all.qualify(slices.DeleteFunc(slices.Clone(selector), func(terms []model.Term) bool {
+		return slices.ContainsFunc(terms, func(term model.Term) bool {
+			return term.Kind != model.NotEqual && s.all.isBare(term) && !s.own[stack].isBare(term)
+		})
+	}), stack)
+}
+
+// qualifyRules repeats, for each stack, the native rules that have a bare name. One
+// that suits no stack stays as it is, and its names are then reported as unknown.
+func (s *stackSet) qualifyRules(rules []model.Rule) []model.Rule {
+	if len(s.all) == 0 {
+		return rules
 	}
 	var all []model.Rule
 	for _, rule := range rules {
-		if !slices.ContainsFunc(slices.Concat(slices.Concat(rule.Units, rule.Others)...), own.isBare) {
+		stacks := s.meant(rule.Units, rule.Others)
+		if len(stacks) == 0 {
 			all = append(all, rule)
-			continue
 		}
 		for _, stack := range stacks {
 			inTurn := rule
-			inTurn.Units, inTurn.Others = own.qualify(rule.Units, stack), own.qualify(rule.Others, stack)
+			inTurn.Units, inTurn.Others = s.within(stack, rule.Units), s.within(stack, rule.Others)
 			all = append(all, inTurn)
 		}
 	}
 	return all
+}
+
+func (s *stackSet) qualifyAvailability(rules []model.Availability) (all []model.Availability) {
+	for _, rule := range rules {
+		stacks := s.meant(rule.Units)
+		if len(stacks) == 0 {
+			all = append(all, rule)
+		}
+		for _, stack := range stacks {
+			inTurn := rule
+			inTurn.Units = s.within(stack, rule.Units)
+			all = append(all, inTurn)
+		}
+	}
+	return all
+}
+
+// checkMissingStacks reports the stacks of the previous plan that this run does not
+// name. The plan removes them, and would give their hosts to others.
+func (l *loader) checkMissingStacks(problem *model.Problem, at model.Position) (reported bool) {
+	named, known := map[string]bool{}, map[string]bool{}
+	for i := range problem.Applications {
+		named[problem.Applications[i].Stack], known[problem.Applications[i].Name] = true, true
+	}
+	if delete(named, ""); len(named) == 0 || problem.Previous.Live {
+		return false
+	}
+	missing, keepsAny := map[string]bool{}, false
+	for application := range applicationsOf(problem.Previous) {
+		if stack, _, isStacked := strings.Cut(application, "/"); known[application] || isStacked && named[stack] {
+			keepsAny = true
+		} else if isStacked {
+			missing[stack] = true
+		}
+	}
+	if len(missing) == 0 {
+		return false
+	}
+	const shown = 10
+	names := phrase.List(slices.Sorted(maps.Keys(missing)), shown)
+	if keepsAny {
+		l.diags.Warnf(at, "missing-stack", "this run leaves out %s of the previous plan (%s), so the new plan removes those units and may reuse their hosts; name every stack that should stay",
+			phrase.Count(len(missing), "stack"), names)
+	} else {
+		l.diags.Errorf(at, "missing-stack", "this run names no stack of the previous plan (%s), so it would take their hosts; name each of them too, with --stack or by its folder", names)
+	}
+	return true
 }
 
 // isolateStacks puts each stack whole on a host of its own. Applications that

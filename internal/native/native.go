@@ -28,6 +28,27 @@ func Recognise(source *platform.Source) bool {
 	return uses("units", "needs", "for-each", "ports", "stack", "labels") && !uses("charm", "num_units")
 }
 
+// IsDoubtful reports whether a file has only the name of a section in common with
+// a native one, as a linter's rules or a chart's hosts do.
+func IsDoubtful(source *platform.Source) bool {
+	return !slices.ContainsFunc(source.Docs, func(doc yamlnode.Node) bool {
+		isHost := func(host yamlnode.Pair) bool {
+			return host.Value.Has(hostKeys...) || host.Value.IsNull() || host.Value.IsMap() && len(host.Value.Pairs()) == 0
+		}
+		isApplication := func(app yamlnode.Pair) bool { return app.Value.Has("units", "needs", "for-each") }
+		// A rule may lack its dash, or have a misspelt verb.
+		isRule := func(rule yamlnode.Node) bool {
+			return rule.Has("soft") || slices.ContainsFunc(rule.Pairs(), func(field yamlnode.Pair) bool {
+				return new(diag.List).Nearest(field.Name(), []string{"affinity", "anti-affinity", "spread", "isolate", "available"}) != "" || field.Name() == "stay"
+			})
+		}
+		rules := doc.Get("rules")
+		return doc.Has("berth") || slices.ContainsFunc(doc.Get("hosts").Pairs(), isHost) || slices.ContainsFunc(doc.Get("applications").Pairs(), isApplication) ||
+			isRule(rules) || slices.ContainsFunc(rules.Items(), isRule) || slices.ContainsFunc(rules.Pairs(), func(named yamlnode.Pair) bool { return isRule(named.Value) }) ||
+			len(doc.Pairs()) == 1 && rules.Exists() && len(rules.Items())+len(rules.Pairs()) == 0
+	})
+}
+
 // IsDeployment reports whether a native file declares applications.
 func IsDeployment(source *platform.Source) bool {
 	return slices.ContainsFunc(source.Docs, func(doc yamlnode.Node) bool { return !doc.Get("applications").IsNull() })
@@ -59,7 +80,7 @@ func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List)
 			}
 		}
 	}
-	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules}
+	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules, Availability: rules.availability}
 	slices.SortStableFunc(problem.Applications, func(a, b model.Application) int { return cmp.Compare(a.At.File, b.At.File) })
 	return problem
 }

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -10,6 +11,10 @@ import (
 // Inventory is what inventory files say, merged.
 type Inventory struct {
 	Hosts []model.Host
+	// Aliases maps other names of hosts, such as an fqdn, to those in Hosts.
+	Aliases map[string]string
+	// Overcommit is what the platform multiplies its hosts by unless told otherwise.
+	Overcommit model.Resources
 	// Claimed names hosts that are down only because someone has allocated
 	// them. They become ready where the previous plan shows them to be ours.
 	Claimed []string
@@ -27,6 +32,9 @@ type Flavor struct {
 	At                                 model.Position
 }
 
+// ErrTooLarge says that a file is past a limit.
+var ErrTooLarge = errors.New("it is too large")
+
 // Input is what a deployment's reader works from.
 type Input struct {
 	// Sources are the deployment's own files: the base, then what overrides it.
@@ -38,11 +46,18 @@ type Input struct {
 	// Open reads a file that a source refers to. The caller joins the name to
 	// the referring file's folder with package path.
 	Open func(name string) (*Source, error)
+	// ReadFile gives the exact bytes of a plain file, which does not then count as
+	// used. It refuses one of more than most bytes with [ErrTooLarge].
+	ReadFile func(name string, most int) ([]byte, error)
+	// AbsPath gives a name's absolute path, or "" if the working folder is unknown.
+	AbsPath func(name string) string
 	// FolderName gives the name of the folder that holds a file, even if that is ".".
 	FolderName func(name string) string
 
 	// Inventory has its final states; it has no hosts when none were given.
 	Inventory Inventory
+	// TakenDown are the hosts that --down or --drain picked.
+	TakenDown map[string]bool
 	// Previous is where units are now: --previous, or else --plan. Both plans
 	// belong to this run, so a reader may give their units the deployment's names.
 	Previous, Plan *model.Plan

@@ -13,6 +13,8 @@ import (
 // HostSet merges inventories by host name. The zero value is ready.
 type HostSet struct {
 	Hosts []model.Host
+	// Aliases maps other names of hosts, such as an fqdn, to those in Hosts.
+	Aliases map[string]string
 	// Copied counts the labels, resources, tags and spaces that merging has copied.
 	// Past [limit.MergedValues] hosts no longer merge, and the set is of no use.
 	Copied int
@@ -36,6 +38,14 @@ func (s *HostSet) Find(name string) *model.Host {
 	return nil
 }
 
+// OwnName gives the name of the host that goes by an alias, or else the name itself.
+func (s *HostSet) OwnName(name string) string {
+	if s.Find(name) != nil {
+		return name
+	}
+	return cmp.Or(s.Aliases[name], name)
+}
+
 // Merge adds a host, or merges it into the one of that name: what it states wins,
 // labels and resources merge by key, and tags and spaces add up.
 func (s *HostSet) Merge(host model.Host) {
@@ -50,7 +60,9 @@ func (s *HostSet) Merge(host model.Host) {
 		return
 	}
 	known.Zone, known.Arch = cmp.Or(host.Zone, known.Zone), cmp.Or(host.Arch, known.Arch)
-	known.State, known.Cost = cmp.Or(host.State, known.State), host.Cost
+	if known.Cost = host.Cost; host.State != "" {
+		known.State, known.Draining = host.State, host.Draining
+	}
 	known.Labels = joinOnce(s, known.Labels, host.Labels, MergeMaps)
 	known.Resources, known.Used = joinOnce(s, known.Resources, host.Resources, MergeMaps), joinOnce(s, known.Used, host.Used, MergeMaps)
 	known.Tags, known.Spaces = joinOnce(s, known.Tags, host.Tags, union), joinOnce(s, known.Spaces, host.Spaces, union)

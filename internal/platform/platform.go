@@ -31,7 +31,7 @@ type Platform struct {
 	// ChooseInFolder, if set, says which files of a folder are the deployment's,
 	// and in what order. It gets those that were recognised as such, by name, and
 	// the paths of the entries that were not read: a subfolder's ends in a slash.
-	// It may add any of those through Input.Open.
+	// It may add any of those through Input.Open. The loader names what is left out.
 	ChooseInFolder func(found []*Source, unread []string, in *Input) []*Source
 }
 
@@ -42,9 +42,17 @@ type Format struct {
 	Name       string // for messages and the page: "Juju bundle"
 	Recognise  func(*Source) bool
 	Precedence Precedence
-	// TopKeys are suggested for a misspelt key at the top of an unrecognised file.
+	// IsDoubtful, if set, tells a file that Recognise accepts but that may well be
+	// another tool's. In a folder it counts only beside a deployment file of its
+	// platform that is not doubtful.
+	IsDoubtful func(*Source) bool
+	// TopKeys are suggested for a misspelt key at the top of a file.
 	TopKeys []string
-	// Extensions are those, beyond YAML's and JSON's, that make a folder's file worth reading.
+	// Marks are words that other tools' files seldom have. By one of them, or one of
+	// TopKeys, a folder's file that does not parse is known to be a broken input.
+	Marks []string
+	// Extensions are those, beyond YAML's and JSON's, that make a folder's file worth
+	// reading. Such a file counts only if it has this format.
 	Extensions []string
 
 	// IsDeployment makes the file one of Input.Sources.
