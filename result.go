@@ -19,6 +19,8 @@ type Result struct {
 	// Read names the files that were used, those that others refer to included.
 	// It has Request.Previous only if that file was used as something else too.
 	Read []string
+	// LeftOut names the files of folders that were read and then not used.
+	LeftOut []string
 	// Job is the name of a job of [Batch].
 	Job string
 
@@ -58,7 +60,7 @@ func (r *Result) WriteDiagnostics(w io.Writer, style Style) error {
 func (e *execution) result(outcome *model.Outcome) *Result {
 	result := &Result{Outcome: model.Outcome{Status: model.Invalid}, command: e.Command, lose: e.Lose}
 	if e.Loaded != nil {
-		result.Read = e.Read
+		result.Read, result.LeftOut = e.Read, e.LeftOut
 	}
 	if !e.isInvalid() {
 		result.Outcome, result.Problem, result.Files = *outcome, e.Problem, e.files
