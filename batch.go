@@ -1,13 +1,15 @@
 package berth
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"iter"
-	"runtime"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/model"
 )
@@ -15,8 +17,6 @@ import (
 // resultsPerWorker is how many results each worker may have waiting behind a slow job. It
 // is what bounds a batch's memory.
 const resultsPerWorker = 8
-
-const ballast = 32 << 20
 
 // Batch runs a request once for each job, a file or a folder, with the request's
 // own inputs added; those are read and parsed once. It runs up to workers jobs
@@ -28,14 +28,19 @@ func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, work
 	workers = max(1, min(workers, len(jobs)))
 	return func(yield func(*Result) bool) {
 		shared := request.files(fsys)
-		shared.Share(slices.Concat(request.Inputs, []string{request.Previous, request.Plan})...)
+		names := slices.Concat(request.Inputs, []string{request.Previous, request.Plan})
 		if slices.Contains(jobs, load.Stdin) {
-			shared.Share(load.Stdin)
+			names = append(names, load.Stdin)
 		}
-
-		// Small jobs keep the heap so small that the collector would stop all the
-		// workers hundreds of times a second. These bytes are never touched.
-		defer runtime.KeepAlive(make([]byte, ballast))
+		if !share(ctx, shared, names, request.Timeout) {
+			for _, name := range jobs {
+				result := request.unread()
+				if result.Job = name; !yield(result) {
+					break
+				}
+			}
+			return
+		}
 
 		// A ring buffer: job i answers in results[i%len], and is queued only once that is free.
 		results := make([]chan *Result, resultsPerWorker*workers)
@@ -66,6 +71,14 @@ func Batch(ctx context.Context, fsys fs.FS, request Request, jobs []string, work
 			}
 		}
 	}
+}
+
+// share reads what all jobs need, in the time that one job has.
+func share(ctx context.Context, files *load.Files, names []string, timeout time.Duration) (inTime bool) {
+	defer instrument.Phase(ctx, "reading")()
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, longestRun))
+	defer cancel()
+	return finishes(ctx, func() { files.Share(names...) })
 }
 
 func runJob(ctx context.Context, shared *load.Files, request Request, name string) *Result {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
@@ -25,6 +26,9 @@ const longestRun = 60 * time.Second
 
 // Run answers a request. Bad files and bad requests are answers too, with the
 // status [model.Invalid]. When ctx ends, the best plan so far is the answer.
+//
+// If ctx ends while the files are being read, the answer is [model.Unknown] at
+// once, and the reading runs out in the background.
 //
 // Names go to fsys cleaned but unchecked, so fsys decides whether absolute ones
 // and those with ".." can be opened.
@@ -53,10 +57,15 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 	options.Reader.Solve = func(changed *model.Problem) *model.Outcome {
 		return solver.Solve(ctx, changed, solver.Options{Objectives: e.Objectives, Engine: e.options().Engine, Seed: e.Seed})
 	}
-	e.Loaded = load.Load(files, options, &e.diags)
+	endReading := instrument.Phase(ctx, "reading")
+	inTime := finishes(ctx, func() { e.Loaded = load.Load(files, options, &e.diags) })
+	if endReading(); !inTime {
+		return request.unread()
+	}
 	e.Problem.Survive, e.Problem.MayDegrade = e.Survive, slices.Contains(e.Allow, "cannot-restart")
 	if !e.Incomplete {
 		e.checkNeeds()
+		e.checkUnlabelled()
 	}
 	if e.isInvalid() {
 		if !e.Incomplete {
@@ -67,6 +76,34 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 	outcome := commands[e.Command].run(ctx, e)
 	e.diags.Add(outcome.Diagnostics...)
 	return e.result(outcome)
+}
+
+// finishes reports whether work ended before ctx did. Nothing else can end a wait
+// on a pipe, or yaml.v3's work on a large file.
+func finishes(ctx context.Context, work func()) bool {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	select {
+	case <-done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// unread is the answer when time ends before the reading does.
+func (r *Request) unread() *Result {
+	e := &execution{Request: *r, Loaded: &load.Loaded{}, diags: diag.List{Allowed: r.Allow}}
+	e.Strict = false // the files may well be sound
+	advice := "allow more time with --timeout"
+	if slices.Contains(r.Inputs, load.Stdin) || r.Previous == load.Stdin || r.Plan == load.Stdin {
+		advice = "see that the command which writes standard input ends, or " + advice
+	}
+	e.diags.Warnf(model.Position{}, "unfinished-reading", "berth was stopped before it had read all the files; %s", advice)
+	return e.result(&model.Outcome{Status: model.Unknown})
 }
 
 func (e *execution) isInvalid() bool {

@@ -193,7 +193,9 @@ func (r *Request) factors(diags *diag.List) model.Resources {
 	for _, name := range slices.Sorted(maps.Keys(r.Overcommit)) {
 		text := strconv.FormatFloat(r.Overcommit[name], 'f', -1, 64)
 		factor, err := native.ParseQuantity(name+" factor", text)
-		if err != nil || factor <= 0 || factor > limit.Overcommit*model.One {
+		if r.Overcommit[name] > limit.Overcommit {
+			diags.Errorf(model.Position{}, limit.Code, "--overcommit %s=%g: the limit of a factor is %d", name, r.Overcommit[name], limit.Overcommit)
+		} else if err != nil || factor <= 0 {
 			usageError(diags, "--overcommit %s=%s: a factor is from 0.001 to %d, with three decimals at most", name, text, limit.Overcommit)
 		}
 		factors[native.ResourceName(name)] = factor

@@ -1,10 +1,11 @@
 package berth
 
 import (
-	"cmp"
 	"io"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
@@ -12,7 +13,7 @@ import (
 // Result is the answer to a [Request].
 type Result struct {
 	model.Outcome
-	// Problem is what the files were understood to say; nil if they are invalid.
+	// Problem is what the files were understood to say; nil if they are invalid, or were not read in time.
 	Problem *model.Problem
 	// Files are what a deployable Request.Output made of the plan.
 	Files []File
@@ -24,8 +25,9 @@ type Result struct {
 	// Job is the name of a job of [Batch].
 	Job string
 
-	command Command
-	lose    string
+	firstInput string
+	command    Command
+	lose       string
 }
 
 // File is an output. A lone one may have no Name; named ones belong in one
@@ -42,6 +44,8 @@ type Style struct {
 	Format string
 	// Colour lets text use a terminal's colours.
 	Colour bool
+	// Verbose gives each diagnostic a line, where one would stand for all of its kind.
+	Verbose bool
 }
 
 // Write writes the result as the command line does. Text and CSV leave the
@@ -49,18 +53,23 @@ type Style struct {
 func (r *Result) Write(w io.Writer, style Style) error {
 	return report.Write(w, r.Problem, &r.Outcome, report.Options{
 		Format: style.Format, Colour: style.Colour, Command: string(r.command), Scope: r.lose, Job: r.Job, Version: Version(),
+		FirstInput: r.firstInput,
 	})
 }
 
-// WriteDiagnostics writes each diagnostic as a line of text that starts with its position.
+// WriteDiagnostics writes the diagnostics as lines of text that start with their positions.
 func (r *Result) WriteDiagnostics(w io.Writer, style Style) error {
-	return report.Diagnostics(w, r.Diagnostics, style.Colour)
+	return report.Diagnostics(w, r.Diagnostics, style.Colour, style.Verbose)
 }
 
 func (e *execution) result(outcome *model.Outcome) *Result {
 	result := &Result{Outcome: model.Outcome{Status: model.Invalid}, command: e.Command, lose: e.Lose}
 	if e.Loaded != nil {
 		result.Read, result.LeftOut = e.Read, e.LeftOut
+	}
+	names := slices.Concat(result.Read, e.Inputs)
+	if i := slices.IndexFunc(names, func(name string) bool { return name != load.Stdin && !slices.Contains(result.LeftOut, name) }); i >= 0 {
+		result.firstInput = names[i]
 	}
 	if !e.isInvalid() {
 		result.Outcome, result.Problem, result.Files = *outcome, e.Problem, e.files
@@ -71,8 +80,6 @@ func (e *execution) result(outcome *model.Outcome) *Result {
 			result.Diagnostics[i].Severity = model.Error
 		}
 	}
-	slices.SortStableFunc(result.Diagnostics, func(a, b model.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.At.Column, b.At.Column))
-	})
+	diag.Sort(result.Diagnostics)
 	return result
 }

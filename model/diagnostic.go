@@ -35,4 +35,6 @@ type Diagnostic struct {
 	Code     string
 	At       Position
 	Text     string
+	// Kind is equal for diagnostics of one code that say the same of different things.
+	Kind string
 }

@@ -78,7 +78,7 @@ Ctrl-C gives the best plan so far.`,
   berth solve bundle.yaml machines.json -o juju --out pinned.yaml
   berth solve site/ -o json --out plan.json
   berth solve site/ --previous plan.json --down node-3 --retire db/1
-  berth solve site/ --objective hosts --timeout 30s`,
+  berth solve site/ --objective penalty,hosts --timeout 30s`,
 	}, deployFlags, outFlag, replanFlags, searchFlags, readFlags)
 }
 
@@ -151,7 +151,7 @@ check such files, or with "output" that of -o json.`,
 			if !known {
 				return fmt.Errorf("the schemas are input and output, not %q", which)
 			}
-			call.prepare(command.Context(), nil, nil)
+			call.prepare(nil)
 			return call.write(false, outfile.Bytes(text))
 		},
 	}

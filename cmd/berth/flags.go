@@ -154,6 +154,7 @@ func readFlags(call *invocation, command *cobra.Command) {
 		call.Allow = append(call.Allow, code)
 		return nil
 	}))
+	flags.BoolVarP(&call.verbose, "verbose", "v", false, "list every warning, the time of each phase and\nwhat each subsolver did, on standard error")
 }
 
 func eachOfList(take func(string) error) func(string) error {

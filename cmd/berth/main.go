@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"syscall"
+	"time"
 
 	"github.com/berth-planner/berth"
 	"github.com/berth-planner/berth/model"
@@ -18,10 +20,11 @@ var exitCodes = map[model.Status]int{model.Infeasible: 1, model.Broken: 1, model
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	// The first Ctrl-C ends the search, and a second the program.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	// The first Ctrl-C or SIGTERM ends the search, and a second the program. timeout(1)
+	// sends its one signal twice, to the process and to its group.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(100*time.Millisecond, stop) })
 
 	call := &invocation{}
 	command, err := newRoot(call).ExecuteContextC(ctx)

@@ -14,7 +14,6 @@ import (
 	"github.com/berth-planner/berth/internal/outfile"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
-	"github.com/berth-planner/berth/model"
 )
 
 // writeError is a failure to write an answer.
@@ -47,13 +46,15 @@ func (call *invocation) writesFolder() bool {
 // to know, and would not see there, goes to standard error.
 func (call *invocation) deliver(result *berth.Result) error {
 	isReport := slices.Contains(report.Formats, call.Output) || call.Output == "" && call.Command != berth.CNF && call.Command != berth.Convert
-	// A failure never takes the place of a plan, and bad files touch nothing.
-	if result.Status == model.Invalid || result.Plan == nil && sameFile(call.out, call.Previous) {
+	// A failure never takes the place of a plan, and bad or unread files touch nothing.
+	if result.Problem == nil || result.Plan == nil && sameFile(call.out, call.Previous) {
 		call.out = ""
 	}
 	tellsAll := call.out == "" && slices.Contains([]string{"json", "sarif", "github"}, call.Output)
 	if !tellsAll {
-		_ = result.WriteDiagnostics(os.Stderr, styleFor(os.Stderr, ""))
+		style := styleFor(os.Stderr, "")
+		style.Verbose = call.verbose
+		_ = result.WriteDiagnostics(os.Stderr, style)
 		if call.exitCode != 0 && (call.out != "" || call.Output == "csv" || !isReport) {
 			_ = result.Write(os.Stderr, styleFor(os.Stderr, "text"))
 		}

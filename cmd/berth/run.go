@@ -8,15 +8,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/instrument"
+	"github.com/berth-planner/berth/model"
 )
 
 // invocation is what the command line asks for, and how that ended.
 type invocation struct {
 	berth.Request
 	out      string
+	verbose  bool
 	exitCode int
 }
 
@@ -24,7 +28,9 @@ func (call *invocation) run(ctx context.Context, files []string) error {
 	if call.writesFolder() && (call.out == "" || call.out == "-") {
 		return fmt.Errorf("-o %s writes a folder; name it with --out", call.Output)
 	}
-	call.prepare(ctx, files, nil)
+	call.prepare(files)
+	ctx, writeStatistics := call.record(ctx)
+	defer writeStatistics()
 	// Refusing now spares a wait for an answer that could not be written.
 	if err := call.protect([]string{call.out}, call.Inputs); err != nil {
 		return err
@@ -34,12 +40,28 @@ func (call *invocation) run(ctx context.Context, files []string) error {
 	result := berth.Run(ctx, disk{}, call.Request)
 	progress.stop()
 	call.exitCode = exitCodes[result.Status]
+	defer instrument.Phase(ctx, "writing")()
 	return call.deliver(result)
+}
+
+// record gathers what -v prints on standard error.
+func (call *invocation) record(ctx context.Context) (recording context.Context, write func()) {
+	if !call.verbose {
+		return ctx, func() {}
+	}
+	recorder := &instrument.Recorder{}
+	return instrument.With(ctx, recorder), func() { _ = recorder.Write(os.Stderr) }
 }
 
 func (call *invocation) batch(ctx context.Context, jobs, with []string, workers int) error {
 	jobs = withSlashes(jobs)
-	call.prepare(ctx, with, jobs)
+	call.prepare(with)
+	ctx, writeStatistics := call.record(ctx)
+	defer writeStatistics()
+	// Small jobs keep the heap so small that the collector would stop all the
+	// workers hundreds of times a second. These bytes are never touched.
+	const ballast = 32 << 20
+	defer runtime.KeepAlive(make([]byte, ballast))
 	if err := call.protect([]string{call.out}, slices.Concat(call.Inputs, jobs)); err != nil {
 		return err
 	}
@@ -50,9 +72,10 @@ func (call *invocation) batch(ctx context.Context, jobs, with []string, workers 
 		for result := range berth.Batch(ctx, disk{}, call.Request, jobs, workers) {
 			call.exitCode = max(call.exitCode, exitCodes[result.Status])
 			done++
-			err := errors.Join(call.protect([]string{call.out}, result.Read),
+			endWriting := instrument.Phase(ctx, "writing")
+			err := errors.Join(call.protect([]string{call.out}, call.inputsOf(result)),
 				progress.pause(fmt.Sprintf("%d of %d jobs done", done, len(jobs)), func() error { return result.Write(w, berth.Style{Format: "json"}) }))
-			if err != nil {
+			if endWriting(); err != nil {
 				return err
 			}
 		}
@@ -60,16 +83,27 @@ func (call *invocation) batch(ctx context.Context, jobs, with []string, workers 
 	})
 }
 
-func (call *invocation) prepare(ctx context.Context, files, jobs []string) {
-	call.Inputs = withSlashes(files)
+// inputsOf names the files that a job read or, if time ran out first, the one in each
+// of its folders that --out could be.
+func (call *invocation) inputsOf(job *berth.Result) []string {
+	if job.Problem != nil || job.Status != model.Unknown {
+		return job.Read
+	}
+	var names []string
+	for _, folder := range append([]string{job.Job}, call.Inputs...) {
+		names = append(names, filepath.Join(folder, filepath.Base(call.out)))
+	}
+	return names
+}
+
+func (call *invocation) prepare(files []string) {
+	call.Inputs, call.Stdin = withSlashes(files), os.Stdin
 	dir, _ := os.Getwd() // without it, a stack here is called "default"
 	call.Dir = filepath.ToSlash(dir)
 	if call.out == "-" || sameFile(call.out, "/dev/stdout") { // which may be appending to a log
 		call.out = ""
 	}
-	if slices.Contains(slices.Concat(files, jobs, []string{call.Previous, call.Plan}), "-") {
-		call.Stdin = interruptible(ctx, os.Stdin)
-	}
+
 }
 
 func withSlashes(paths []string) []string {
@@ -78,17 +112,6 @@ func withSlashes(paths []string) []string {
 		names[i] = filepath.ToSlash(path)
 	}
 	return names
-}
-
-// interruptible lets Ctrl-C end a wait for input.
-func interruptible(ctx context.Context, input io.Reader) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(errors.New("interrupted")) })
-	go func() {
-		_, err := io.Copy(writer, input)
-		writer.CloseWithError(err)
-	}()
-	return reader
 }
 
 // disk is the whole file system. Unlike [os.DirFS] it takes any path that a shell does.

@@ -93,7 +93,7 @@ func TestCtrlCEndsAWaitForInput(t *testing.T) {
 		t.Fatal(err)
 	}
 	interruptOnceItShows(t, command, onTerminal(t, command), "working")
-	if _ = command.Wait(); command.ProcessState.ExitCode() != 2 {
+	if _ = command.Wait(); command.ProcessState.ExitCode() != 3 {
 		t.Errorf("it ended with %s", command.ProcessState)
 	}
 }

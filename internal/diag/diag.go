@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,17 +41,31 @@ func (l *List) Add(items ...model.Diagnostic) {
 
 // Errorf records a mistake that stops the work.
 func (l *List) Errorf(at model.Position, code, format string, args ...any) {
-	l.Add(model.Diagnostic{Severity: model.Error, Code: code, At: at, Text: fmt.Sprintf(format, args...)})
+	l.Add(model.Diagnostic{Severity: model.Error, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
 }
 
 // Warnf records a surprise that does not.
 func (l *List) Warnf(at model.Position, code, format string, args ...any) {
-	l.Add(model.Diagnostic{Severity: model.Warning, Code: code, At: at, Text: fmt.Sprintf(format, args...)})
+	l.Add(model.Diagnostic{Severity: model.Warning, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
 }
 
 // HasErrors reports whether any diagnostic is an error.
 func (l *List) HasErrors() bool {
 	return slices.ContainsFunc(l.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error })
+}
+
+// Sort puts diagnostics in the order of their places, but a refusal for a limit
+// first, since whatever else is said is of input that was read only in part.
+func Sort(items []model.Diagnostic) {
+	rank := func(d model.Diagnostic) int {
+		if IsLimit(d) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(items, func(a, b model.Diagnostic) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, a.At.Column-b.At.Column)
+	})
 }
 
 // IsLimit reports whether a diagnostic refuses input that is past a limit.

@@ -3,12 +3,14 @@
 package outfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write replaces the file at path, or the one that a link there leads to, by
@@ -23,10 +25,12 @@ func Write(path string, executable bool, fill func(io.Writer) error) error {
 		}
 		return errors.Join(fill(stream), stream.Close())
 	}
-	path = resolve(path)
+	path, err := resolve(path)
+	if err != nil {
+		return err
+	}
 	draft := filepath.Join(filepath.Dir(path), draftName())
-	err := create(draft, old, executable, fill)
-	if err == nil {
+	if err = create(draft, old, executable, fill); err == nil {
 		err = os.Rename(draft, path)
 	}
 	if err != nil {
@@ -35,12 +39,29 @@ func Write(path string, executable bool, fill func(io.Writer) error) error {
 	return err
 }
 
-// resolve follows the links of a path that exists.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+// resolve follows the links of a path, also to a target that is not there yet.
+func resolve(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return target, err
 	}
-	return path
+	// Cleaning would be wrong for ".." after a link, so the folder is resolved first.
+	folder, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if name == "" {
+		return "", err
+	}
+	if folder, err = resolve(cmp.Or(folder, ".")); err != nil {
+		return "", err
+	}
+	path = filepath.Join(folder, name)
+	link, err := os.Readlink(path)
+	switch {
+	case err != nil:
+		return path, nil //nolint:nilerr // it is no link
+	case filepath.IsAbs(link):
+		return resolve(link)
+	}
+	return resolve(folder + string(filepath.Separator) + link)
 }
 
 // draftName is hidden, so that what a kill leaves behind is never read as an input.

@@ -25,7 +25,10 @@ func WriteFolder(path string, files []platform.File) error {
 			names[filepath.ToSlash(folder)+"/"] = true
 		}
 	}
-	path, err := filepath.Abs(resolve(path))
+	path, err := resolve(path)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func hostileExample() example {
 func TestUsersTextStaysText(t *testing.T) {
 	e := hostileExample()
 	var diagnostics strings.Builder
-	if err := report.Diagnostics(&diagnostics, e.outcome.Diagnostics, false); err != nil {
+	if err := report.Diagnostics(&diagnostics, e.outcome.Diagnostics, false, false); err != nil {
 		t.Fatal(err)
 	}
 	for _, format := range report.Formats {

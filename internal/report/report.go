@@ -32,8 +32,8 @@ type Options struct {
 	Colour bool
 	// Job, unless empty, makes the JSON one line of a batch.
 	Job string
-	// Version is berth's own, for SARIF.
-	Version string
+	// Version is berth's own, and FirstInput a file's name, for SARIF.
+	Version, FirstInput string
 }
 
 // Write writes an outcome. The problem may be nil when the files were bad. Text
@@ -52,7 +52,7 @@ func Write(w io.Writer, problem *model.Problem, outcome *model.Outcome, options 
 	case CSV:
 		writeCSV(out, problem, outcome.Plan)
 	case SARIF:
-		writeSARIF(out, findings(problem, outcome), options.Version)
+		writeSARIF(out, findings(problem, outcome), options)
 	case GitHub:
 		writeGitHub(out, findings(problem, outcome))
 	default:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -29,7 +30,7 @@ type sarifResult struct {
 	RuleID           string          `json:"ruleId"`
 	Level            model.Severity  `json:"level"`
 	Message          sarifMessage    `json:"message"`
-	Locations        []sarifLocation `json:"locations,omitempty"`
+	Locations        []sarifLocation `json:"locations"`
 	RelatedLocations []sarifLocation `json:"relatedLocations,omitempty"`
 }
 
@@ -50,22 +51,24 @@ type sarifPhysical struct {
 	Region struct {
 		StartLine   int `json:"startLine"`
 		StartColumn int `json:"startColumn,omitempty"`
-	} `json:"region,omitzero"`
+	} `json:"region"`
 }
 
 // SARIF reads [text](target) in a message as a link unless the brackets are escaped.
 var sarifLink = strings.NewReplacer("](", `\](`)
 
-func writeSARIF(out *bufio.Writer, list []finding, version string) {
+// writeSARIF puts a finding that has no place on the first input, since GitHub
+// rejects a whole file for one result with no location.
+func writeSARIF(out *bufio.Writer, list []finding, options Options) {
 	w := newJSONWriter(out, false)
 	run := func() {
-		w.field("tool", sarifTool{sarifDriver{Name: "berth", Version: version, Rules: sarifRules(list)}})
+		w.field("tool", sarifTool{sarifDriver{Name: "berth", Version: options.Version, Rules: sarifRules(list)}})
 		w.field("columnKind", "unicodeCodePoints")
 		w.key("results")
 		w.nest("[]", func() {
 			for i := range list {
 				w.next()
-				w.value(sarifResultOf(&list[i]))
+				w.value(sarifResultOf(&list[i], cmp.Or(options.FirstInput, ".")))
 			}
 		})
 	}
@@ -91,11 +94,9 @@ func sarifRules(list []finding) []sarifRule {
 	return rules
 }
 
-func sarifResultOf(item *finding) sarifResult {
+func sarifResultOf(item *finding, firstInput string) sarifResult {
 	result := sarifResult{RuleID: item.code, Level: item.severity, Message: sarifMessage{sarifLink.Replace(item.text)}}
-	if item.at.File != "" {
-		result.Locations = []sarifLocation{{Physical: sarifPlace(item.at)}}
-	}
+	result.Locations = []sarifLocation{{Physical: sarifPlace(cmp.Or(item.at, model.Position{File: firstInput}))}}
 	for i, other := range item.related {
 		if other.At.File != "" {
 			location := sarifLocation{i + 1, sarifPlace(other.At), sarifMessage{sarifLink.Replace(other.Text)}}
@@ -112,8 +113,6 @@ func sarifPlace(at model.Position) sarifPhysical {
 	}
 	var place sarifPhysical
 	place.Artifact.URI = address.String()
-	if at.Line > 0 {
-		place.Region.StartLine, place.Region.StartColumn = at.Line, at.Column
-	}
+	place.Region.StartLine, place.Region.StartColumn = max(at.Line, 1), at.Column
 	return place
 }

@@ -25,19 +25,46 @@ func (t *text) layout(o *occupancy) {
 
 func (t *text) hostTable(o *occupancy) {
 	var rows []row
+	showsSizes := needsSizes(o)
 	for i, s := range o.used {
-		var zone, machine string
+		var zone, machine, size string
+		if showsSizes {
+			size = sizeOf(s)
+		}
 		if i == 0 || s.Zone != o.used[i-1].Zone {
 			zone = zoneName(o, s)
 		}
 		if t.problem.NumberMachines {
 			machine = parentMachine(s.units[0].Machine)
 		}
-		lead := append(row{word(cyan, zone), word(bold, s.Name), figure(plain, machine)}, t.usageCells(o, o.used[i:i+1])...)
+		lead := append(row{word(cyan, zone), word(bold, s.Name), figure(plain, machine), word(plain, size)}, t.usageCells(o, o.used[i:i+1])...)
 		rows = append(rows, stacked(lead, unitLines(s.units))...)
 	}
 	t.gap()
-	t.table(titled(slices.Concat([]string{"zone", "host", "machine"}, o.resources, []string{"units"}), rows), roomForNames)
+	t.table(titled(slices.Concat([]string{"zone", "host", "machine", "size"}, o.resources, []string{"units"}), rows), roomForNames)
+}
+
+// needsSizes reports whether hosts differ in size where no percentages say how
+// full that leaves them, as when units state no needs.
+func needsSizes(o *occupancy) bool {
+	if slices.Contains(o.resources, "cpu") && slices.Contains(o.resources, "memory") {
+		return false
+	}
+	return slices.ContainsFunc(o.used, func(s *hostLoad) bool { return sizeOf(s) != sizeOf(o.used[0]) })
+}
+
+// sizeOf gives "64 cpu, 512G".
+func sizeOf(s *hostLoad) string {
+	var parts []string
+	if cpu := s.Resources["cpu"]; cpu > 0 {
+		parts = append(parts, cpu.Format("cpu")+" cpu")
+	}
+	if memory := s.Resources["memory"]; memory >= model.GiB {
+		parts = append(parts, ((memory + model.GiB/2) / model.GiB * model.GiB).Format("memory"))
+	} else if memory > 0 {
+		parts = append(parts, (memory / model.MiB * model.MiB).Format("memory"))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // zoneName is empty where no host has a zone, which drops the column.
@@ -161,6 +188,8 @@ func (t *text) idleHosts(o *occupancy) {
 	names := map[string][]string{}
 	for _, s := range o.hosts {
 		switch {
+		case s.Draining:
+			names["Drained"] = append(names["Drained"], s.Name)
 		case s.State == model.Down:
 			names["Down"] = append(names["Down"], s.Name)
 		case s.State == model.Cordoned:
@@ -172,7 +201,7 @@ func (t *text) idleHosts(o *occupancy) {
 	if len(names) > 0 {
 		t.gap()
 	}
-	for _, state := range []string{"Free", "Cordoned", "Down"} {
+	for _, state := range []string{"Free", "Cordoned", "Drained", "Down"} {
 		if len(names[state]) > 0 {
 			t.paragraph(plain, state+": "+phrase.List(names[state], mostNames)+".")
 		}

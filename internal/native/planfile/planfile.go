@@ -197,7 +197,10 @@ func (r *reader) raiseNext(application string, next int) {
 
 func (r *reader) wholeNumber(node yamlnode.Node, key, application string) (int, bool) {
 	number, ok := node.Int()
-	if !ok || number < 0 || number > largestKey {
+	if ok && number > largestKey {
+		r.diags.Errorf(node.Pos(), limit.Code, "`%s` of %s is past the limit of %d", key, application, largestKey)
+		return 0, false
+	} else if !ok || number < 0 {
 		r.diags.Errorf(node.Pos(), "bad-value", "`%s` of %s must be a whole number from 0 to %d, not %s", key, application, largestKey, node.Describe())
 		return 0, false
 	}
