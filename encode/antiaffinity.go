@@ -11,10 +11,10 @@ func (e *Encoding) demandApart(rule *ground.Rule, guard sat.Lit) {
 	subjects := e.tally(rule.A, rule.Scope)
 	spare := len(subjects.domains)*int(rule.Limit) - e.g.Size(rule.A)
 	for _, domain := range subjects.domains {
-		if counts := subjects.in[domain].counts; spare <= 0 {
+		if counts := subjects.in[domain].counts; spare <= 0 && e.g.Plain(rule) {
 			e.f.Exactly(guard, counts, int(rule.Limit))
 		} else {
-			e.f.AtMost(guard, counts, int(rule.Limit))
+			e.f.AtMost(e.f.All(guard, e.judges(rule, domain)), counts, int(rule.Limit))
 		}
 	}
 }
@@ -22,7 +22,9 @@ func (e *Encoding) demandApart(rule *ground.Rule, guard sat.Lit) {
 func (e *Encoding) excessUnits(rule *ground.Rule) (_ int64, counts []sat.Count) {
 	subjects, units := e.tally(rule.A, rule.Scope), e.g.Size(rule.A)
 	for _, domain := range subjects.domains {
-		counts = append(counts, e.sum(subjects.in[domain], units).Over(int(rule.Limit)))
+		if e.judges(rule, domain) == sat.True {
+			counts = append(counts, e.sum(subjects.in[domain], units).Over(int(rule.Limit)))
+		}
 	}
 	return 0, counts
 }

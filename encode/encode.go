@@ -50,6 +50,8 @@ type Encoding struct {
 	tied    []bool
 	loads   [][]load // by host
 	tallies map[[2]int32]*tally
+	// traffics are made for the sets and scopes of the rules that bind on arrival.
+	traffics map[[2]int32]map[int32]traffic
 }
 
 // cell is how many units of a group are on a host.
@@ -70,7 +72,7 @@ func New(f *sat.Formula, g *ground.Problem, options Options) *Encoding {
 	e := &Encoding{
 		f: f, g: g, options: options, guards: slices.Repeat([]sat.Lit{sat.True}, len(g.Constraints)),
 		cells: make([][]cell, len(g.Groups)), tied: make([]bool, len(g.Groups)),
-		loads: make([][]load, len(g.Hosts)), tallies: map[[2]int32]*tally{},
+		loads: make([][]load, len(g.Hosts)), tallies: map[[2]int32]*tally{}, traffics: map[[2]int32]map[int32]traffic{},
 	}
 	e.placeGroups()
 	e.keepCordons()

@@ -25,7 +25,7 @@ func (e *Encoding) withOutsider(rule *ground.Rule, visit cellVisitor) {
 	for _, domain := range subjects.domains {
 		wrong := e.outsider(rule, others.in[domain])
 		for _, count := range subjects.in[domain].counts {
-			visit(count, wrong)
+			visit(domain, count, wrong)
 		}
 	}
 }

@@ -22,11 +22,9 @@ func (e *Encoding) Cost(objective model.Objective) *sat.Total {
 		}
 	case model.Moves:
 		for _, pool := range e.g.Pools {
-			base += int64(pool.Remain)
-			for _, home := range pool.Homes {
-				cordonLimit := int(home.Count)
-				vacant := e.f.Sum(e.countsOn(pool.Groups, home.Host), cordonLimit).Under(cordonLimit)
-				base, terms = base-int64(cordonLimit), append(terms, sat.Term{Count: vacant, Weight: 1})
+			base += int64(pool.Remain - pool.Housed())
+			for _, vacant := range e.vacantHomes(&pool) {
+				terms = append(terms, sat.Term{Count: vacant, Weight: 1})
 			}
 		}
 	case model.Hosts:

@@ -38,7 +38,7 @@ func (e *Encoding) presolve() presolve {
 	}
 	p.full = make([][]filled, len(g.Groups))
 	for i := range g.Rules {
-		if rule := &g.Rules[i]; rule.Hard() && rule.Kind == model.Apart {
+		if rule := &g.Rules[i]; rule.Hard() && rule.Kind == model.Apart && g.Plain(rule) {
 			e.keepApart(&p, rule)
 		}
 	}

@@ -31,24 +31,26 @@ func familyOf(kind model.RuleKind) family {
 		return family{(*Encoding).demandSpread, (*Encoding).excessSkew}
 	case model.Isolate:
 		return byUnit((*Encoding).withOutsider)
+	case model.Stay:
+		return family{(*Encoding).demandStay, (*Encoding).unitsAway}
 	}
 	panic("encode: a rule of no known kind passed roster.Check")
 }
 
-// cellVisitor hears of a count of subjects, and of the literal that holds when they break their rule.
-type cellVisitor func(count sat.Count, wrong sat.Lit)
+// cellVisitor hears of a count of subjects in a domain, and of the literal that holds when they break their rule.
+type cellVisitor func(domain int32, count sat.Count, wrong sat.Lit)
 
 // byUnit is the family of a rule that each subject keeps or breaks by itself.
 func byUnit(cells func(*Encoding, *ground.Rule, cellVisitor)) family {
 	return family{
 		demand: func(e *Encoding, rule *ground.Rule, guard sat.Lit) {
-			cells(e, rule, func(count sat.Count, wrong sat.Lit) {
-				e.f.Add(guard.Not(), count.Reaches(1).Not(), wrong.Not())
+			cells(e, rule, func(domain int32, count sat.Count, wrong sat.Lit) {
+				e.f.Add(guard.Not(), e.judges(rule, domain).Not(), count.Reaches(1).Not(), wrong.Not())
 			})
 		},
 		violations: func(e *Encoding, rule *ground.Rule) (_ int64, counts []sat.Count) {
-			cells(e, rule, func(count sat.Count, wrong sat.Lit) {
-				for n := 1; n <= count.Most() && wrong != sat.False; n++ {
+			cells(e, rule, func(domain int32, count sat.Count, wrong sat.Lit) {
+				for n := 1; n <= count.Most() && wrong != sat.False && e.judges(rule, domain) == sat.True; n++ {
 					counts = append(counts, sat.Bit(e.f.Any(count.Reaches(n).Not(), wrong.Not()).Not()))
 				}
 			})
@@ -68,7 +70,7 @@ func (e *Encoding) eachNeighbourCount(rule *ground.Rule, visit cellVisitor, wron
 			if e.has(rule.Both, group) {
 				self = 1
 			}
-			visit(here.counts[i], wrong(others.in[domain], self))
+			visit(domain, here.counts[i], wrong(others.in[domain], self))
 		}
 	}
 }

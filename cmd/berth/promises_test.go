@@ -55,7 +55,10 @@ func promises(t *testing.T) map[string]bool {
 			continue
 		}
 		for _, name := range exportedNames(file) {
-			lines[file.Name.Name+"."+name+"\n"] = true
+			// No other module can name an internal type, so none can call what takes or gives one.
+			if !strings.Contains(name, "ground.") && !strings.Contains(name, "sat.") {
+				lines[file.Name.Name+"."+name+"\n"] = true
+			}
 		}
 	}
 	return lines

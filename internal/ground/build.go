@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/selection"
@@ -24,7 +25,9 @@ func FromRoster(r *roster.Roster) *Problem {
 		constraints: make(map[string]int32, len(r.Problem.Rules)), scopes: map[string]int32{},
 		sets: map[string]int32{}, picked: map[string][]selection.Pick{}, selected: map[string]int32{},
 		hostSets: map[string]int32{}, termSets: map[model.Term]HostSet{}, cuts: map[cut]map[string]int32{},
+		compared: map[int]comparison{}, minDomains: map[int]int{}, comparisons: map[comparisonKey]comparison{},
 	}
+	b.anyOnArrival = slices.ContainsFunc(b.source.Rules, func(rule model.Rule) bool { return rule.OnArrival })
 	b.addHosts()
 	b.addResources()
 	b.addGroups()
@@ -36,6 +39,7 @@ func FromRoster(r *roster.Roster) *Problem {
 		b.addRule(&b.source.Rules[i])
 	}
 	b.fixSpreadDomains()
+	b.bindOnArrival()
 	if b.source.MaxMoves != nil && b.source.Previous != nil {
 		b.MaxMoves = int64(*b.source.MaxMoves)
 		b.MaxMovesBy = b.constraint(Constraint{ID: "max-moves", Origin: FromMaxMoves})
@@ -49,6 +53,7 @@ type builder struct {
 	roster *roster.Roster
 
 	hostIndex    map[string]int32
+	draining     map[string]bool
 	groupOf      []int32   // by roster unit
 	appGroups    [][]int32 // by application
 	appSets      []int32   // by application; None until needed
@@ -58,6 +63,13 @@ type builder struct {
 	picked                                        map[string][]selection.Pick
 	termSets                                      map[model.Term]HostSet
 	cuts                                          map[cut]map[string]int32
+
+	anyOnArrival bool
+	onArrival    []int // the rules whose sources bind so
+	// compared holds the domains of the Spread rules that have their own, by rule.
+	compared    map[int]comparison
+	minDomains  map[int]int // likewise
+	comparisons map[comparisonKey]comparison
 }
 
 func (b *builder) constraint(c Constraint) int32 {
@@ -71,22 +83,38 @@ func (b *builder) constraint(c Constraint) int32 {
 }
 
 func (b *builder) addHosts() {
-	b.hostIndex = make(map[string]int32, len(b.source.Hosts))
+	b.hostIndex, b.draining = make(map[string]int32, len(b.source.Hosts)), map[string]bool{}
 	for i := range b.source.Hosts {
+		if host := &b.source.Hosts[i]; host.Draining {
+			b.draining[host.Name] = true
+		}
 		if host := &b.source.Hosts[i]; host.State != model.Down {
 			b.hostIndex[host.Name] = int32(len(b.Hosts))
 			b.Hosts = append(b.Hosts, Host{Source: host, Cost: host.Cost, Cordoned: host.State == model.Cordoned})
 		}
 	}
-	b.scope("host")
+	b.scope("host", nil)
 }
 
-func (b *builder) scope(name string) int32 {
-	if id, ok := b.scopes[name]; ok {
+// scope divides the hosts by a name. Those that within leaves out lie in no domain.
+func (b *builder) scope(name string, within model.Selector) int32 {
+	key, inside := name, HostSet(nil)
+	if within != nil {
+		set := b.selectHosts(within)
+		// With no inventory, any host might be left out.
+		if key, inside = name+"\x00"+strconv.Itoa(int(set)), b.HostSets[set]; len(b.Hosts) > 0 && inside.Len() == len(b.Hosts) {
+			key, inside = name, nil
+		}
+	}
+	if id, ok := b.scopes[key]; ok {
 		return id
 	}
-	scope, known := Scope{Name: name, DomainOf: make([]int32, len(b.Hosts))}, map[string]int32{}
+	scope, known := Scope{Name: name, DomainOf: make([]int32, len(b.Hosts)), Outside: key != name}, map[string]int32{}
 	for h, host := range b.Hosts {
+		if scope.Outside && !inside.Has(int32(h)) {
+			scope.DomainOf[h] = None
+			continue
+		}
 		value := host.Source.Domain(name)
 		domain, ok := known[value]
 		if !ok {
@@ -96,9 +124,21 @@ func (b *builder) scope(name string) int32 {
 		}
 		scope.DomainOf[h] = domain
 	}
-	b.scopes[name] = int32(len(b.Scopes))
+	if scope.Outside {
+		scope.Domains = append(scope.Domains, "")
+		for h, domain := range scope.DomainOf {
+			if domain == None {
+				scope.DomainOf[h] = scope.Exempt()
+			}
+		}
+	} else if len(b.Scopes) > 0 && len(b.Hosts) > 0 && slices.Equal(scope.Domains, b.Scopes[HostScope].Domains) {
+		// A label that repeats each host's name.
+		b.scopes[key] = HostScope
+		return HostScope
+	}
+	b.scopes[key] = int32(len(b.Scopes))
 	b.Scopes = append(b.Scopes, scope)
-	return b.scopes[name]
+	return b.scopes[key]
 }
 
 func (b *builder) addResources() {

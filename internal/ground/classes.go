@@ -29,6 +29,9 @@ func (p *Problem) classesBar(scope int32, priced bool) []int32 {
 		return trait
 	})
 	alike, unique := func(int32) int64 { return 0 }, func(host int32) int64 { return int64(host) }
+	if exempt := p.Scopes[scope].Exempt(); exempt != None {
+		c.split(all, func(host int32) int64 { return int64(max(p.Scopes[scope].DomainOf[host], exempt-1)) })
+	}
 	scopes, sets := map[int32]bool{HostScope: true, scope: true}, map[int32]bool{None: true}
 	for _, rule := range p.Rules {
 		switch {

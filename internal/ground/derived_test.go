@@ -70,6 +70,23 @@ func TestSettlingKeepsTheOptimum(t *testing.T) {
 	})
 }
 
+func TestAnchoringKeepsTheOptimum(t *testing.T) {
+	objectives, tried := []model.Objective{model.Moves, model.Penalty, model.Hosts}, 0
+	seeded.Check(t, 1500, func(t *rapid.T) {
+		g := groundtest.Problem(t)
+		if anchored, constraints := g.Anchored(); constraints != nil {
+			tried++
+			_, want, exists := groundtest.Optimum(g, objectives)
+			if _, got, found := groundtest.Optimum(anchored.Problem, objectives); got != want || found != exists {
+				t.Fatalf("the optimum is %v, %v, but %v, %v once anchored", want, exists, got, found)
+			}
+		}
+	})
+	if tried == 0 {
+		t.Error("nothing was anchored")
+	}
+}
+
 func TestASliceOfManyRacksHasTheSameLeastPenalty(t *testing.T) {
 	penalty, shrunk := []model.Objective{model.Penalty}, 0
 	seeded.Check(t, 3000, func(t *rapid.T) {
@@ -104,7 +121,7 @@ func inRacks(g *ground.Problem, copies int) *ground.Problem {
 		}
 		return all
 	}
-	strides := []int32{hosts, 0, racks}
+	strides := []int32{hosts, 0, racks, 0}
 	g.Hosts = slices.Repeat(g.Hosts, copies)
 	for i := range g.Scopes {
 		if g.Scopes[i].DomainOf = spread(g.Scopes[i].DomainOf, strides[i]); strides[i] > 0 {

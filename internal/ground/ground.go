@@ -59,6 +59,17 @@ type Scope struct {
 	Name     string
 	DomainOf []int32  // by host
 	Domains  []string // their names
+	// Outside makes the last domain that of the hosts which lie in none. Rules
+	// neither count nor judge the units there, and no Spread compares it.
+	Outside bool
+}
+
+// Exempt is the domain that rules pass over, or None.
+func (s *Scope) Exempt() int32 {
+	if s.Outside {
+		return int32(len(s.Domains) - 1)
+	}
+	return None
 }
 
 // Group is a run of units that nothing in the problem tells apart.
@@ -72,6 +83,9 @@ type Group struct {
 	Needs        []int64 // per unit and resource
 	// Fixed, unless nil, holds each unit's host, as a fact and not a rule.
 	Fixed []int32
+	// Stays says that fixed units were on those hosts before, and so do not arrive.
+	// Renewed units arrive even where their pool is at home.
+	Stays, Renewed bool
 	// Free units do not make their host count towards Cost.Hosts.
 	Free bool
 	Pool int32 // or None
@@ -87,7 +101,12 @@ type Pool struct {
 	Homes  []Home // by rising host
 	// Remain is how many previous units go on existing, those of lost hosts too.
 	Remain int32
+	// Lost is how many previous units were on hosts that are dead, and so may move under a Stay.
+	Lost int32
 }
+
+// MustStay is how many of the pool's units a Stay wants at home.
+func (p *Pool) MustStay() int32 { return max(0, p.Remain-p.Lost) }
 
 // Home is a host that held Count units of a pool.
 type Home struct{ Host, Count int32 }
@@ -97,19 +116,35 @@ type Home struct{ Host, Count int32 }
 type Rule struct {
 	Kind model.RuleKind
 	// A is the subject, never empty. B is the others of Beside, AwayFrom and
-	// Isolate, possibly empty, and Both is A ∩ B; otherwise they are None.
+	// Isolate, or the units that a Spread counts if those are not A. It may be empty.
+	// Both is A ∩ B. Otherwise they are None.
 	A, B, Both int32
 	Hosts      int32 // in HostSets, for OnHosts and OffHosts; otherwise None
 	Scope      int32
 	Limit      int32
 	Weight     int64 // 0 is hard
 	// Domains are those that a Spread compares, sorted. Units elsewhere are not counted.
-	Domains    []int32
+	Domains []int32
+	// Pools are those of a Stay. Its violations are their MustStay less their units at home.
+	Pools      []int32
 	Constraint int32
+	// OnArrival judges only the domains in which a unit arrives; see [model.Rule].
+	// The rule is hard, and its sets hold each pool whole or not at all.
+	OnArrival bool
+	// FromZero makes a Spread's emptiest domain count as 0.
+	FromZero bool
 }
 
 // Hard reports whether the rule must hold.
 func (r *Rule) Hard() bool { return r.Weight == 0 }
+
+// Counted is the set whose units a Spread counts.
+func (r *Rule) Counted() int32 {
+	if r.B != None {
+		return r.B
+	}
+	return r.A
+}
 
 // Origin says what kind of line a Constraint came from.
 type Origin int

@@ -15,6 +15,7 @@ func (b *builder) classify() []int32 {
 	type kind struct {
 		app, role, pool, singular int32
 		needs                     string
+		stays                     bool
 	}
 	listedUnits := b.roster.Units
 	class, known := make([]int32, len(listedUnits)), make(map[kind]int32, len(b.source.Applications))
@@ -25,7 +26,7 @@ func (b *builder) classify() []int32 {
 		}
 		var last kind
 		for i := run[0]; i < run[1]; i++ {
-			k := kind{listedUnits[i].App, listedUnits[i].Role, listedUnits[i].Pool, None, needs}
+			k := kind{listedUnits[i].App, listedUnits[i].Role, listedUnits[i].Pool, None, needs, b.stays(&listedUnits[i])}
 			if listedUnits[i].Singular {
 				k.singular = i
 			}
@@ -108,11 +109,17 @@ func (b *builder) addGroups() {
 
 func (b *builder) newGroup(listed *roster.Unit) Group {
 	app := &b.source.Applications[listed.App]
-	group := Group{Application: app, Name: app.Name, Needs: make([]int64, len(b.Resources)), Free: app.Global, Pool: None}
+	group := Group{Application: app, Name: app.Name, Needs: make([]int64, len(b.Resources)), Free: app.Global, Pool: None,
+		Stays: b.stays(listed), Renewed: app.Renewed}
 	for r, resource := range b.Resources {
 		group.Needs[r] = int64(listed.Needs[resource.Name] / resource.Step)
 	}
 	return group
+}
+
+// stays reports whether a unit is fixed where it was, if any rule cares.
+func (b *builder) stays(unit *roster.Unit) bool {
+	return b.anyOnArrival && unit.Pinned != "" && unit.Old != nil && unit.Old.Host == unit.Pinned && !b.source.Applications[unit.App].Renewed
 }
 
 func (b *builder) nameGroups() {
@@ -153,13 +160,15 @@ func (b *builder) addPools() {
 }
 
 func (b *builder) addPool(groups []int32, spare []roster.Identity) {
-	var old, listedUnits int32
+	var old, lost, listedUnits int32
 	homes := map[int32]int32{}
 	count := func(identity roster.Identity) {
 		if identity.Old != nil {
 			old++
 			if host, ok := b.hostIndex[identity.Old.Host]; ok {
 				homes[host]++
+			} else if !b.draining[identity.Old.Host] {
+				lost++
 			}
 		}
 	}
@@ -176,7 +185,7 @@ func (b *builder) addPool(groups []int32, spare []roster.Identity) {
 	if min(old, listedUnits) == 0 {
 		return
 	}
-	pool := Pool{Groups: groups, Remain: min(old, listedUnits)}
+	pool := Pool{Groups: groups, Remain: min(old, listedUnits), Lost: lost}
 	for _, host := range slices.Sorted(maps.Keys(homes)) {
 		pool.Homes = append(pool.Homes, Home{host, homes[host]})
 	}

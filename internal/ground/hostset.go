@@ -26,6 +26,9 @@ func (s HostSet) Has(host int32) bool { return s[host>>6]>>(host&63)&1 != 0 }
 // Add puts a host in the set.
 func (s HostSet) Add(host int32) { s[host>>6] |= 1 << (host & 63) }
 
+// Remove takes a host out of the set.
+func (s HostSet) Remove(host int32) { s[host>>6] &^= 1 << (host & 63) }
+
 // Keep removes the hosts that are not in other.
 func (s HostSet) Keep(other HostSet) {
 	for i := range s {

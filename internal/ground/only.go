@@ -7,9 +7,8 @@ import (
 )
 
 // Only leaves out the groups that are not wanted. It is a relaxation: what is
-// left of any plan is a plan, because taking units away can break nothing but a
-// Beside that loses partners, a Spread that loses subjects or the count of
-// moves, and those are dropped. Constraints keep their numbers.
+// left of any plan is a plan, because the rules that taking units away could break
+// are dropped, as is the cap on moves. Constraints keep their numbers.
 func (p *Problem) Only(wanted []bool) *Problem {
 	part := *p
 	part.Groups, part.Units, part.RosterUnits, part.Rules, part.Pools = nil, 0, nil, nil, nil
@@ -38,11 +37,24 @@ func (p *Problem) Only(wanted []bool) *Problem {
 			}
 		}
 	}
-	whole := func(set int32) bool { return len(part.Sets[set]) == len(p.Sets[set]) }
+	whole := func(set int32) bool { return set == None || len(part.Sets[set]) == len(p.Sets[set]) }
 	for _, rule := range p.Rules {
-		if len(part.Sets[rule.A]) > 0 && (rule.Kind != model.Beside || whole(rule.B)) && (rule.Kind != model.Spread || whole(rule.A)) {
-			part.Rules = append(part.Rules, rule)
+		switch {
+		case len(part.Sets[rule.A]) == 0:
+			continue
+		case rule.Kind == model.Stay:
+			var kept []int32
+			for _, old := range rule.Pools {
+				if index, ok := pools[old]; ok && len(part.Pools[index].Groups) == len(p.Pools[old].Groups) {
+					kept = append(kept, index)
+				}
+			}
+			rule.Pools = kept
+		case TraitsOf(rule.Kind).SurvivesRemoval && (rule.Kind != model.Together || !rule.OnArrival):
+		case !whole(rule.B) || rule.Kind != model.Beside && !whole(rule.A):
+			continue
 		}
+		part.Rules = append(part.Rules, rule)
 	}
 	if part.MaxMovesBy != None {
 		part.MaxMoves -= p.emptyPoolMoves()
@@ -55,7 +67,7 @@ func (p *Problem) joinPool(copies map[int32]int32, old int32, pool Pool, units i
 	index, ok := copies[old]
 	if !ok {
 		index, copies[old] = int32(len(p.Pools)), int32(len(p.Pools))
-		p.Pools = append(p.Pools, Pool{Homes: pool.Homes})
+		p.Pools = append(p.Pools, Pool{Homes: pool.Homes, Lost: pool.Lost})
 	}
 	p.Pools[index].Groups = append(p.Pools[index].Groups, int32(len(p.Groups)))
 	p.Pools[index].Remain += units

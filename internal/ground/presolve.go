@@ -19,7 +19,7 @@ func (p *Problem) Allowed() Allowed {
 	narrowed := map[[3]int32]int32{}
 	for i := range p.Rules {
 		rule := &p.Rules[i]
-		if !rule.Hard() || rule.Hosts == None {
+		if !rule.Filters() {
 			continue
 		}
 		for _, group := range p.Sets[rule.A] {
@@ -57,7 +57,7 @@ func (p *Problem) Blocks() (blockOf []int32, blocks [][]int32) {
 		return group
 	}
 	for i := range p.Rules {
-		if rule := &p.Rules[i]; rule.Kind == model.Together && rule.Hard() && rule.Scope == HostScope {
+		if rule := &p.Rules[i]; p.Ties(rule) {
 			for _, group := range p.Sets[rule.A] {
 				x, y := find(group), find(p.Sets[rule.A][0])
 				parent[max(x, y)] = min(x, y)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -19,21 +20,19 @@ func (b *builder) ruleConstraint(source *model.Rule) int32 {
 func (b *builder) addRule(source *model.Rule) {
 	rule := newRule(source.Kind, b.selectUnits(source.Units), b.ruleConstraint(source))
 	rule.Weight, rule.Limit = source.Weight, int32(min(source.Limit, math.MaxInt32/2))
-	switch source.Kind {
-	case model.OnHosts, model.OffHosts:
+	switch traits := TraitsOf(source.Kind); {
+	case traits.PicksHosts:
 		rule.Hosts = b.selectHosts(source.Hosts)
-	case model.Beside, model.AwayFrom, model.Isolate:
-		if source.Kind == model.Isolate && source.Others == nil {
-			rule.B = b.outsiders()
-		} else {
-			rule.B = b.selectUnits(source.Others)
-		}
+	case source.Kind == model.Isolate && source.Others == nil:
+		rule.B = b.outsiders()
+	case traits.HasOthers, source.Kind == model.Spread && source.Others != nil:
+		rule.B = b.selectUnits(source.Others)
 	}
-	if rule.Hosts == None {
-		rule.Scope = b.scope(source.Scope)
+	if rule.Hosts == None && source.Kind != model.Stay {
+		rule.Scope = b.scope(source.Scope, source.Within)
 	}
 	if source.Each == "" {
-		b.emit(rule)
+		b.emitFrom(source, rule)
 		return
 	}
 	subjects := b.cutBy(rule.A, source.Each)
@@ -46,8 +45,39 @@ func (b *builder) addRule(source *model.Rule) {
 				part.B = b.set(nil)
 			}
 		}
-		b.emit(part)
+		b.emitFrom(source, part)
 	}
+}
+
+// emitFrom emits a model rule for one value of its `each`.
+func (b *builder) emitFrom(source *model.Rule, rule Rule) {
+	switch {
+	case len(b.Sets[rule.A]) == 0:
+		return
+	case rule.Kind == model.Stay:
+		for _, group := range b.Sets[rule.A] {
+			if pool := b.Groups[group].Pool; pool != None && b.Pools[pool].Groups[0] == group && b.Pools[pool].MustStay() > 0 {
+				rule.Pools = append(rule.Pools, pool)
+			}
+		}
+		if rule.Pools == nil {
+			return
+		}
+	case source.OnArrival && rule.Hard():
+		b.onArrival = append(b.onArrival, len(b.Rules))
+	}
+	if rule.Kind == model.Spread {
+		if rule.B == rule.A {
+			rule.B = None
+		}
+		if source.MinDomains > 0 {
+			b.minDomains[len(b.Rules)] = source.MinDomains
+		}
+		if source.Within != nil {
+			b.compared[len(b.Rules)] = b.comparison(source, rule.Scope)
+		}
+	}
+	b.emit(rule)
 }
 
 func (b *builder) emit(rule Rule) {
@@ -60,8 +90,41 @@ func (b *builder) emit(rule Rule) {
 	b.Rules = append(b.Rules, rule)
 }
 
-// fixSpreadDomains gives each Spread the domains with a ready host that the hard
-// host rules allow to one of its units.
+// comparison is the domains of a Spread with Within, and whether down hosts add any.
+type comparison struct {
+	domains []int32
+	hasDown bool
+}
+
+type comparisonKey struct {
+	scope        int32
+	name, within string
+	withDown     bool
+}
+
+func (b *builder) comparison(source *model.Rule, scope int32) comparison {
+	key := comparisonKey{scope, source.Scope, selection.Fingerprint(source.Within), source.WithDown}
+	found, known := b.comparisons[key]
+	if known {
+		return found
+	}
+	live := map[string]bool{}
+	for domain, name := range b.Scopes[scope].Domains {
+		if int32(domain) != b.Scopes[scope].Exempt() {
+			found.domains, live[name] = append(found.domains, int32(domain)), true
+		}
+	}
+	for i := range b.source.Hosts {
+		if host := &b.source.Hosts[i]; source.WithDown && host.State == model.Down && !live[host.Domain(source.Scope)] {
+			found.hasDown = found.hasDown || selection.MatchesHost(host, source.Within)
+		}
+	}
+	b.comparisons[key] = found
+	return found
+}
+
+// fixSpreadDomains gives each Spread its own domains, or else those with a ready
+// host that the hard host rules allow to one of its units.
 func (b *builder) fixSpreadDomains() {
 	if !slices.ContainsFunc(b.Rules, func(rule Rule) bool { return rule.Kind == model.Spread }) {
 		return
@@ -70,6 +133,10 @@ func (b *builder) fixSpreadDomains() {
 	for i := range b.Rules {
 		rule := &b.Rules[i]
 		if rule.Kind != model.Spread {
+			continue
+		}
+		if own, ok := b.compared[i]; ok {
+			rule.Domains, rule.FromZero = slices.Clip(own.domains), own.hasDown || len(own.domains) < b.minDomains[i]
 			continue
 		}
 		seen := map[[3]int32]bool{}
@@ -91,6 +158,7 @@ func (b *builder) fixSpreadDomains() {
 		if len(seen) > 1 {
 			rule.Domains = slices.Compact(slices.Sorted(slices.Values(rule.Domains)))
 		}
+		rule.FromZero = len(rule.Domains) < b.minDomains[i]
 	}
 }
 

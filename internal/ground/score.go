@@ -6,12 +6,17 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// Tally counts the units of a rule's three sets in one domain.
-type Tally struct{ A, B, Both int32 }
+// Tally counts the units of a rule's three sets in one domain. Arrived counts
+// those that make a rule with OnArrival judge the domain.
+type Tally struct{ A, B, Both, Arrived int32 }
 
 // Broken is the violations in one domain of Beside, AwayFrom, Apart or Isolate.
 func (r *Rule) Broken(t Tally) int32 {
+	if r.OnArrival && t.Arrived == 0 {
+		return 0
+	}
 	switch r.Kind {
+	case model.OnHosts, model.OffHosts, model.Together, model.Spread, model.Stay:
 	case model.Apart:
 		return max(0, t.A-r.Limit)
 	case model.Beside:
@@ -105,48 +110,112 @@ func (p *Problem) scoreHomes(a Assignment) (moves int64, cordonsHold bool) {
 
 // Violations counts how often an assignment breaks each rule.
 func (p *Problem) Violations(a Assignment) []int32 {
-	cache := map[[2]int32]map[int32]int32{}
-	perDomain := func(set, scope int32) map[int32]int32 {
-		if set == None {
-			return nil
-		}
-		counts := cache[[2]int32{set, scope}]
-		if counts == nil {
-			counts = map[int32]int32{}
-			for _, group := range p.Sets[set] {
-				for _, host := range a.Hosts(&p.Groups[group]) {
-					counts[p.Scopes[scope].DomainOf[host]]++
-				}
-			}
-			cache[[2]int32{set, scope}] = counts
-		}
-		return counts
+	s := scorer{Problem: p, a: a, counts: map[countKey]map[int32]int32{}}
+	if p.HasArrivalRules() {
+		s.arrives = p.arrivals(a)
 	}
 	broken := make([]int32, len(p.Rules))
 	for i := range p.Rules {
-		rule := &p.Rules[i]
-		mine := perDomain(rule.A, rule.Scope)
-		switch rule.Kind {
-		case model.OnHosts, model.OffHosts:
-			for host, count := range mine {
-				if p.HostSets[rule.Hosts].Has(host) != (rule.Kind == model.OnHosts) {
-					broken[i] += count
-				}
+		broken[i] = s.violations(&p.Rules[i])
+	}
+	return broken
+}
+
+type scorer struct {
+	*Problem
+	a       Assignment
+	arrives []bool
+	counts  map[countKey]map[int32]int32
+}
+
+type countKey struct {
+	set, scope   int32
+	onlyArrivals bool
+}
+
+// perDomain counts a set's units in each domain that has any.
+func (s *scorer) perDomain(set, scope int32, onlyArrivals bool) map[int32]int32 {
+	key := countKey{set, scope, onlyArrivals}
+	counts := s.counts[key]
+	if counts != nil || set == None {
+		return counts
+	}
+	counts = map[int32]int32{}
+	for _, index := range s.Sets[set] {
+		group := &s.Groups[index]
+		for unit, host := range s.a.Hosts(group) {
+			if !onlyArrivals || s.arrives[int(group.First)+unit] {
+				counts[s.Scopes[scope].DomainOf[host]]++
 			}
-		case model.Together:
-			broken[i] = int32(len(mine) - 1)
-		case model.Spread:
-			least, most := p.Units, int32(0)
-			for _, domain := range rule.Domains {
-				least, most = min(least, mine[domain]), max(most, mine[domain])
+		}
+	}
+	s.counts[key] = counts
+	return counts
+}
+
+func (s *scorer) violations(rule *Rule) (broken int32) {
+	// judged has the subjects that the rule binds.
+	mine, judged := s.perDomain(rule.A, rule.Scope, false), s.perDomain(rule.A, rule.Scope, rule.OnArrival)
+	exempt := s.Scopes[rule.Scope].Exempt()
+	switch rule.Kind {
+	case model.OnHosts, model.OffHosts:
+		for host, count := range judged {
+			if s.Bars(rule, host) {
+				broken += count
 			}
-			broken[i] = max(0, most-least-rule.Limit)
-		default:
-			others, both := perDomain(rule.B, rule.Scope), perDomain(rule.Both, rule.Scope)
-			for domain, count := range mine {
-				broken[i] += rule.Broken(Tally{count, others[domain], both[domain]})
+		}
+	case model.Together:
+		var used, anchored int32
+		for domain, count := range mine {
+			if domain != exempt {
+				used, anchored = used+1, anchored+min(1, count-judged[domain])
+			}
+		}
+		return max(0, used-max(1, anchored))
+	case model.Spread:
+		return s.skew(rule, judged)
+	case model.Stay:
+		for _, pool := range rule.Pools {
+			broken += max(0, s.Pools[pool].MustStay()-s.atHome(&s.Pools[pool]))
+		}
+	case model.Beside, model.AwayFrom, model.Apart, model.Isolate:
+		others, both := s.perDomain(rule.B, rule.Scope, false), s.perDomain(rule.Both, rule.Scope, false)
+		var othersArrived map[int32]int32
+		if rule.OnArrival && rule.Kind != model.Beside {
+			othersArrived = s.perDomain(rule.B, rule.Scope, true)
+		}
+		for domain, count := range mine {
+			if domain != exempt {
+				broken += rule.Broken(Tally{count, others[domain], both[domain], judged[domain] + othersArrived[domain]})
 			}
 		}
 	}
 	return broken
+}
+
+func (s *scorer) skew(rule *Rule, judged map[int32]int32) int32 {
+	counted := s.perDomain(rule.Counted(), rule.Scope, false)
+	least, most := s.Units, int32(0)
+	for _, domain := range rule.Domains {
+		if least = min(least, counted[domain]); judged[domain] > 0 {
+			most = max(most, counted[domain])
+		}
+	}
+	if rule.FromZero {
+		least = 0
+	}
+	return max(0, most-least-rule.Limit)
+}
+
+func (s *scorer) atHome(pool *Pool) (units int32) {
+	present := map[int32]int32{}
+	for _, group := range pool.Groups {
+		for _, host := range s.a.Hosts(&s.Groups[group]) {
+			present[host]++
+		}
+	}
+	for _, home := range pool.Homes {
+		units += min(home.Count, present[home.Host])
+	}
+	return units
 }

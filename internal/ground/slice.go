@@ -36,7 +36,33 @@ func (p *Problem) Slice() *Problem {
 			}
 		}
 	}
-	return p.Only(wanted).fewerHosts()
+	return p.Only(wanted).forgetHomes().fewerHosts()
+}
+
+// forgetHomes empties the pools that no constraint looks at, as homes tell hosts apart.
+func (p *Problem) forgetHomes() *Problem {
+	if p.MaxMovesBy != None {
+		return p
+	}
+	matters, seen := make([]bool, len(p.Pools)), map[int32]bool{None: true}
+	for _, rule := range p.Rules {
+		for _, set := range []int32{rule.A, rule.B} {
+			if (rule.OnArrival || rule.Kind == model.Stay) && !seen[set] {
+				seen[set] = true
+				for _, group := range p.Sets[set] {
+					if pool := p.Groups[group].Pool; pool != None {
+						matters[pool] = true
+					}
+				}
+			}
+		}
+	}
+	for i, pool := range p.Pools {
+		if !matters[i] {
+			p.Pools[i].Homes = slices.DeleteFunc(slices.Clone(pool.Homes), func(home Home) bool { return !p.Hosts[home.Host].Cordoned })
+		}
+	}
+	return p
 }
 
 func (p *Problem) fewerHosts() *Problem {

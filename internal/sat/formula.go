@@ -135,6 +135,9 @@ func (f *Formula) Clauses() iter.Seq[[]Lit] {
 	}
 }
 
+// All gives a literal that holds exactly when both of these do.
+func (f *Formula) All(a, b Lit) Lit { return f.Any(a.Not(), b.Not()).Not() }
+
 // Any gives a literal that holds exactly when one of these does.
 func (f *Formula) Any(lits ...Lit) Lit {
 	f.Step()

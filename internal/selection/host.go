@@ -4,6 +4,7 @@ package selection
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/model"
@@ -25,8 +26,34 @@ func HostHas(host *model.Host, term model.Term) bool {
 		return host.Resources[term.Key] >= term.Amount
 	case model.Equal, model.NotEqual:
 		return hostEquals(host, term) == (term.Kind == model.Equal)
+	case model.OneOf:
+		for value := range strings.SplitSeq(term.Value, ",") {
+			if hostEquals(host, model.Term{Key: term.Key, Value: value}) {
+				return true
+			}
+		}
+	case model.Present, model.Absent:
+		return hostHasKey(host, term.Key) == (term.Kind == model.Present)
+	case model.Greater:
+		return isBelow(term.Value, host.Labels[term.Key])
+	case model.Less:
+		return isBelow(host.Labels[term.Key], term.Value)
+	case model.PlacedBy: // for units
 	}
 	return false
+}
+
+func hostHasKey(host *model.Host, key string) bool {
+	_, labelled := host.Labels[key]
+	return labelled || key == "host" || key == "zone" && host.Zone != "" || key == "arch" && host.Arch != "" ||
+		key == "tag" && len(host.Tags) > 0 || key == "space" && len(host.Spaces) > 0
+}
+
+// isBelow reports whether both texts are whole numbers, and the first the lower.
+func isBelow(low, high string) bool {
+	a, errA := strconv.ParseInt(low, 10, 64)
+	b, errB := strconv.ParseInt(high, 10, 64)
+	return errA == nil && errB == nil && a < b
 }
 
 func hostEquals(host *model.Host, term model.Term) bool {

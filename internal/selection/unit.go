@@ -165,7 +165,9 @@ func (x *Applications) match(app int32, terms []model.Term) (Pick, bool) {
 				return pick, false
 			}
 			pick.Only = append(pick.Only, term)
-		default:
+		case model.AtLeast, model.OneOf, model.Present, model.Absent, model.Greater, model.Less: // for hosts
+			return pick, false
+		case model.Equal, model.NotEqual:
 			if applicationEquals(application, term) != (term.Kind == model.Equal) {
 				return pick, false
 			}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/phrase"
@@ -14,16 +15,25 @@ func (c *checker) blame(r *instance, count int) {
 	domains, members := c.byDomain(r.subject)
 	switch r.Kind {
 	case model.Spread:
-		fullest, emptiest := r.extremes()
+		fullest := r.fullest()
+		_, counted := c.byDomain(r.counted())
 		f.add(count, func() string {
-			return fmt.Sprintf("%s %s, against %d %s", unitsAre(members[fullest]), s.where(fullest), r.subject.in(emptiest), s.where(emptiest))
+			return fmt.Sprintf("%s %s, against %s", unitsAre(counted[fullest]), s.where(fullest), r.emptiest())
 		}, members[fullest]...)
+	case model.Stay:
+		for _, u := range c.leavers(r) {
+			f.add(1, func() string { return u.Name() + " moves from " + u.before.Host + " to " + u.Host }, u)
+		}
 	case model.Together:
+		domains = slices.DeleteFunc(domains, func(domain int32) bool { return domain == s.outside })
 		f.add(count, func() string { return scattered(s, domains, members) }, c.pointers(r.subject.set.units)...)
-	default:
+	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Apart, model.Isolate:
 		for _, domain := range domains {
 			if share := c.share(r, domain); share > 0 {
 				culprits := r.culprits(members[domain], share)
+				if r.filter != nil && r.bindsOnArrival() {
+					culprits = slices.DeleteFunc(culprits, func(u *unit) bool { return !c.arrivesOn(u, u.host) })
+				}
 				f.add(share, func() string { return unitsAre(culprits) + " " + s.where(domain) + c.company(r, domain, culprits) }, culprits...)
 			}
 		}
@@ -77,7 +87,7 @@ func (c *checker) company(r *instance, domain int32, culprits []*unit) string {
 		if others := c.neighbours(r, domain, culprits); len(others) > 0 {
 			return " with " + nameUnits(others)
 		}
-	default:
+	case model.OnHosts, model.OffHosts, model.Together, model.Apart, model.Spread, model.Stay:
 	}
 	return ""
 }
@@ -88,7 +98,7 @@ func (c *checker) neighbours(r *instance, domain int32, culprits []*unit) []*uni
 		named[u] = true
 	}
 	candidates := r.others.set.units
-	if r.subject.scope.name == "host" {
+	if r.subject.scope.name == "host" && r.Within == nil {
 		candidates = c.hosts[domain].residents
 	}
 	var others []*unit

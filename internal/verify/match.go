@@ -67,9 +67,18 @@ func hostMatchesTerm(h *model.Host, term *model.Term) bool {
 	case model.Equal, model.NotEqual:
 		equal := slices.ContainsFunc(hostValues(h, term.Key), func(value string) bool { return sameValue(term, value) })
 		return (equal || hasFoldedLabel(h.Labels, term)) == (term.Kind == model.Equal)
-	default:
-		return false
+	case model.OneOf:
+		listed := strings.Split(term.Value, ",")
+		return slices.ContainsFunc(hostValues(h, term.Key), func(value string) bool { return slices.Contains(listed, value) })
+	case model.Present, model.Absent:
+		return (hostValues(h, term.Key) != nil) == (term.Kind == model.Present)
+	case model.Greater, model.Less:
+		bound, badBound := strconv.ParseInt(term.Value, 10, 64)
+		value, badValue := strconv.ParseInt(h.Labels[term.Key], 10, 64)
+		return badBound == nil && badValue == nil && value != bound && (value > bound) == (term.Kind == model.Greater)
+	case model.PlacedBy:
 	}
+	return false
 }
 
 func hostMatches(h *model.Host, terms []model.Term) bool {
@@ -102,9 +111,9 @@ func unitMatchesTerm(u *unit, term *model.Term) bool {
 	case model.Equal, model.NotEqual:
 		value, has := unitValue(u.app.Application, term.Key)
 		return (has && sameValue(term, value) || hasFoldedLabel(u.app.Labels, term)) == (term.Kind == model.Equal)
-	default:
-		return false
+	case model.AtLeast, model.OneOf, model.Present, model.Absent, model.Greater, model.Less: // for hosts
 	}
+	return false
 }
 
 func unitMatches(u *unit, terms []model.Term) bool {

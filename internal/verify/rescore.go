@@ -72,7 +72,9 @@ func (r *Rescorer) indexRules() {
 				}
 			}
 		}
-		if rule.others != nil {
+		if rule.others != nil && rule.compared != nil {
+			r.subjects[rule.others] = append(r.subjects[rule.others], rule) // it counts them in every domain
+		} else if rule.others != nil {
 			for domain := range rule.subject.count {
 				r.watchers[place{rule.others, domain}] = append(r.watchers[place{rule.others, domain}], rule)
 			}

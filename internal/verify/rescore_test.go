@@ -36,10 +36,27 @@ func randomSite(t *rapid.T) string {
 		scope := ", scope: " + oneOf(t, "host", "zone", "rack")
 		form := oneOf(t, "affinity: %s, hosts: zone!=z1", "anti-affinity: %s, hosts: rack=r1", "affinity: %s, with: "+units()+scope,
 			"anti-affinity: %s, max: 1, with: "+units()+scope, "affinity: %s"+scope, "anti-affinity: %s, max: 2"+scope,
-			"spread: %s"+scope, "isolate: %s"+scope, "isolate: %s, from: "+units()+scope)
+			"spread: %s"+scope, "stay: %s", "isolate: %s"+scope, "isolate: %s, from: "+units()+scope)
 		fmt.Fprintf(&site, "  - {"+form+", soft: %s, %s}\n", units(), oneOf(t, "3", "1", "false"), oneOf(t, "", "", "each: stack", "each: application"))
 	}
 	return site.String()
+}
+
+// qualify gives some rules the conditions that a native file cannot say.
+func qualify(t *rapid.T, rules []model.Rule) {
+	for i := range rules {
+		rule := &rules[i]
+		rule.OnArrival = rule.Kind != model.Stay && rapid.Bool().Draw(t, "on arrival")
+		if rule.Hosts == nil && rule.Kind != model.Stay && rapid.Bool().Draw(t, "within") {
+			rule.Within = model.Selector{{{Kind: model.Present, Key: "rack"}}}
+		}
+		if rule.Kind == model.Spread {
+			rule.WithDown = rule.Within != nil && rapid.Bool().Draw(t, "with down")
+			if rule.MinDomains = rapid.IntRange(0, 3).Draw(t, "domains"); rapid.Bool().Draw(t, "counted") {
+				rule.Others = model.Names("a", "b")
+			}
+		}
+	}
 }
 
 // randomPlan keeps to the `to` lists, so that a fair share of plans is sound.
@@ -93,6 +110,7 @@ func TestRescorerAgreesWithAFullCheck(t *testing.T) {
 	seeded.Check(t, 1500, func(random *rapid.T) {
 		site := randomSite(random)
 		problem := verifytest.Problem(t, site)
+		qualify(random, problem.Rules)
 		plan := randomPlan(random, roster.Check(problem, &diag.List{}))
 		rescorer := verify.NewRescorer(problem, plan)
 		for range 4 { // one Rescorer serves many restarts

@@ -42,13 +42,19 @@ func (r *Rescorer) newRestart(lost []string, moved map[string]string) (*restart,
 	for name, hostName := range moved {
 		u := r.unitCalled(name)
 		h, known := r.hostNamed[hostName]
-		if u == nil || !known || vanishes(u) {
+		if u == nil || !known || vanishes(u) || h != u.host && (!s.lost[u.host] && s.mustStay(u) || u.app.Resident && !s.lost[u.host]) {
 			return nil, false
 		}
 		s.shifts = append(s.shifts, shift{u, u.host, h})
 		s.residents[u.host], s.residents[h] = r.hosts[u.host].residents, r.hosts[h].residents
 	}
 	return s, true
+}
+
+func (s *restart) mustStay(u *unit) bool {
+	return slices.ContainsFunc(s.talliesOf[u.index], func(t *tally) bool {
+		return slices.ContainsFunc(s.subjects[t], func(r *instance) bool { return r.Kind == model.Stay })
+	})
 }
 
 // vanishesWidely reports whether losing a unit may change whom others follow, or
@@ -59,7 +65,7 @@ func (s *restart) vanishesWidely(gone shift) bool {
 		return other.profile == gone.unit.profile && (!vanishes(other) || !s.lost[other.host])
 	}
 	for _, t := range s.talliesOf[gone.unit.index] {
-		if slices.ContainsFunc(s.subjects[t], func(r *instance) bool { return r.compared != nil }) && !slices.ContainsFunc(t.set.units, survives) {
+		if slices.ContainsFunc(s.subjects[t], func(r *instance) bool { return r.compared != nil && !r.compared.own }) && !slices.ContainsFunc(t.set.units, survives) {
 			return true
 		}
 	}
@@ -155,8 +161,7 @@ func (s *restart) touchedShares(r *instance) int {
 func (s *restart) eachComparedLoss(visit func(*comparison, int32)) {
 	for compared := range s.spreads {
 		for h := range s.lost {
-			source := s.hosts[h].Host
-			if source.IsReady() && slices.ContainsFunc(compared.profiles, func(p int32) bool { return allAllow(s.profiles.filters[p], source) }) {
+			if s.dependsOn(compared, h) {
 				visit(compared, compared.scope.domainOf[h])
 			}
 		}
@@ -177,10 +182,10 @@ func adjust(counts map[int32]int32, key, by int32) {
 func (s *restart) carry(u *unit, from, to int32) {
 	for _, t := range s.talliesOf[u.index] {
 		if from != none {
-			adjust(t.count, t.scope.domainOf[from], -1)
+			s.note(t, u, from, -1)
 		}
 		if to != none {
-			adjust(t.count, t.scope.domainOf[to], +1)
+			s.note(t, u, to, +1)
 		}
 	}
 	u.host = to

@@ -27,6 +27,25 @@ type tally struct {
 	set   *unitSet
 	scope *scope
 	count map[int32]int32
+	// arrived counts those that are new to their host, and staying all the others that
+	// lie in a domain. They are kept only if some rule binds on arrival.
+	arrived map[int32]int32
+	staying int32
+}
+
+// note counts a unit on a host, or with -1 takes it off.
+func (c *checker) note(t *tally, u *unit, h, by int32) {
+	domain := t.scope.domainOf[h]
+	switch adjust(t.count, domain, by); {
+	case !c.anyOnArrival:
+	case c.arrivesOn(u, h):
+		if t.arrived == nil {
+			t.arrived = map[int32]int32{}
+		}
+		adjust(t.arrived, domain, by)
+	case domain != t.scope.outside:
+		t.staying += by
+	}
 }
 
 func (s *unitSet) holds(u *unit) bool {
@@ -152,9 +171,9 @@ func (c *checker) tally(set *unitSet, s *scope) *tally {
 			return known
 		}
 	}
-	t := &tally{set, s, make(map[int32]int32, min(len(set.units), len(s.domains)))}
+	t := &tally{set: set, scope: s, count: make(map[int32]int32, min(len(set.units), len(s.domains)))}
 	for _, u := range set.units {
-		t.count[s.domainOf[c.units[u].host]]++
+		c.note(t, &c.units[u], c.units[u].host, 1)
 	}
 	set.tallies = append(set.tallies, t)
 	return t

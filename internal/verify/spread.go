@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,15 +38,26 @@ func (p *profiles) add(u *unit, f *filter) {
 type comparison struct {
 	scope    *scope
 	profiles []int32
-	// hosts counts the ready hosts that some subject may use, in domains that have any.
+	// own says that the rule names its hosts, and withDown that down ones count too.
+	// Otherwise they are the ready hosts that some subject may use.
+	own, withDown bool
+	// hosts counts them, in domains that have any.
 	hosts map[int32]int32
 }
 
 func (c *checker) fixSpreadDomains() {
-	known := map[string]*comparison{}
+	known, own := map[string]*comparison{}, map[ownKey]*comparison{}
 	for i := range c.instances {
 		r := &c.instances[i]
 		if r.Kind != model.Spread {
+			continue
+		}
+		if r.Within != nil {
+			key := ownKey{r.subject.scope, r.WithDown}
+			if own[key] == nil {
+				own[key] = c.compareOwn(key)
+			}
+			r.compared = own[key]
 			continue
 		}
 		if len(known) == 0 {
@@ -58,6 +70,30 @@ func (c *checker) fixSpreadDomains() {
 		}
 		r.compared = known[key]
 	}
+}
+
+type ownKey struct {
+	scope    *scope
+	withDown bool
+}
+
+func (c *checker) compareOwn(key ownKey) *comparison {
+	compared := &comparison{scope: key.scope, own: true, withDown: key.withDown, hosts: map[int32]int32{}}
+	for h := range c.problem.Hosts {
+		if domain := key.scope.domainOf[h]; domain != key.scope.outside && (key.withDown || c.hosts[h].State != model.Down) {
+			compared.hosts[domain]++
+		}
+	}
+	return compared
+}
+
+// dependsOn reports whether a comparison would count one host less if this one went down.
+func (c *checker) dependsOn(compared *comparison, h int32) bool {
+	source := c.hosts[h].Host
+	if compared.own {
+		return !compared.withDown && source.State != model.Down && compared.scope.domainOf[h] != compared.scope.outside
+	}
+	return source.IsReady() && slices.ContainsFunc(compared.profiles, func(p int32) bool { return allAllow(c.profiles.filters[p], source) })
 }
 
 func (c *checker) findProfiles() {
@@ -92,7 +128,7 @@ func (c *checker) profilesOf(units []int32) []int32 {
 }
 
 func (c *checker) compare(s *scope, distinct []int32) *comparison {
-	compared := &comparison{s, distinct, map[int32]int32{}}
+	compared := &comparison{scope: s, profiles: distinct, hosts: map[int32]int32{}}
 	counted := make([]bool, len(c.hosts))
 	for _, profile := range distinct {
 		filters := c.profiles.filters[profile]
@@ -106,31 +142,42 @@ func (c *checker) compare(s *scope, distinct []int32) *comparison {
 	return compared
 }
 
-// skew is the fullest compared domain less the emptiest.
-func (r *instance) skew() int {
-	most, least, occupied := 0, len(r.subject.set.units), 0
-	for domain, count := range r.subject.count {
-		if r.compared.hosts[domain] > 0 {
-			most, least, occupied = max(most, int(count)), min(least, int(count)), occupied+1
-		}
-	}
-	if occupied == 0 || occupied < len(r.compared.hosts) {
-		return most
-	}
-	return most - least
-}
+// counted is the units that a spread counts.
+func (r *instance) counted() *tally { return cmp.Or(r.others, r.subject) }
 
-// extremes gives the first of the fullest and of the emptiest domains of a broken spread.
-func (r *instance) extremes() (fullest, emptiest int32) {
-	fullest = none
-	for domain, count := range r.subject.count {
-		if most := r.subject.count[fullest]; r.compared.hosts[domain] > 0 && (count > most || count == most && domain < fullest) {
+// fullest gives the first of the judged domains with most counted units, or none.
+func (r *instance) fullest() int32 {
+	fullest := int32(none)
+	for domain := range r.subject.count {
+		count, most := r.counted().in(domain), r.counted().in(fullest)
+		if r.compared.hosts[domain] > 0 && r.judges(domain) && (fullest == none || count > most || count == most && domain < fullest) {
 			fullest = domain
 		}
 	}
-	least := r.subject.in(fullest) - r.skew()
-	for r.compared.hosts[emptiest] == 0 || r.subject.in(emptiest) != least {
-		emptiest++
+	return fullest
+}
+
+// least is the count of the emptiest compared domain.
+func (r *instance) least() int {
+	least, occupied := len(r.counted().set.units), 0
+	for domain, count := range r.counted().count {
+		if r.compared.hosts[domain] > 0 {
+			least, occupied = min(least, int(count)), occupied+1
+		}
 	}
-	return fullest, emptiest
+	return when(occupied > 0 && occupied == len(r.compared.hosts) && occupied >= r.MinDomains, least)
+}
+
+func (r *instance) skew() int { return r.counted().in(r.fullest()) - r.least() }
+
+// emptiest words what a broken spread's fullest domain is held against.
+func (r *instance) emptiest() string {
+	if domains := len(r.compared.hosts); domains < r.MinDomains {
+		return fmt.Sprintf("0, as there are only %d of the %d domains wanted", domains, r.MinDomains)
+	}
+	least, domain := r.least(), int32(0)
+	for r.compared.hosts[domain] == 0 || r.counted().in(domain) != least {
+		domain++
+	}
+	return fmt.Sprint(least, " ", r.subject.scope.where(domain))
 }

@@ -205,15 +205,35 @@ type scope struct {
 	name     string
 	domainOf []int32 // by host
 	domains  []string
+	outside  int32 // stands for the hosts that lie in no domain; none if all do
 }
 
-func (c *checker) scope(name string) *scope {
-	if known := c.scopes[name]; known != nil {
+type scopeKey struct {
+	name   string
+	within *filter
+}
+
+// within is the filter of a rule's Within, or nil.
+func (c *checker) within(rule *model.Rule) *filter {
+	if rule.Within == nil {
+		return nil
+	}
+	return c.filter(rule.Within, true)
+}
+
+func (c *checker) scope(name string, within *filter) *scope {
+	if known := c.scopes[scopeKey{name, within}]; known != nil {
 		return known
 	}
-	s := &scope{name: name, domainOf: make([]int32, len(c.hosts))}
+	s := &scope{name: name, domainOf: make([]int32, len(c.hosts)), outside: none}
+	if within != nil {
+		s.outside, s.domains = 0, []string{""}
+	}
 	numbers := map[string]int32{}
 	for h := range c.hosts {
+		if within != nil && !within.allows(c.hosts[h].Host) {
+			continue
+		}
 		domain := c.hosts[h].Domain(name)
 		number, seen := numbers[domain]
 		if !seen {
@@ -223,7 +243,7 @@ func (c *checker) scope(name string) *scope {
 		}
 		s.domainOf[h] = number
 	}
-	c.scopes[name] = s
+	c.scopes[scopeKey{name, within}] = s
 	return s
 }
 

@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/berth-planner/berth/internal/phrase"
@@ -36,19 +37,22 @@ type checker struct {
 
 	resources []string // those that some host lists
 	machines  map[string]*machine
-	scopes    map[string]*scope
+	scopes    map[scopeKey]*scope
 	filters   map[string]*filter
 	sets      map[string]*unitSet
 	hostIndex selectorIndex
 	appIndex  selectorIndex
 	instances []instance
 	profiles  profiles
+
+	anyOnArrival bool
 }
 
 func newChecker(problem *model.Problem, plan *model.Plan) *checker {
 	c := &checker{
-		problem: problem,
-		scopes:  map[string]*scope{}, filters: map[string]*filter{}, sets: map[string]*unitSet{},
+		problem:      problem,
+		anyOnArrival: slices.ContainsFunc(problem.Rules, func(rule model.Rule) bool { return rule.OnArrival }),
+		scopes:       map[scopeKey]*scope{}, filters: map[string]*filter{}, sets: map[string]*unitSet{},
 	}
 	c.listHosts()
 	c.listApplications()

@@ -21,6 +21,7 @@ func Objectives(t *rapid.T) []model.Objective {
 func Problem(t *rapid.T) *ground.Problem {
 	d := drawer{t: t, Problem: &ground.Problem{MaxMovesBy: ground.None}}
 	d.hosts()
+	d.partialScope()
 	d.groups()
 	d.pools()
 	for range d.number(0, 5) {
@@ -84,6 +85,30 @@ func (d drawer) hosts() {
 	}
 }
 
+// partialScope adds a scope that leaves some hosts in no domain.
+func (d drawer) partialScope() {
+	scope := d.Scopes[d.number(0, 1)]
+	scope.Domains, scope.DomainOf, scope.Outside = append(slices.Clone(scope.Domains), ""), slices.Clone(scope.DomainOf), true
+	for h := range scope.DomainOf {
+		if d.oneIn(3) {
+			scope.DomainOf[h] = scope.Exempt()
+		}
+	}
+	// Every other domain has a host.
+	var names []string
+	for h, domain := range scope.DomainOf {
+		if domain != scope.Exempt() && !slices.Contains(names, scope.Domains[scope.DomainOf[h]]) {
+			names = append(names, scope.Domains[domain])
+		}
+	}
+	names = append(names, "")
+	for h, domain := range scope.DomainOf {
+		scope.DomainOf[h] = int32(slices.Index(names, scope.Domains[domain]))
+	}
+	scope.Domains = names
+	d.Scopes = append(d.Scopes, scope)
+}
+
 func (d drawer) groups() {
 	assignments := 1
 	for g := range d.number(1, 5) {
@@ -101,7 +126,7 @@ func (d drawer) groups() {
 			for range group.Count {
 				group.Fixed = append(group.Fixed, d.number(0, len(d.Hosts)-1))
 			}
-			group.Free = d.oneIn(2)
+			group.Free, group.Stays = d.oneIn(2), d.oneIn(2)
 		}
 		for i := 1; i <= int(group.Count) && group.Fixed == nil; i++ {
 			assignments = assignments * (len(d.Hosts) + i - 1) / i
@@ -128,7 +153,13 @@ func (d drawer) pools() {
 		}
 	}
 	for i := range d.Pools {
-		pool, before := &d.Pools[i], d.number(0, 1) // some were on lost hosts
+		pool, before := &d.Pools[i], d.number(0, 1) // some were on hosts that are lost or drained
+		pool.Lost = before * min(1, d.number(0, 3))
+		if d.oneIn(6) {
+			for _, group := range pool.Groups {
+				d.Groups[group].Renewed = true
+			}
+		}
 		for h := range d.Hosts {
 			if count := d.number(-1, 2); count > 0 {
 				pool.Homes, before = append(pool.Homes, ground.Home{Host: int32(h), Count: count}), before+count
@@ -166,13 +197,16 @@ func (d drawer) rule() {
 		subject = []int32{d.number(0, len(d.Groups)-1)}
 	}
 	rule := ground.Rule{
-		Kind: model.RuleKind(d.number(0, int(model.Isolate))), Scope: max(ground.HostScope, d.number(-1, 2)),
-		A: d.set(subject), B: ground.None, Both: ground.None, Hosts: ground.None,
+		Kind: model.RuleKind(d.number(0, int(model.Stay))), Scope: max(ground.HostScope, d.number(-1, 3)),
+		B: ground.None, Both: ground.None, Hosts: ground.None,
 	}
-	d.details(&rule)
 	if d.oneIn(2) {
 		rule.Weight = int64(d.number(1, 5))
+	} else {
+		rule.OnArrival = rule.Kind != model.Stay && d.oneIn(3)
 	}
+	rule.A = d.set(d.closed(&rule, subject))
+	d.details(&rule)
 	if last := len(d.Rules) - 1; last >= 0 && d.Rules[last].Weight == rule.Weight && d.oneIn(4) {
 		rule.Constraint = d.Rules[last].Constraint
 	} else {
@@ -181,6 +215,23 @@ func (d drawer) rule() {
 		rule.Constraint = d.constraint(ground.Constraint{ID: id, Rule: source})
 	}
 	d.Rules = append(d.Rules, rule)
+}
+
+// closed adds the rest of each pool to some groups, if the rule must not tell them apart.
+func (d drawer) closed(rule *ground.Rule, groups []int32) []int32 {
+	for _, group := range groups {
+		if pool := d.Groups[group].Pool; pool != ground.None && (rule.OnArrival || rule.Kind == model.Stay) {
+			groups = append(groups, d.Pools[pool].Groups...)
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+func (d drawer) others(rule *ground.Rule) {
+	others := d.closed(rule, d.subset(len(d.Groups)))
+	both := slices.DeleteFunc(slices.Clone(others), func(g int32) bool { return !slices.Contains(d.Sets[rule.A], g) })
+	rule.B, rule.Both = d.set(others), d.set(both)
 }
 
 func (d drawer) details(rule *ground.Rule) {
@@ -192,9 +243,7 @@ func (d drawer) details(rule *ground.Rule) {
 		}
 		rule.Scope, rule.Hosts, d.HostSets = ground.HostScope, int32(len(d.HostSets)), append(d.HostSets, hosts)
 	case model.Beside, model.AwayFrom, model.Isolate:
-		others := d.subset(len(d.Groups))
-		both := slices.DeleteFunc(slices.Clone(others), func(g int32) bool { return !slices.Contains(d.Sets[rule.A], g) })
-		rule.B, rule.Both = d.set(others), d.set(both)
+		d.others(rule)
 		if rule.Kind == model.AwayFrom {
 			rule.Limit = max(0, d.number(-1, 2))
 		}
@@ -203,8 +252,18 @@ func (d drawer) details(rule *ground.Rule) {
 	case model.Spread:
 		rule.Limit = d.number(0, 2)
 		for domain := range d.Scopes[rule.Scope].Domains {
-			if !d.oneIn(5) {
+			if !d.oneIn(5) && int32(domain) != d.Scopes[rule.Scope].Exempt() {
 				rule.Domains = append(rule.Domains, int32(domain))
+			}
+		}
+		if rule.FromZero = d.oneIn(6); d.oneIn(4) {
+			d.others(rule)
+		}
+	case model.Stay:
+		rule.Scope = ground.HostScope
+		for i, pool := range d.Pools {
+			if slices.Contains(d.Sets[rule.A], pool.Groups[0]) {
+				rule.Pools = append(rule.Pools, int32(i))
 			}
 		}
 	case model.Together:

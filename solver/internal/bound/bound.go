@@ -12,6 +12,8 @@ import (
 // where they can go. It is not safe for concurrent use.
 type Counter struct {
 	g *ground.Problem
+	// conditions are, by constraint, the others without which its rules would not be plain.
+	conditions map[int32][]int32
 	regions
 	residuals []residual // by resource
 	blocks    []block
@@ -26,7 +28,8 @@ type Counter struct {
 
 // New prepares the arguments about a problem.
 func New(g *ground.Problem) *Counter {
-	c := &Counter{g: g, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
+	g, premises := g.Unconditional()
+	c := &Counter{g: g, conditions: premises, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
 	c.resetBudget()
 	c.formBlocks()
 	c.refuted = c.first(c.obeyHostRules, c.findResiduals, c.fitBlocks, c.followPartners)

@@ -69,6 +69,25 @@ func (c *Counter) countForcedMoves() forcedMoves {
 	return forced
 }
 
+// stayViolation counts the units under a Stay that their homes cannot keep.
+func (c *Counter) stayViolation(rule *ground.Rule) *violation {
+	found := &violation{figures: Refutation{Argument: Moves}, premises: premises{limited: true}}
+	for _, p := range rule.Pools {
+		leaving := int64(c.g.Pools[p].MustStay())
+		for _, s := range c.staysOf(p) {
+			leaving -= s.units
+		}
+		if leaving > 0 {
+			found.violations, found.figures.Demand = found.violations+leaving, found.violations+leaving
+			found.premises.blocks = append(found.premises.blocks, blocksIn(c.divide(c.g.Pools[p].Groups))...)
+		}
+	}
+	if found.violations == 0 {
+		return nil
+	}
+	return found
+}
+
 // staysOf gives one stay for each home of the pool.
 func (c *Counter) staysOf(p int32) []stay {
 	pool := &c.g.Pools[p]

@@ -38,7 +38,7 @@ const (
 	Scattered
 	// Exclusive: Size tenants that may not share need Demand domains of Scope; Hosts have Supply.
 	Exclusive
-	// Moves: Demand units must move, and Supply may.
+	// Moves: Demand units must move, and Supply may, by the cap or by Rule.
 	Moves
 )
 
@@ -82,7 +82,11 @@ func (c *Counter) conclude(r Refutation, on premises) *Refutation {
 			used = c.limitsBehind(used, &c.blocks[b])
 		}
 	}
-	r.Constraints = sorted(c.regionsBehind(used, slices.Concat(on.blocks, on.aside)))
+	used = sorted(c.regionsBehind(used, slices.Concat(on.blocks, on.aside)))
+	for _, constraint := range used {
+		used = append(used, c.conditions[constraint]...)
+	}
+	r.Constraints = sorted(used)
 	r.Groups = sorted(r.Groups)
 	return &r
 }

@@ -27,10 +27,15 @@ func (c *Counter) refuteRules() *Refutation {
 
 // violationOf gives nil where it can prove no violation, and for host rules.
 func (c *Counter) violationOf(rule *ground.Rule, reached map[int32]region) *violation {
-	if rule.Kind == model.OnHosts || rule.Kind == model.OffHosts || !c.afford(len(c.g.Sets[rule.A])) {
+	if !c.afford(len(c.g.Sets[rule.A])) {
 		return nil
 	}
 	switch rule.Kind {
+	case model.OnHosts, model.OffHosts:
+	case model.AwayFrom, model.Isolate:
+		return c.tiedViolation(rule)
+	case model.Stay:
+		return c.stayViolation(rule)
 	case model.Apart:
 		return worse(c.tiedViolation(rule), c.pigeonhole(rule))
 	case model.Beside:
@@ -40,7 +45,7 @@ func (c *Counter) violationOf(rule *ground.Rule, reached map[int32]region) *viol
 	case model.Spread:
 		return c.skewViolation(rule)
 	}
-	return c.tiedViolation(rule)
+	return nil
 }
 
 func worse(a, b *violation) *violation {

@@ -49,7 +49,7 @@ func NewHostFree(g *ground.Problem) *HostFree {
 	w.partition("host")
 	for i := range g.Rules {
 		rule := &g.Rules[i]
-		if !rule.Hard() {
+		if !rule.Hard() || !g.Plain(rule) {
 			continue
 		}
 		switch d, guard := w.partition(g.Scopes[rule.Scope].Name), w.guards[rule.Constraint]; rule.Kind {
@@ -64,8 +64,8 @@ func NewHostFree(g *ground.Problem) *HostFree {
 			}
 		case model.Beside:
 			w.pair(rule, d, guard)
-		case model.Spread:
-		default:
+		case model.Spread, model.Stay:
+		case model.Apart, model.AwayFrom, model.Isolate:
 			d.rules = append(d.rules, rule)
 		}
 	}

@@ -127,7 +127,8 @@ func offenders(rule *ground.Rule, subjects, others []int32) []int32 {
 				return append(rest[:tooMany], unit)
 			}
 		}
-	default:
+	case model.OnHosts, model.OffHosts, model.Beside, model.Together, model.Spread, model.Stay:
+	case model.Isolate:
 		for _, other := range others {
 			if _, subject := slices.BinarySearch(subjects, other); !subject {
 				return []int32{subjects[0], other}

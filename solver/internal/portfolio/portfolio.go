@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
@@ -78,6 +79,19 @@ type portfolio struct {
 
 // Run solves a problem.
 func Run(ctx context.Context, g *ground.Problem, options Options) Result {
+	anchored, constraints := g.Anchored()
+	if options.OnlySAT || constraints == nil {
+		return run(ctx, g, options)
+	}
+	options.Start = anchored.Inward(options.Start)
+	result := run(ctx, anchored.Problem, options)
+	if result.Best = anchored.Outward(result.Best); result.Verdict == sat.Unsatisfiable {
+		result.Core = slices.Compact(slices.Sorted(slices.Values(append(constraints, result.Core...))))
+	}
+	return result
+}
+
+func run(ctx context.Context, g *ground.Problem, options Options) Result {
 	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx)}
 	if options.OnlySAT {
 		p.runSAT(ctx)

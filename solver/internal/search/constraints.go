@@ -20,9 +20,14 @@ type constraint struct {
 	a, b, both *counter
 	domainOf   []int32
 	window     *window // of a Spread
-	occupied   int32   // the domains that a Together uses
-	owner      int32   // the item type of a preferenceConstraint, the pool of a movesConstraint
-	class      class
+	// occupied counts the domains that a Together uses, and anchored those where a subject stays.
+	occupied, anchored int32
+	// conditional rules are not plain: they pass over the exempt domain, or bind on arrival.
+	conditional bool
+	exempt      int32
+	hosts       ground.HostSet // of a host rule that binds on arrival
+	owner       int32          // the item type of a preferenceConstraint, the pool of a movesConstraint
+	class       class
 
 	weight float64
 	// broken counts violations. The search repairs those beyond tolerated.
@@ -51,6 +56,7 @@ type constraintSet struct {
 // counter counts the units of one set in the domains of one scope.
 type counter struct {
 	counts
+	arrived         counts // those that arrive; nil unless a rule asks
 	domainOf        []int32
 	total           int32
 	watchers        int // rules that have the set as their others
@@ -73,11 +79,14 @@ func (s *Search) addConstraints() {
 	s.counters, s.watch = map[[2]int32]*counter{}, make([][][]int32, len(s.g.Scopes))
 	s.constraints = make([]constraint, 0, len(s.g.Rules)+len(s.g.Pools)+1)
 	for _, rule := range s.g.Rules {
-		tie := rule.Kind == model.Together && rule.Hard() && rule.Scope == ground.HostScope
-		if rule.Hosts != none || tie {
+		if rule.Hosts != none && !rule.OnArrival || rule.Kind == model.Stay || s.g.Ties(&rule) {
 			continue
 		}
-		made := constraint{Rule: rule, domainOf: s.g.Scopes[rule.Scope].DomainOf, class: hard}
+		made := constraint{Rule: rule, domainOf: s.g.Scopes[rule.Scope].DomainOf, class: hard,
+			conditional: !s.g.Plain(&rule), exempt: s.g.Scopes[rule.Scope].Exempt()}
+		if rule.Hosts != none {
+			made.hosts, made.exempt = s.g.HostSets[rule.Hosts], none
+		}
 		if !rule.Hard() {
 			made.class = penalty
 		}
@@ -89,7 +98,7 @@ func (s *Search) addConstraints() {
 			made.b.indexedByDomain = made.b.watchers > many || min(made.b.watchers, len(s.g.Sets[rule.B])) > few
 		}
 		if rule.Kind == model.Spread {
-			made.window = newWindow(&rule, s.g.Size(rule.A), len(s.g.Scopes[rule.Scope].Domains))
+			made.window = newWindow(&rule, s.g.Size(rule.Counted()), len(s.g.Scopes[rule.Scope].Domains))
 		}
 		s.addConstraint(made)
 	}
@@ -98,6 +107,7 @@ func (s *Search) addConstraints() {
 	}
 	s.noteWatched()
 	s.listPools()
+	s.countArrivals()
 }
 
 func (s *Search) addConstraint(made constraint) int32 {
@@ -153,7 +163,7 @@ func (s *Search) noteEffects(index int32) {
 		return
 	}
 	note(rule.Both, func(t *ground.Tally) *int32 { return &t.Both })
-	if !rule.b.indexedByDomain {
+	if !rule.watched() {
 		note(rule.B, func(t *ground.Tally) *int32 { return &t.B })
 		return
 	}
@@ -163,11 +173,15 @@ func (s *Search) noteEffects(index int32) {
 	}
 }
 
+// watched reports whether the others find a rule by domain, where it has a subject.
+// A Spread counts them in every domain.
+func (g *constraint) watched() bool { return g.b != nil && g.b.indexedByDomain && g.window == nil }
+
 func (s *Search) noteWatched() {
 	seen := map[*counter]bool{}
 	for i := range s.constraints {
 		rule := &s.constraints[i]
-		if rule.b == nil || !rule.b.indexedByDomain || seen[rule.b] {
+		if !rule.watched() || seen[rule.b] {
 			continue
 		}
 		if seen[rule.b] = true; s.watch[rule.Scope] == nil {

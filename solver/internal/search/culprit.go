@@ -19,7 +19,7 @@ func (s *Search) itemToMove(index int32) int32 {
 		return s.findAmong(int(k.count), func(i int32) int32 { return k.first + i }, func(item int32) bool {
 			return k.domain.preferenceCost(s.host[item]) > 0
 		})
-	case movesConstraint:
+	case movesConstraint, model.Stay:
 		p := &s.pools[constraint.owner]
 		if p.items == nil {
 			p.items = s.itemsOf(p.Groups)
@@ -29,9 +29,9 @@ func (s *Search) itemToMove(index int32) int32 {
 		return s.unevenItem(constraint)
 	case model.Together:
 		return s.strayItem(constraint)
-	default:
-		return s.clashingItem(constraint)
+	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Apart, model.Isolate:
 	}
+	return s.clashingItem(constraint)
 }
 
 func (s *Search) find(items []int32, matches func(item int32) bool) int32 {
@@ -64,11 +64,11 @@ func (s *Search) findIn(rule *constraint, set int32, c *counter, domain int32) i
 
 func (s *Search) clashingItem(rule *constraint) int32 {
 	domain := rule.hot
-	if rule.broken > 1 && s.oneIn(2) || rule.Broken(rule.tally(domain)) == 0 {
+	if rule.broken > 1 && s.oneIn(2) || rule.violationsIn(domain, rule.tally(domain)) == 0 {
 		visit := s.tourOf(len(rule.a.counts))
 		for range rule.a.counts {
 			s.work++
-			if entry := rule.a.counts[visit.next()]; entry.units > 0 && rule.Broken(rule.tally(entry.domain)) > 0 {
+			if entry := rule.a.counts[visit.next()]; entry.units > 0 && rule.violationsIn(entry.domain, rule.tally(entry.domain)) > 0 {
 				domain, rule.hot = entry.domain, entry.domain
 				break
 			}
@@ -96,10 +96,20 @@ func (s *Search) unevenItem(rule *constraint) int32 {
 	visit := s.tourOf(len(w.domains))
 	for range w.domains {
 		s.work++
-		if domain := w.domains[visit.next()]; rule.a.in(domain) == w.least {
+		if domain := w.domains[visit.next()]; rule.counted(rule.tally(domain)) == w.least {
 			s.hintDomain(rule.Scope, domain, repairWidth)
 			break
 		}
+	}
+	if rule.conditional {
+		// Mostly a subject leaves a domain that is too full; else any counted unit may fill the emptiest.
+		if s.oneIn(4) {
+			return s.find(s.membersOf(rule.Counted()), func(int32) bool { return true })
+		}
+		return s.find(s.membersOf(rule.A), func(item int32) bool {
+			t := rule.tally(rule.domainOf[s.host[item]])
+			return rule.judges(t) && rule.counted(t) > w.floor()+w.skew
+		})
 	}
 	// When the violation is an empty domain, any that can spare a unit will do.
 	enough := min(w.most(), w.low+1)

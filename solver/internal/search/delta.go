@@ -11,13 +11,20 @@ func (s *Search) costDelta(k *itemType, host int32) (delta float64) {
 	for i := range k.effects {
 		e := &k.effects[i]
 		rule := s.constraintAt(e.index)
-		delta += float64(rule.weight * rule.slope(rule.domainOf[host], e.Tally))
+		if rule.conditional {
+			delta += float64(rule.weight * rule.conditionalSlope(k, host, e.Tally))
+		} else {
+			delta += float64(rule.weight * rule.slope(rule.domainOf[host], e.Tally))
+		}
 	}
 	for _, scope := range k.watched {
 		for _, index := range s.watch[scope][s.g.Scopes[scope].DomainOf[host]] {
 			if rule := s.constraintAt(index); k.unitsIn(rule.a) == 0 {
-				s.work++
-				delta += float64(rule.weight * rule.slope(rule.domainOf[host], ground.Tally{B: k.unitsIn(rule.b)}))
+				if s.work++; rule.conditional {
+					delta += float64(rule.weight * rule.conditionalSlope(k, host, ground.Tally{B: k.unitsIn(rule.b)}))
+				} else {
+					delta += float64(rule.weight * rule.slope(rule.domainOf[host], ground.Tally{B: k.unitsIn(rule.b)}))
+				}
 			}
 		}
 	}
@@ -25,7 +32,9 @@ func (s *Search) costDelta(k *itemType, host int32) (delta float64) {
 		delta += float64(s.constraintAt(k.preference).weight * float64(k.domain.preferenceCost(host)) / k.domain.heaviestPreference)
 	}
 	for _, part := range k.pools {
-		delta -= float64(s.constraintAt(part.index).weight * float64(part.homeGain(host, part.units)))
+		if gain := part.homeGain(host, part.units); gain > 0 {
+			delta -= float64(s.homeWeight(part.pool) * float64(gain))
+		}
 	}
 	return delta
 }
@@ -38,11 +47,11 @@ func (s *Search) bestDelta(k *itemType) (delta float64) {
 			delta -= float64(rule.weight * float64(e.A))
 		case model.Beside:
 			delta -= float64(rule.weight * float64(min(rule.broken+1, int64(e.B))))
-		default:
+		case model.OnHosts, model.OffHosts, model.AwayFrom, model.Apart, model.Isolate, model.Stay:
 		}
 	}
 	for _, part := range k.pools {
-		delta -= float64(s.constraintAt(part.index).weight * float64(part.units))
+		delta -= float64(s.homeWeight(part.pool) * float64(part.units))
 	}
 	return delta
 }
@@ -61,7 +70,7 @@ func (g *constraint) slope(domain int32, more ground.Tally) float64 {
 			return 0
 		}
 		return scatter(subjects+more.A) - scatter(subjects)
-	default:
+	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Isolate, model.Stay:
 	}
 	if subjects+more.A == 0 {
 		return 0
@@ -97,7 +106,7 @@ func (g *constraint) clash(t ground.Tally) float64 {
 // spreadDelta is the cost delta of a host that brings each of an item's spreads nearer to even.
 func (s *Search) spreadDelta(k *itemType) (delta float64) {
 	for _, e := range k.effects {
-		if rule := s.constraintAt(e.index); rule.window != nil && rule.window.least < rule.window.low {
+		if rule := s.constraintAt(e.index); rule.window != nil && !rule.conditional && rule.window.least < rule.window.low {
 			delta -= rule.weight
 		}
 	}

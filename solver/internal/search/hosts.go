@@ -18,6 +18,7 @@ type hosts struct {
 	residentIndex []int32   // by item: its index among the residents
 	paidItems     []int32   // how many paid items each holds
 	localItems    []int32   // likewise, machines included
+	size          []float64 // relative to the average, for ties between hosts
 	cordoned      ground.HostSet
 	lost          ground.HostSet
 	domains       [][][]int32 // by scope and domain: its hosts; made on demand
@@ -40,7 +41,7 @@ func (s *Search) listHosts() {
 	s.residentNeeds = make([][]int64, n)
 	s.paidItems, s.localItems = make([]int32, n), make([]int32, n)
 	s.cordoned, s.lost, s.domains = ground.NewHostSet(n), ground.NewHostSet(n), make([][][]int32, len(s.g.Scopes))
-	s.demand = make([]float64, s.resources)
+	s.demand, s.size = make([]float64, s.resources), relativeSizes(s.g.Hosts)
 	for r := range s.scale {
 		var takers float64
 		for i := range s.types {

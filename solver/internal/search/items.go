@@ -25,6 +25,7 @@ type itemType struct {
 	tied         bool // its one item is all the units of its groups
 	pinned       bool
 	paid         bool // its host counts towards the objective
+	needless     bool // it needs no resource
 	everywhere   bool // it runs on every host, so takes none
 	needs        []int64
 
@@ -36,6 +37,7 @@ type itemType struct {
 	effects        []effect
 	watched        []int32 // scopes in which it is among the others of very many rules
 	pools          []poolShare
+	arrivals       []arrivalShare
 	preference     int32 // its constraint for soft host rules, or none
 	replicaCounts  *replicaCounts
 	swapCandidates []int32 // made on demand
@@ -87,6 +89,7 @@ func (s *Search) addType(k itemType) {
 			k.needs[r] += need * int64(s.unitsPerItem(&k, i))
 		}
 	}
+	k.needless = !slices.ContainsFunc(k.needs, func(need int64) bool { return need > 0 })
 	for range k.count {
 		s.typeIndex, s.needs = append(s.typeIndex, int32(len(s.types))), append(s.needs, k.needs...)
 	}

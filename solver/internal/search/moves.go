@@ -25,12 +25,12 @@ func (s *Search) account(item, host, sign int32) {
 	k := s.typeOf(item)
 	s.work += int64(8 + 3*len(k.effects))
 	for _, e := range k.effects {
-		s.accountRule(e.index, host, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
+		s.accountRule(k, e.index, host, sign, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
 	}
 	for _, scope := range k.watched {
 		for _, index := range s.watch[scope][s.g.Scopes[scope].DomainOf[host]] {
 			if rule := s.constraintAt(index); k.unitsIn(rule.a) == 0 {
-				s.accountRule(index, host, ground.Tally{B: sign * k.unitsIn(rule.b)})
+				s.accountRule(k, index, host, sign, ground.Tally{B: sign * k.unitsIn(rule.b)})
 			}
 		}
 	}
@@ -51,53 +51,71 @@ func (s *Search) count(k *itemType, host, sign int32) {
 		part.add(part.domainOf[host], sign*part.units)
 		part.total += sign * part.units
 	}
+	for i := range k.arrivals {
+		part := &k.arrivals[i]
+		part.arrived.add(part.domainOf[host], part.arriving(host, sign))
+	}
 	for _, part := range k.pools {
 		part.present.add(host, sign*part.units)
 	}
 }
 
 // accountRule recounts a rule's violations, before its counters change.
-func (s *Search) accountRule(index, host int32, change ground.Tally) {
+func (s *Search) accountRule(k *itemType, index, host, sign int32, change ground.Tally) {
 	rule := s.constraintAt(index)
 	domain := rule.domainOf[host]
+	if domain == rule.exempt {
+		return
+	}
+	if rule.OnArrival {
+		change.Arrived = k.arriving(rule, host, sign)
+	}
 	before := rule.tally(domain)
 	after := plus(before, change)
-	appears, vanishes := before.A == 0 && after.A > 0, before.A > 0 && after.A == 0
 	switch rule.Kind {
 	case model.Spread:
-		s.recount(index, rule.window.shift(domain, before.A, after.A))
+		s.recount(index, rule.window.shift(domain, rule.counted(before), rule.counted(after), rule.judges(before), rule.judges(after)))
 	case model.Together:
-		if appears {
-			rule.occupied++
-		} else if vanishes {
-			rule.occupied--
+		if rule.occupied += min(1, after.A) - min(1, before.A); rule.OnArrival {
+			rule.anchored += min(1, after.A-after.Arrived) - min(1, before.A-before.Arrived)
 		}
-		s.recount(index, int64(max(0, rule.occupied-1)))
-	default:
-		more := rule.Broken(after) - rule.Broken(before)
+		s.recount(index, int64(max(0, rule.occupied-max(1, rule.anchored))))
+	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Apart, model.Isolate, model.Stay:
+		more := rule.violationsIn(domain, after) - rule.violationsIn(domain, before)
 		if more > 0 {
 			rule.hot = domain
 		}
 		s.recount(index, rule.broken+int64(more))
 	}
-	if rule.b != nil && rule.b.indexedByDomain {
-		if list := &s.watch[rule.Scope][domain]; appears {
+	if rule.watched() {
+		if list := &s.watch[rule.Scope][domain]; before.A == 0 && after.A > 0 {
 			*list = append(*list, index)
-		} else if vanishes {
+		} else if before.A > 0 && after.A == 0 {
 			*list = slices.DeleteFunc(*list, func(other int32) bool { return other == index })
 		}
 	}
 }
 
+// violationsIn counts a rule's violations in a domain, if it has them by domain.
+func (g *constraint) violationsIn(domain int32, t ground.Tally) int32 {
+	switch {
+	case domain == g.exempt:
+		return 0
+	case g.hosts != nil && g.hosts.Has(domain) != (g.Kind == model.OnHosts):
+		return t.Arrived
+	}
+	return g.Broken(t)
+}
+
 func (g *constraint) tally(domain int32) ground.Tally {
 	if g.b == nil {
-		return ground.Tally{A: g.a.in(domain)}
+		return ground.Tally{A: g.a.in(domain), Arrived: g.arrivedIn(domain)}
 	}
-	return ground.Tally{A: g.a.in(domain), B: g.b.in(domain), Both: g.both.in(domain)}
+	return ground.Tally{A: g.a.in(domain), B: g.b.in(domain), Both: g.both.in(domain), Arrived: g.arrivedIn(domain)}
 }
 
 func plus(a, b ground.Tally) ground.Tally {
-	return ground.Tally{A: a.A + b.A, B: a.B + b.B, Both: a.Both + b.Both}
+	return ground.Tally{A: a.A + b.A, B: a.B + b.B, Both: a.Both + b.Both, Arrived: a.Arrived + b.Arrived}
 }
 
 // journal is the way back to the best plan.

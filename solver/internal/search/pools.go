@@ -7,7 +7,8 @@ type pool struct {
 	*ground.Pool
 	homes, present    counts
 	homeUnits, atHome int64
-	index             int32
+	index             int32   // its movesConstraint
+	stays             []int32 // a constraint for each Stay that it is under
 	// ambiguous pools have more homes than units, or units that differ, so who stays
 	// where is for the search to find.
 	ambiguous bool
@@ -41,6 +42,15 @@ func (s *Search) listPools() {
 		p.index = s.addConstraint(constraint{Rule: ground.Rule{Kind: movesConstraint}, owner: int32(i), class: moves})
 		s.cost.Moves += int64(source.Remain)
 	}
+	for _, rule := range s.g.Rules {
+		for _, index := range rule.Pools {
+			made := constraint{Rule: rule, owner: index, class: hard}
+			if !rule.Hard() {
+				made.class = penalty
+			}
+			s.pools[index].stays = append(s.pools[index].stays, s.addConstraint(made))
+		}
+	}
 	if s.g.MaxMovesBy != none {
 		s.moveCap = s.addConstraint(constraint{Rule: ground.Rule{Kind: maxMovesConstraint}, class: hard})
 	}
@@ -60,9 +70,21 @@ func (s *Search) recountMoves(p *pool, homeGain int32) {
 	p.atHome += int64(homeGain)
 	s.cost.Moves -= int64(homeGain)
 	s.recount(p.index, max(0, min(p.homeUnits, int64(p.Remain))-p.atHome))
+	for _, index := range p.stays {
+		s.recount(index, max(0, int64(p.MustStay())-p.atHome))
+	}
 	if s.moveCap != none {
 		s.recount(s.moveCap, max(0, s.cost.Moves-s.g.MaxMoves))
 	}
+}
+
+// homeWeight is what one more unit at home is worth.
+func (s *Search) homeWeight(p *pool) float64 {
+	weight := s.constraintAt(p.index).weight
+	for _, index := range p.stays {
+		weight += s.constraintAt(index).weight
+	}
+	return weight
 }
 
 // hintHomes offers some of the homes that an item could return to.

@@ -3,8 +3,10 @@ package search
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -57,10 +59,10 @@ func (f *replicaCounts) crowding(host int32) float64 {
 }
 
 // fullness gives the lowest and highest share of a resource that a host would
-// have in use with an item. With no resources, it goes by the items.
+// have in use with an item. For one with no needs, it goes by the items for the host's size.
 func (s *Search) fullness(k *itemType, host int32) (lowest, highest float64) {
-	if s.resources == 0 {
-		share := 1 - 1/float64(1+s.localItems[host])
+	if k.needless {
+		share := 1 - 1/(1+s.itemLoad(host))
 		return share, share
 	}
 	lowest = math.Inf(1)
@@ -81,6 +83,32 @@ func (s *Search) fullness(k *itemType, host int32) (lowest, highest float64) {
 	return lowest, highest
 }
 
+// itemLoad is the items that a host would have with one more, were it of average size.
+func (s *Search) itemLoad(host int32) float64 { return float64(1+s.localItems[host]) / s.size[host] }
+
+// relativeSizes gives each host's cpu, or else its memory, as a multiple of the average.
+// A host that states none is average.
+func relativeSizes(hosts []ground.Host) []float64 {
+	sizes := slices.Repeat([]float64{1}, len(hosts))
+	for _, resource := range []string{"cpu", "memory"} {
+		var total, stating float64
+		for h := range hosts {
+			if amount := hosts[h].Source.Resources[resource]; amount > 0 {
+				total, stating = total+float64(amount), stating+1
+			}
+		}
+		for h := range hosts {
+			if amount := hosts[h].Source.Resources[resource]; amount > 0 {
+				sizes[h] = float64(float64(amount)*stating) / total
+			}
+		}
+		if stating > 0 {
+			break
+		}
+	}
+	return sizes
+}
+
 // buildTieBreak ranks hosts of equal cost delta while building. Keeping a host's resources
 // in step leaves room that later items can use.
 func (s *Search) buildTieBreak(k *itemType, host int32) float64 {
@@ -99,7 +127,7 @@ func (s *Search) buildTieBreak(k *itemType, host int32) float64 {
 func (s *Search) finalTieBreak(k *itemType, host int32) float64 {
 	const loadShare, untaken = 1e-4, 1e6
 	_, highest := s.fullness(k, host)
-	finalTieBreak := k.replicaCounts.crowding(host) + float64(loadShare*(highest+float64(s.localItems[host])/(1<<20)))
+	finalTieBreak := k.replicaCounts.crowding(host) + float64(loadShare*(highest+s.itemLoad(host)/(1<<20)))
 	if s.g.PreferTaken && s.localItems[host] == 0 {
 		finalTieBreak += untaken
 	}

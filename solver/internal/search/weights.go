@@ -71,7 +71,7 @@ func (s *Search) baseWeight(g *constraint) float64 {
 		return s.level[penalty] * min(2, s.types[g.owner].domain.heaviestPreference/s.heaviest) / 2
 	case g.class == penalty:
 		return s.level[penalty] * float64(g.Weight) / s.heaviest / 2
-	case g.class == moves && s.level[moves] == s.level[hard]:
+	case g.Kind == model.Stay, g.class == moves && s.level[moves] == s.level[hard]:
 		// A unit leaves home only for a violation that has resisted all else for a while.
 		return 8
 	case g.class == moves:

@@ -14,10 +14,14 @@ type window struct {
 	all       bool    // every domain of the scope is compared
 	holding   []int32 // how many domains hold each number of units
 	least     int32
+	// judged is as holding, for the domains that are held to the skew.
+	judged   []int32
+	fromZero bool
 }
 
 func newWindow(rule *ground.Rule, units, domains int) *window {
 	w := &window{skew: rule.Limit, domains: rule.Domains, all: len(rule.Domains) == domains, holding: []int32{int32(len(rule.Domains))}}
+	w.judged, w.fromZero = []int32{0}, rule.FromZero
 	w.low = max(0, int32(units/max(1, len(rule.Domains)))-w.skew/2)
 	return w
 }
@@ -41,9 +45,47 @@ func (w *window) slope(domain, units, more int32) int32 {
 	return w.distance(w.low, units+more) - w.distance(w.low, units)
 }
 
+// floor is the count from which the skew is measured.
+func (w *window) floor() int32 {
+	if w.fromZero {
+		return 0
+	}
+	return w.least
+}
+
+// levelSlope is slope where the counts need not come near their mean, as when units
+// that stay are not judged. It fills the emptiest domains first.
+func (w *window) levelSlope(domain, before, after int32, wasJudged, isJudged, broken bool) (slope float64) {
+	if !w.compares(domain) {
+		return 0
+	}
+	if isJudged {
+		slope = float64(max(0, after-w.floor()-w.skew)) + float64(after-before)*(1-1/float64(1+max(0, before-w.least)))/4
+	}
+	if wasJudged && after == before {
+		slope = 0
+	}
+	if broken && !w.fromZero && before <= w.least && after > before {
+		slope -= 0.5
+	}
+	return slope
+}
+
 // shift records a domain's new count, and gives the rule's violations.
-func (w *window) shift(domain, before, after int32) int64 {
+func (w *window) shift(domain, before, after int32, wasJudged, isJudged bool) int64 {
 	if w.compares(domain) {
+		if wasJudged {
+			w.judged[before]--
+		}
+		if isJudged {
+			for len(w.judged) <= int(after) {
+				w.judged = append(w.judged, 0)
+			}
+			w.judged[after]++
+		}
+		for len(w.judged) > 1 && w.judged[len(w.judged)-1] == 0 {
+			w.judged = w.judged[:len(w.judged)-1]
+		}
 		for w.most() < after {
 			w.holding = append(w.holding, 0)
 		}
@@ -57,7 +99,7 @@ func (w *window) shift(domain, before, after int32) int64 {
 			w.holding = w.holding[:w.most()]
 		}
 	}
-	return int64(max(0, w.most()-w.least-w.skew))
+	return int64(max(0, int32(len(w.judged)-1)-w.floor()-w.skew))
 }
 
 // slide moves the window by one if it suits the counts no worse and their mean
