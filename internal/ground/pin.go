@@ -145,6 +145,9 @@ func (p Pinned) Outward(inner Assignment) Assignment {
 // enough units. It reports false if that pins nothing.
 func (p *Problem) pinAtHome(chosen []bool) (Pinned, bool) {
 	a, free := make(Assignment, p.Units), slices.Repeat([]bool{true}, int(p.Units))
+	for i := range p.Groups {
+		copy(a.Hosts(&p.Groups[i]), p.Groups[i].Fixed)
+	}
 	for i, pool := range p.Pools {
 		if !chosen[i] {
 			continue
