@@ -99,9 +99,7 @@ func (s engineStep) check(t *testing.T, c rewriteCase, when string, units []stri
 			continue
 		}
 		servers++
-		if slices.ContainsFunc(c.words("unpinned"), func(app string) bool { return strings.Split(app, ".")[0] == strings.Split(path, ".")[0] }) {
-			continue
-		}
+
 		if unit := unitAt(path); !slices.Contains(units, unit) || pin == "host" && properties["availability_zone"] != "z:"+hostOf(unit) {
 			t.Errorf("%s: Heat made %s in %v; berth planned %v", when, path, properties["availability_zone"], units)
 		}

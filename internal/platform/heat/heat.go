@@ -7,7 +7,6 @@ package heat
 
 import (
 	"path"
-	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/platform"
@@ -33,42 +32,70 @@ func read(in *platform.Input) *platform.Deployment {
 	}
 	checkRetiredStacks(in)
 
-	deployment := &platform.Deployment{Retired: true}
-	var stacks []hot.Config
+	cloud := nova.NewCloud(in)
+	deployment := &platform.Deployment{Retired: true, Problem: model.Problem{Hosts: cloud.Hosts}}
+	var all stacks
 	for _, config.Name = range names {
-		config.Removals = removals(config, in.Retire, in.Diags)
+		config.Removals = removals(config, in)
 		tree := hot.Expand(config)
-		part := nova.Lower(tree, in, config.Name)
+		servers := nova.Lower(tree, cloud, in, config.Name)
 		misuse.Find(tree).Report(files.Mend, in.Diags)
 		tree.CheckSet()
 		checkDefaultLimits(tree, in.Diags)
 		checkUnreferenced(unreferenced, tree, in.Diags)
-		deployment.Problem.Applications = append(deployment.Problem.Applications, part.Applications...)
-		deployment.Problem.Rules = append(deployment.Problem.Rules, part.Rules...)
-		stacks = append(stacks, config)
+		deployment.Problem.Applications = append(deployment.Problem.Applications, servers.Problem.Applications...)
+		deployment.Problem.Rules = append(deployment.Problem.Rules, servers.Problem.Rules...)
+		all = append(all, stack{config, servers})
 	}
-	deployment.Writers = map[*platform.Output]platform.Writer{templatesOutput: writer(stacks, in.Pin)}
+	deployment.Review = all.review
+	deployment.Writers = map[*platform.Output]platform.Writer{templatesOutput: all.writer(in)}
 	return deployment
 }
 
+type stack struct {
+	config  hot.Config
+	servers *nova.Stack
+}
+
+type stacks []stack
+
+// hostsByUnit gives the host of each placed unit.
+func hostsByUnit(problem *model.Problem, plan *model.Plan) map[string]*model.Host {
+	hosts, hostOf := make(map[string]*model.Host, len(problem.Hosts)), make(map[string]*model.Host, len(plan.Units))
+	for i := range problem.Hosts {
+		hosts[problem.Hosts[i].Name] = &problem.Hosts[i]
+	}
+	for _, unit := range plan.Units {
+		hostOf[unit.Name()] = hosts[unit.Host]
+	}
+	return hostOf
+}
+
+func (all stacks) review(problem *model.Problem, plan *model.Plan, diags *diag.List) {
+	hostOf := hostsByUnit(problem, plan)
+	for _, s := range all {
+		s.servers.Review(hostOf, diags)
+	}
+}
+
 // writer puts each stack of --stack in a folder of its name.
-func writer(stacks []hot.Config, pin platform.Pin) platform.Writer {
-	return func(problem *model.Problem, plan *model.Plan, diags *diag.List) []platform.File {
-		zones := nova.Pins(problem, plan, pin, diags)
-		var all []platform.File
-		for _, config := range stacks {
-			own := map[string]string{}
-			for unit, zone := range zones {
-				if unit, ok := strings.CutPrefix(unit, nova.Prefix(config.Name)); ok {
-					own[unit] = zone
-				}
-			}
-			for _, file := range rewrite.Write(config, own, diags) {
-				file.Name = path.Join(config.Name, file.Name)
-				all = append(all, file)
+func (all stacks) writer(in *platform.Input) platform.Writer {
+	return func(problem *model.Problem, plan *model.Plan, diags *diag.List) (files []platform.File) {
+		if in.Pin != platform.PinNone && len(problem.Hosts) == 0 && len(plan.Units) > 0 {
+			diags.Errorf(nowhere, "usage", "there are no hosts to pin servers to; give an inventory, or --pin none to mend the templates only")
+			return nil
+		}
+		hostOf, pending := hostsByUnit(problem, plan), map[string]bool{}
+		for _, unit := range plan.Pending {
+			pending[unit.Name()] = true
+		}
+		for _, s := range all {
+			for _, file := range rewrite.Write(s.config, s.servers.Target(hostOf, pending, diags), diags) {
+				file.Name = path.Join(s.config.Name, file.Name)
+				files = append(files, file)
 			}
 		}
-		return all
+		return files
 	}
 }
 

@@ -165,7 +165,7 @@ func TestDiagnostics(t *testing.T) {
 		{files: stack("", group("rg", 2, server("")), group("p", 2, "{type: r.yaml, properties: {i: '%index%', all: {get_attr: [rg, refs_map]}}}")).with("r.yaml", reader), want: "warning index-type r.yaml:3"},
 		{files: stack("", "  vm: "+server("")+"\n  d: {type: OS::Heat::SoftwareDeploymentGroup, properties: {servers: [{get_resource: vm}]}}\n"), want: "warning refs-list stack.yaml:5"},
 		{files: stack("", group("rg", 2, server(""), "removal_policies: [{resource_list: [6c1d-42]}]")), want: "warning removal-by-id stack.yaml:4"},
-		{stack("", "  vm: "+server("")+"\n"), retire("vm/0"), "only a member of an OS::Heat::ResourceGroup"},
+		{stack("", "  vm: "+server("")+"\n"), retire("vm/0"), "so --previous must say where it is"},
 		{stack("", group("rg", 2, server("")), pool(2)), retire("pool/1"), "warning retired-partner stack.yaml:4 member 1 of rg goes too"},
 		{stack("", group("rg", 2, server(""))), retire("rg/7"), "error no-such-unit"},
 		{stack("", group("rg", 2, server(""), "removal_policies: [{resource_list: ['0']}]")), retire("rg/0"), "warning already-retired"},

@@ -18,7 +18,6 @@ import (
 // rewriteCase is a file of testdata/rewrite. Above its files, lines start with:
 //
 //	mends CODE...        the warnings that the original draws, and the written files do not
-//	unpinned APP...      the applications that cannot be pinned
 //	retire UNIT...       what the second step removes
 //	original STATUS      what Heat makes of the files as they are
 //	before PATH KEY JSON a property that Heat gives a resource, or "outputs"; after, once the units are retired
@@ -85,9 +84,7 @@ func checkRoundTrip(t *testing.T, c rewriteCase, flags platform.Input) {
 	written, first := c.files.write(t, flags)
 	drawn := slices.DeleteFunc(first.codes(), func(code string) bool { return strings.HasPrefix(code, "pin-") || code == "disabled-filter" })
 	want := c.words("mends")
-	if len(c.words("unpinned")) > 0 && flags.Pin != "none" {
-		want = append(want, "unpinned")
-	}
+
 	if !slices.Equal(drawn, slices.Sorted(slices.Values(want))) {
 		t.Fatalf("want %v, but berth said:\n%s", want, first.said())
 	}
@@ -101,7 +98,7 @@ func checkRoundTrip(t *testing.T, c rewriteCase, flags platform.Input) {
 	}
 	zones := zoneRules(first.Problem)
 	for _, unit := range first.units() {
-		if app, _, _ := strings.Cut(unit, "/"); flags.Pin != "none" && !slices.Contains(c.words("unpinned"), app) {
+		if flags.Pin != "none" {
 			zones[unit] = map[string]string{"zone": "z", "host": hostOf(unit)}[string(flags.Pin)]
 		}
 	}

@@ -2,13 +2,14 @@ package inventory
 
 import (
 	"cmp"
+	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -58,16 +59,17 @@ func (r openStackRow) amount(column string, unit model.Quantity, diags *diag.Lis
 	if cell.IsNull() || cell.IsScalar() && r.text(column) == "" {
 		return 0, false
 	}
-	number, err := strconv.ParseUint(strings.TrimSuffix(r.text(column), ".0"), 10, 64)
-	switch {
-	case err != nil:
-		diags.Errorf(cell.Pos(), "bad-value", "%q must be a whole number from 0 up, not %s", column, cell.Describe())
-	case number > uint64(limit.Quantity/unit):
-		diags.Errorf(cell.Pos(), limit.Code, "%d is more than %q may be", number, column)
-	default:
-		return model.Quantity(number) * unit, true
+	number, err := quantity.Parse(r.text(column))
+	if err == nil {
+		amount, err = number.In(unit, quantity.Exact)
 	}
-	return 0, true
+	switch {
+	case errors.Is(err, quantity.ErrTooLarge):
+		diags.Errorf(cell.Pos(), limit.Code, "%s is more than %q may be", cell.Describe(), column)
+	case err != nil || amount%unit != 0:
+		diags.Errorf(cell.Pos(), "bad-value", "%q must be a whole number from 0 up, not %s", column, cell.Describe())
+	}
+	return amount, true
 }
 
 // IsOpenStack reports whether a file is the output of `openstack hypervisor

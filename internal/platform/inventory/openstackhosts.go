@@ -25,7 +25,9 @@ func openStackHypervisor(row openStackRow, listing model.Position, diags *diag.L
 			return
 		}
 		host.Resources[resource] = total
-		if host.Used[resource], stated = row.amount(column+" Used", unit, diags); !stated {
+		if used, stated := row.amount(column+" Used", unit, diags); stated {
+			host.Used[resource] = used
+		} else {
 			diags.Warnf(listing, "no-capacity", "this listing lacks %q, so berth takes it for 0", column+" Used")
 		}
 	}

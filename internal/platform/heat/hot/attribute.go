@@ -84,7 +84,7 @@ func (s scope) getAttribute(nodes []yamlnode.Node, at model.Position) any {
 	}
 	for b := s.binding; b != nil; b = b.outer {
 		if group, path := s.stack.MemberLookup(args, b.token); group != nil {
-			return group.member(b.name).attributeOrID(s.bind(path), at)
+			return group.Member(b.name).attributeOrID(s.bind(path), at)
 		}
 	}
 	path := s.bind(args)
@@ -136,7 +136,7 @@ func (r *Resource) attribute(path []any, at model.Position) any {
 		if nested != nil {
 			return nested.Resource(inner).attributeOrID(rest, at)
 		}
-		return r.member(inner).attributeOrID(rest, at)
+		return r.Member(inner).attributeOrID(rest, at)
 	case r.IsGroup():
 		return r.groupAttribute(name, rest, at)
 	case nested != nil && nested.Template.outputs.has(name):

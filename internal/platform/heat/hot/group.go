@@ -3,6 +3,7 @@ package hot
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/berth-planner/berth/internal/platform/heat/value"
 )
@@ -33,7 +34,22 @@ func (r *Resource) HasKnownMembers() bool { return r.expand().uncertainty == nil
 // Removed are the names that a ResourceGroup skips.
 func (r *Resource) Removed() []string { return r.expand().removed }
 
-func (r *Resource) member(name string) *Resource { return r.expand().byName[name] }
+// Member gives a group's member by name, or nil.
+func (r *Resource) Member(name string) *Resource { return r.expand().byName[name] }
+
+// MemberKey is the key of the group's member of that name.
+func (r *Resource) MemberKey(name string) string { return joinNames(r.Key, name) }
+
+// IsMemberName tells a ResourceGroup's name for a member from a resource's ID.
+func IsMemberName(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
+
+// InnermostMember is the group's member that r is or lies in, or nil.
+func (r *Resource) InnermostMember() *Resource {
+	for r != nil && r.Group == nil {
+		r = r.Outer()
+	}
+	return r
+}
 
 // Sample is a member that a group has or would have; nil for a chain.
 func (r *Resource) Sample() *Resource {

@@ -88,7 +88,7 @@ func (t *Tree) checkKnownProperties(r *Resource) {
 
 func (t *Tree) checkGroup(r *Resource) {
 	t.checkKnownProperties(r)
-	if i := slices.IndexFunc(r.Removed(), func(name string) bool { return strings.Trim(name, "0123456789") != "" }); i >= 0 {
+	if i := slices.IndexFunc(r.Removed(), func(name string) bool { return name != "" && !IsMemberName(name) }); i >= 0 {
 		t.diags.Warnf(r.Property("removal_policies").At, "removal-by-id",
 			"only the running stack knows which member of %s is %q, so the plan keeps it; list the member's name instead", r.Application, r.Removed()[i])
 	}

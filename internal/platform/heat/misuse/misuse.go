@@ -77,6 +77,15 @@ func (f *Findings) isNew(key any) bool {
 	return !seen
 }
 
+// Refuse reports, of templates that were edited, the misuses that would still make Heat fail.
+func (f *Findings) Refuse(diags *diag.List) {
+	for _, w := range f.warnings {
+		if slices.Contains([]string{"refs-list", "no-stack-id", "index-lookup"}, w.code) {
+			diags.Errorf(model.Position{File: w.at.File}, w.code, "berth cannot mend this, so mend it by hand: %s", w.text)
+		}
+	}
+}
+
 // Report warns of each misuse. Mending says that the mended templates are being written.
 func (f *Findings) Report(mending bool, diags *diag.List) {
 	for _, w := range f.warnings {

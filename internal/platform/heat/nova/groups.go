@@ -27,37 +27,37 @@ var policies = map[string]model.Rule{
 }
 
 // serverGroup gives the stack's own group that a hint names, or nil.
-func (l *lowering) serverGroup(server *hot.Resource, hint *hot.Expr) *hot.Resource {
-	group := l.tree.ByID(hint.Value())
+func (s *Stack) serverGroup(server *hot.Resource, hint *hot.Expr) *hot.Resource {
+	group := s.tree.ByID(hint.Value())
 	switch {
 	case group == nil && hint.Text() == "":
-		l.need(server, hintsProperty, hint.Wrong("the hint group must be the ID of one server group"))
+		s.need(server, hintsProperty, hint.Wrong("the hint group must be the ID of one server group"))
 	case group == nil || group.Definition.Node.Get("external_id").Exists():
-		l.diags.Warnf(hint.At, "external-group",
-			"%s joins a server group from outside the stack, whose policy and members berth cannot see; say what it demands in a rule file", server.Application)
+		s.leaveToNova([]*hot.Resource{server}, hint.At, "external-group",
+			"%s joins a server group from outside the stack, whose policy and members berth cannot see; make the group in the stack, or say what it demands in a rule file and give --allow external-group", server.Application)
 	case group.Type == hot.ServerGroup:
 		return group
 	case group.IsFile():
-		l.diags.Errorf(hint.At, "bad-value", "the hint group gets the ID of the nested stack %s, which Nova refuses; have %s output its server group as %s",
+		s.diags.Errorf(hint.At, "bad-value", "the hint group gets the ID of the nested stack %s, which Nova refuses; have %s output its server group as %s",
 			group.Application, group.Type, hot.StackID)
 	case group.Type != hot.None:
-		l.diags.Errorf(hint.At, "bad-value", "the hint group must name an %s, and %s is an %s", hot.ServerGroup, group.Application, group.Type)
+		s.diags.Errorf(hint.At, "bad-value", "the hint group must name an %s, and %s is an %s", hot.ServerGroup, group.Application, group.Type)
 	}
 	return nil
 }
 
-func (l *lowering) addServerGroup(group *hot.Resource, members []*hot.Resource) {
-	name := l.named(group.Path)
+func (s *Stack) addServerGroup(group *hot.Resource, members []*hot.Resource) {
+	name := s.named(group.Path)
 	if len(members) > defaultQuota {
-		l.diags.Warnf(group.At, "group-quota", "server group %s has %d members, and Nova's default quota (server_group_members) is %d",
+		s.diags.Warnf(group.At, "group-quota", "server group %s has %d members, and Nova's default quota (server_group_members) is %d",
 			group.Application, len(members), defaultQuota)
 	}
-	policy, known := l.policy(group)
+	policy, known := s.policy(group)
 	if !known {
 		return
 	}
 	rule := policies[policy]
-	if most := l.perHost(group, policy); most > 1 {
+	if most := s.perHost(group, policy); most > 1 {
 		rule.Limit, rule.Text = most, fmt.Sprintf("may have at most %d servers on a host", most)
 	}
 	if !value.Truthy(group.Property("policies").Value()) {
@@ -65,60 +65,60 @@ func (l *lowering) addServerGroup(group *hot.Resource, members []*hot.Resource) 
 	}
 	rule.ID, rule.At = "group:"+name, group.At
 	rule.Text += fmt.Sprintf(" (server group %s, %s)", name, policy)
-	l.addRule(members, rule)
+	s.addRule(members, rule)
 }
 
-func (l *lowering) policy(group *hot.Resource) (policy string, known bool) {
+func (s *Stack) policy(group *hot.Resource) (policy string, known bool) {
 	property := group.Property("policies")
 	if property.Value() == nil {
 		return defaultPolicy, true
 	}
 	listed, ok := property.Value().(*value.List)
 	if !ok || len(listed.Items) == 0 || value.FirstUnknown(listed) != nil {
-		l.need(group, "policies", property.Wrong("policies must be a list of one policy, such as [anti-affinity]"))
+		s.need(group, "policies", property.Wrong("policies must be a list of one policy, such as [anti-affinity]"))
 		return "", false
 	}
 	valid := slices.Sorted(maps.Keys(policies))
 	for _, item := range listed.Items {
 		if !slices.Contains(valid, value.Text(item)) {
-			l.diags.Errorf(property.At, "bad-value", "a server group's policy is %s, not %s", phrase.Either(valid, len(valid)), value.Describe(item))
+			s.diags.Errorf(property.At, "bad-value", "a server group's policy is %s, not %s", phrase.Either(valid, len(valid)), value.Describe(item))
 			return "", false
 		}
 	}
 	if len(listed.Items) > 1 {
-		l.diags.Warnf(property.At, "several-policies", "a server group has one policy: Heat sends Nova the first, and an older Nova refuses the list")
+		s.diags.Warnf(property.At, "several-policies", "a server group has one policy: Heat sends Nova the first, and an older Nova refuses the list")
 	}
 	return value.Text(listed.Items[0]), true
 }
 
 // perHost reads max_server_per_host; it gives 0 where there is none.
-func (l *lowering) perHost(group *hot.Resource, policy string) int {
+func (s *Stack) perHost(group *hot.Resource, policy string) int {
 	rules := group.Property("rules")
 	if rules.Keys() == nil && value.Truthy(rules.Value()) {
-		l.need(group, "rules", rules.Wrong("rules must be a map"))
+		s.need(group, "rules", rules.Wrong("rules must be a map"))
 		return 0
 	}
 	for _, key := range rules.Keys() {
 		if key != perHostRule {
-			l.diags.Errorf(rules.Get(key).At, "unknown-key", "a server group has no rule %q; there is only %s", key, perHostRule)
+			s.diags.Errorf(rules.Get(key).At, "unknown-key", "a server group has no rule %q; there is only %s", key, perHostRule)
 		}
 	}
 	property := rules.Get(perHostRule)
 	switch most, ok := value.Whole(property.Value()); {
 	case property.Value() == nil:
 	case policy != defaultPolicy:
-		l.diags.Errorf(property.At, "bad-value", "Nova accepts %s only with the policy %s, not %s", perHostRule, defaultPolicy, policy)
+		s.diags.Errorf(property.At, "bad-value", "Nova accepts %s only with the policy %s, not %s", perHostRule, defaultPolicy, policy)
 	case !ok || most < 1:
-		l.need(group, "rules", property.Wrong(perHostRule+" must be a number from 1 up"))
+		s.need(group, "rules", property.Wrong(perHostRule+" must be a number from 1 up"))
 	default:
 		return int(min(most, limit.Units))
 	}
 	return 0
 }
 
-func (l *lowering) checkGroupQuota() {
-	groups := slices.DeleteFunc(slices.Clone(l.tree.Resources), func(r *hot.Resource) bool { return r.Type != hot.ServerGroup })
+func (s *Stack) checkGroupQuota() {
+	groups := slices.DeleteFunc(slices.Clone(s.tree.Resources), func(r *hot.Resource) bool { return r.Type != hot.ServerGroup })
 	if len(groups) > defaultQuota {
-		l.diags.Warnf(groups[defaultQuota].At, "group-quota", "the stack makes %d server groups, and Nova's default quota (server_groups) is %d", len(groups), defaultQuota)
+		s.diags.Warnf(groups[defaultQuota].At, "group-quota", "the stack makes %d server groups, and Nova's default quota (server_groups) is %d", len(groups), defaultQuota)
 	}
 }

@@ -21,93 +21,110 @@ func Prefix(stack string) string {
 	return stack + "/"
 }
 
-type lowering struct {
+// Stack is one stack's servers.
+type Stack struct {
+	// Problem has their applications and rules.
+	Problem model.Problem
+
+	name    string
 	tree    *hot.Tree
+	cloud   *Cloud
 	in      *platform.Input
 	diags   *diag.List
-	stack   string
-	problem model.Problem
 	servers []*hot.Resource
 	planned map[*hot.Resource]bool
-	index   map[string]int // of each application, by its name in the template
+	index   map[string]int         // of each application, by its name in the template
+	running map[string]*model.Unit // by its name in the template
 	// placing says that servers get hosts, so all that bears on those must be known.
 	placing bool
+	// unforceable holds the warning for each server whose host only Nova can judge.
+	unforceable map[*hot.Resource]model.Diagnostic
+	drawn       []attachment // whose volume's zone is a preference
 }
 
-// Lower gives the applications and rules of one stack, whose name may be empty.
-func Lower(tree *hot.Tree, in *platform.Input, stack string) model.Problem {
-	l := &lowering{
-		tree: tree, in: in, diags: in.Diags, stack: stack, index: map[string]int{}, planned: map[*hot.Resource]bool{},
-		placing: len(in.Inventory.Hosts) > 0 && in.Pin != platform.PinNone,
+// Lower reads the servers of one stack, whose name may be empty.
+func Lower(tree *hot.Tree, cloud *Cloud, in *platform.Input, name string) *Stack {
+	s := &Stack{
+		name: name, tree: tree, cloud: cloud, in: in, diags: in.Diags, placing: len(cloud.Hosts) > 0 && in.Pin != platform.PinNone,
+		index: map[string]int{}, planned: map[*hot.Resource]bool{}, running: map[string]*model.Unit{}, unforceable: map[*hot.Resource]model.Diagnostic{},
 	}
-	l.addApplications()
-	l.addNeeds()
-	l.addZones()
-	l.addHints()
-	return l.problem
+	s.indexRunning()
+	s.addApplications()
+	s.recordRemovals()
+	flavors := s.indexFlavors()
+	s.addNeeds(flavors)
+	s.releaseRunning(flavors)
+	s.addZones()
+	s.addHints()
+	s.addStays()
+	return s
 }
 
-func (l *lowering) addApplications() {
+func (s *Stack) addApplications() {
 	units := map[string]*hot.Resource{}
-	for _, r := range l.tree.Resources {
+	for _, r := range s.tree.Resources {
 		if r.Type != hot.Server {
 			continue
 		}
 		if other := units[r.Unit()]; other != nil {
-			l.diags.Errorf(r.At, "duplicate-key", "this server and the one at %s would both be called %s; rename one", other.At, r.Unit())
+			s.diags.Errorf(r.At, "duplicate-key", "this server and the one at %s would both be called %s; rename one", other.At, r.Unit())
 			continue
 		}
-		units[r.Unit()], l.planned[r], l.servers = r, true, append(l.servers, r)
-		app := l.application(r)
-		app.Members = append(app.Members, model.Member{Key: cmp.Or(r.Key, "0")})
+		units[r.Unit()], s.planned[r], s.servers = r, true, append(s.servers, r)
+		app := s.application(r)
+		member := model.Member{Key: cmp.Or(r.Key, "0")}
+		if was := s.running[r.Unit()]; was != nil && wasFound(was) {
+			member.FoundOn = was.Host
+		}
+		app.Members = append(app.Members, member)
 	}
 	// Rule files may name a group that is scaled to nothing.
-	for _, r := range l.tree.InEmptyGroups {
+	for _, r := range s.tree.InEmptyGroups {
 		if r.Type == hot.Server {
-			l.application(r)
+			s.application(r)
 		}
 	}
 }
 
 // application gives a server's application, adding it if it is new.
-func (l *lowering) application(server *hot.Resource) *model.Application {
-	i, ok := l.index[server.Application]
+func (s *Stack) application(server *hot.Resource) *model.Application {
+	i, ok := s.index[server.Application]
 	if !ok {
-		i = len(l.problem.Applications)
-		l.index[server.Application] = i
-		l.problem.Applications = append(l.problem.Applications, model.Application{
-			Name: l.named(server.Application), Stack: l.stack, Members: []model.Member{}, At: server.At,
+		i = len(s.Problem.Applications)
+		s.index[server.Application] = i
+		s.Problem.Applications = append(s.Problem.Applications, model.Application{
+			Name: s.named(server.Application), Stack: s.name, Members: []model.Member{}, At: server.At,
 		})
 	}
-	return &l.problem.Applications[i]
+	return &s.Problem.Applications[i]
 }
 
-func (l *lowering) named(name string) string { return Prefix(l.stack) + name }
+func (s *Stack) named(name string) string { return Prefix(s.name) + name }
 
 // names gives distinct servers by their applications' names where they are all of one.
-func (l *lowering) names(servers []*hot.Resource) []string {
+func (s *Stack) names(servers []*hot.Resource) []string {
 	count := map[string]int{}
 	for _, server := range servers {
 		count[server.Application]++
 	}
 	var names []string
 	for _, server := range servers {
-		switch app := l.application(server); count[server.Application] {
+		switch app := s.application(server); count[server.Application] {
 		case len(app.Members):
 			names, count[server.Application] = append(names, app.Name), 0
 		case 0:
 		default:
-			names = append(names, l.named(server.Unit()))
+			names = append(names, s.named(server.Unit()))
 		}
 	}
 	return names
 }
 
 // addRule completes a rule about some servers, and puts their names before its text.
-func (l *lowering) addRule(servers []*hot.Resource, rule model.Rule) {
-	names := l.names(servers)
+func (s *Stack) addRule(servers []*hot.Resource, rule model.Rule) {
+	names := s.names(servers)
 	rule.Units, rule.Scope, rule.Text = model.Names(names...), "host", list(names)+" "+rule.Text
-	l.problem.Rules = append(l.problem.Rules, rule)
+	s.Problem.Rules = append(s.Problem.Rules, rule)
 }
 
 func list(names []string) string { return phrase.List(names, mostNamed) }
@@ -116,18 +133,18 @@ func list(names []string) string { return phrase.List(names, mostNamed) }
 const mostNamed = 4
 
 // need reports a value that placement lacks. With nothing to place, only a mistake counts.
-func (l *lowering) need(r *hot.Resource, property string, unknown *value.Unknown) {
-	if l.placing || unknown.Cause == value.Mistake {
-		l.tree.Need(r, property, unknown)
+func (s *Stack) need(r *hot.Resource, property string, unknown *value.Unknown) {
+	if s.placing || unknown.Cause == value.Mistake {
+		s.tree.Need(r, property, unknown)
 	}
 }
 
 // text reads a property that must be text if it is there at all.
-func (l *lowering) text(r *hot.Resource, name string) (text string, known bool) {
+func (s *Stack) text(r *hot.Resource, name string) (text string, known bool) {
 	property := r.Property(name)
 	switch v := property.Value().(type) {
 	case *value.Unknown, *value.List, *value.Map:
-		l.need(r, name, property.Wrong(name+" must be text"))
+		s.need(r, name, property.Wrong(name+" must be text"))
 		return "", false
 	default:
 		return value.Text(v), true
@@ -151,6 +168,6 @@ func (c *serversBy[K]) add(key K, server *hot.Resource) {
 }
 
 // ruleID names a rule about servers of one application, by the first unless it is about all.
-func (l *lowering) ruleID(kind string, servers []*hot.Resource) string {
-	return kind + ":" + l.names(servers)[0]
+func (s *Stack) ruleID(kind string, servers []*hot.Resource) string {
+	return kind + ":" + s.names(servers)[0]
 }

@@ -89,7 +89,7 @@ func (b *fileSet) follow(d *document) {
 		}
 	})
 	if missing != nil {
-		const mostNamed = 3
+
 		b.diags.Warnf(model.Position{File: d.source.Name}, "missing-file", "get_file names what is missing or is not text, so it is not copied: %s; Heat's client will need it",
 			phrase.List(slices.Compact(slices.Sorted(slices.Values(missing))), mostNamed))
 	}

@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"strconv"
+
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
 	"github.com/berth-planner/berth/internal/platform/heat/misuse"
 	"github.com/berth-planner/berth/internal/yamlnode"
@@ -47,6 +49,33 @@ func (w *workspace) retire(group *hot.Resource, names []string) {
 			w.diags.Warnf(group.At, "written-out", "the removal_policies of %s are now written out, as this template's version cannot add to a computed list", group.Application)
 		}
 		properties.Set("removal_policies", yamlnode.NewList(removalPolicy(group.Removed())))
+	}
+}
+
+// leaveOut lowers the count of each group by its members that wait for room, and
+// those of the groups that pair up with it. That serves only if they are its last.
+func (w *workspace) leaveOut(pending map[string]bool) {
+	if len(pending) == 0 {
+		return
+	}
+	waiting, counts := map[*hot.Resource]bool{}, map[*hot.Resource]int{}
+	for _, r := range w.tree.Resources {
+		if member := r.InnermostMember(); r.Type == hot.Server && pending[r.Unit()] && member != nil && !waiting[member] {
+			waiting[member] = true
+			counts[member.Group]++
+		}
+	}
+	partners := misuse.Find(w.tree).Partners()
+	for _, group := range w.tree.Resources {
+		fewer := counts[group]
+		for _, partner := range partners[group] {
+			fewer = max(fewer, counts[partner])
+		}
+		if fewer > 0 && group.Type == hot.ResourceGroup && isEditable(group) {
+			count := strconv.Itoa(max(0, len(group.Members())-fewer))
+			w.properties(group).Set("count", yamlnode.Plain(count))
+			w.diags.Warnf(group.At, "written-out", "the count of %s is written as %s, for the members that have room; raise it again when the rest do", group.Application, count)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,10 +14,7 @@ import (
 // A template that makes several stacks cannot hold their pins. It gets a table
 // of them, and the key of its own entry. That entry is a map by resource name:
 // a pin for a server, and a further table for a group or a nested template.
-const (
-	zonesParameter  = "berth_zones"
-	memberParameter = "berth_member"
-)
+const memberParameter = "berth_member"
 
 // table is a tree of pins that keeps its keys in order.
 type table struct {
@@ -67,7 +65,25 @@ func (w *workspace) isReachable(r *hot.Resource) bool {
 	return isEditable(r) && !slices.ContainsFunc(w.tableAncestors(r), func(carrier *hot.Resource) bool { return !isEditable(carrier) })
 }
 
+// withNeighbours adds the present zones of servers whose table is about to be
+// written, since one that it lacked might lose its zone.
+func (w *workspace) withNeighbours(pins map[string]string) map[string]string {
+	all, pinned := maps.Clone(pins), map[definitionSite]bool{}
+	servers := w.servers()
+	for unit, server := range servers {
+		pinned[siteOf(server)] = pinned[siteOf(server)] || pins[unit] != ""
+	}
+	for unit, server := range servers {
+		zone := server.Property(nova.ZoneProperty)
+		if len(pins) > 0 && pins[unit] == "" && (pinned[siteOf(server)] || hot.Mentions(server.Properties().Node.Get(nova.ZoneProperty), nova.ZonesParameter)) {
+			all[unit] = zone.Text()
+		}
+	}
+	return all
+}
+
 func (w *workspace) pin(pins map[string]string) {
+	pins = w.withNeighbours(pins)
 	pinnable, connected := map[definitionSite]bool{}, map[definitionSite]bool{}
 	tables := map[definitionSite]*table{}
 	for _, server := range w.tree.Resources {
@@ -98,7 +114,7 @@ func (w *workspace) pin(pins map[string]string) {
 		tables[top].at(pathInTable(server, tableAncestors)).pin = pins[server.Unit()]
 	}
 	for top, pins := range tables {
-		w.properties(w.instances[top][0]).Block().Set(zonesParameter, pins.node())
+		w.properties(w.instances[top][0]).Block().Set(nova.ZonesParameter, pins.node())
 	}
 }
 
@@ -124,7 +140,7 @@ func ownEntry(resource ...string) yamlnode.Node {
 	for _, name := range resource {
 		path = append(path, yamlnode.String(name))
 	}
-	return getParam(zonesParameter, path...)
+	return getParam(nova.ZonesParameter, path...)
 }
 
 // readPin makes a server take its zone from the table, and reports whether it
@@ -136,7 +152,7 @@ func (w *workspace) readPin(server *hot.Resource) bool {
 		lookup = ownEntry()
 	}
 	switch written := server.Properties().Node.Get(nova.ZoneProperty); {
-	case hot.Mentions(written, zonesParameter):
+	case hot.Mentions(written, nova.ZonesParameter):
 		return true
 	case written.IsNull():
 	case server.Stack.Template.Has("if"):
@@ -154,8 +170,8 @@ func (w *workspace) passTableDown(carrier *hot.Resource) {
 	for _, instance := range w.instances[at] {
 		if !declared[instance.Template] {
 			declared[instance.Template] = true
-			w.declare(instance.Template, memberParameter, "string", "This stack's key in "+zonesParameter+".")
-			w.declare(instance.Template, zonesParameter, "json", "The availability zones that berth planned.")
+			w.declare(instance.Template, memberParameter, "string", "This stack's key in "+nova.ZonesParameter+".")
+			w.declare(instance.Template, nova.ZonesParameter, "json", "The availability zones that berth planned.")
 		}
 	}
 	key, zones := at.name, ownEntry()
@@ -171,5 +187,5 @@ func (w *workspace) passTableDown(carrier *hot.Resource) {
 		}
 		key, zones = strings.Join(tokens, "."), ownEntry(at.name)
 	}
-	w.properties(carrier).Set(memberParameter, yamlnode.String(key)).Set(zonesParameter, zones)
+	w.properties(carrier).Set(memberParameter, yamlnode.String(key)).Set(nova.ZonesParameter, zones)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
-	"github.com/berth-planner/berth/internal/platform/heat/misuse"
 	"github.com/berth-planner/berth/internal/platform/heat/nova"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
@@ -35,21 +34,25 @@ type workspace struct {
 	instances map[definitionSite][]*hot.Resource
 }
 
-// Write gives the files of a stack in which each unit of pins has that availability_zone.
-func Write(config hot.Config, pins map[string]string, diags *diag.List) []platform.File {
+// Write gives the files of a stack that meets a target, or none after an error.
+func Write(config hot.Config, target nova.Target, diags *diag.List) []platform.File {
 	w := &workspace{config: config, original: config.Files.Open, edited: map[string]*platform.Source{}, diags: diags}
 	w.read()
-	units := slices.Sorted(maps.Keys(w.servers()))
+	given, wasTooDeep := w.servers(), w.tooDeep() != ""
 	w.mend()
+	w.leaveOut(target.Pending)
 	w.config.Removals = nil // the templates hold them now
 	w.commit()
-	w.wrap(pins)
+	w.wrap(target.Pins)
 	w.commit()
 	w.reachThroughWrappers()
 	w.commit()
-	w.pin(pins)
+	w.pin(target.Pins)
 	w.commit()
-	if diags.HasErrors() || !w.verify(units, pins) {
+	if !diags.HasErrors() {
+		w.verify(given, target, wasTooDeep)
+	}
+	if diags.HasErrors() {
 		return nil
 	}
 	return w.files()
@@ -110,45 +113,4 @@ func (w *workspace) servers() map[string]*hot.Resource {
 		}
 	}
 	return servers
-}
-
-// verify reports whether the edited files still describe the planned units, and
-// warns of those that they do not pin.
-func (w *workspace) verify(units []string, pins map[string]string) bool {
-	whole, servers := model.Position{File: w.config.Root.Name}, w.servers()
-	for _, mistake := range w.mistakes.Items {
-		if mistake.Severity == model.Error {
-			w.diags.Errorf(whole, "cannot-rewrite", "the edited templates would not be sound: in %s, %s", mistake.At.File, mistake.Text)
-			return false
-		}
-	}
-	if !slices.Equal(units, slices.Sorted(maps.Keys(servers))) {
-		w.diags.Errorf(whole, "cannot-rewrite", "the edited templates would not make the same servers; look for a resource_registry entry under resources:")
-		return false
-	}
-	for _, unit := range units {
-		if server := servers[unit]; pins[unit] != "" && server.Property(nova.ZoneProperty).Text() != pins[unit] {
-			w.diags.Warnf(model.Position{File: server.At.File}, "unpinned", "%s is not pinned, so Nova will choose its hosts: %s", server.Application, whyUnpinned(server))
-		}
-	}
-	for _, member := range misuse.Find(w.tree).Lookups {
-		w.diags.Warnf(model.Position{File: member.At.File}, "index-lookup", "the lookup in %s is not mended after all, as its members differ in type", member.Application)
-	}
-	if len(w.edited) > 0 {
-		deep := &diag.List{}
-		w.tree.CheckDepth(deep)
-		for _, warning := range deep.Items {
-			w.diags.Warnf(whole, warning.Code, "in the written templates, %s", warning.Text)
-		}
-	}
-	return true
-}
-
-func whyUnpinned(server *hot.Resource) string {
-	for r := server; r != nil; r = r.Outer() {
-		if r.Group != nil && r.Group.Type != hot.ResourceGroup {
-			return "the members of an " + r.Group.Type + " have no index to tell them apart"
-		}
-	}
-	return "its definition is computed, or is shared with servers that cannot be pinned"
 }
