@@ -20,7 +20,7 @@ import (
 // read lowers a template, with its environment files, to the model. It gives
 // nil when there is no template that it can read.
 func read(in *platform.Input) *platform.Deployment {
-	files := &hot.Files{Open: in.Open, Mend: in.Output == templatesOutput, Diags: in.Diags}
+	files := &hot.Files{Open: in.Open, ReadFile: in.ReadFile, Mend: in.Output == templatesOutput, Diags: in.Diags}
 	config, unreferenced := classifySources(in.Sources, files)
 	if config.Root == nil {
 		return nil

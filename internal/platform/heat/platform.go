@@ -10,11 +10,14 @@ import (
 var Platform = &platform.Platform{
 	Formats: []*platform.Format{
 		{Name: "Heat template", Recognise: isHeat, Precedence: platform.Likely, IsDeployment: true,
-			TopKeys: []string{hot.VersionKey, "parameter_defaults"}},
-		{Name: "OpenStack listing", Recognise: inventory.IsOpenStack, ReadInventory: inventory.ReadOpenStack},
+			IsDoubtful: isLooseEnvironment, TopKeys: []string{hot.VersionKey, "parameter_defaults"},
+			Marks: []string{"resource_registry:"}, Extensions: []string{".env", ".template", ".hot"}},
+		{Name: "OpenStack listing", Recognise: inventory.IsOpenStack, ReadInventory: inventory.ReadOpenStack,
+			Marks: []string{"Hypervisor Hostname", `"nova-compute"`, `"VCPUs"`}},
 	},
 	Outputs:        []*platform.Output{templatesOutput},
 	Read:           read,
+	ChooseInFolder: chooseInFolder,
 	DeploymentName: "a Heat template",
 	CopiesStacks:   true,
 	TakesSet:       true,

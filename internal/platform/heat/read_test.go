@@ -24,8 +24,7 @@ func stack(parameters string, resources ...string) folder {
 }
 
 func (f folder) with(name, text string) folder {
-	f[name] = text
-	return f
+	return platform.MergeMaps(f, folder{name: text})
 }
 
 func set(words ...string) platform.Input {

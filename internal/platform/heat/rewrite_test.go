@@ -127,7 +127,7 @@ func TestTheWrittenFolderStandsAlone(t *testing.T) {
 		"stack.yaml": head + "resources:\n  a: {type: 'https://example.org/t/node.yaml'}\n  b: {type: My::Node}\n",
 		"env.yaml":   "resource_registry: {base_url: 'https://example.org', My::Node: node.yaml, My::Spare: spare.yaml}\n",
 		"node.yaml":  head + "resources:\n  vm: {type: OS::Nova::Server, properties: {flavor: small, user_data: {get_file: init/boot.sh}}}\n",
-		"spare.yaml": head, "init/boot.sh": "#!/bin/sh\n\techo: [\n", "unrelated.yaml": head,
+		"spare.yaml": head, "init/boot.sh": "#!/bin/sh\r\n\techo: [\xff\n", "unrelated.yaml": head,
 	}
 	written, r := files.write(t, platform.Input{})
 	if len(written) != 5 || written["init/boot.sh"] != files["init/boot.sh"] || written["spare.yaml"] != head {

@@ -1,6 +1,7 @@
 package heat
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -52,13 +53,7 @@ func classifySources(sources []*platform.Source, files *hot.Files) (config hot.C
 		} else {
 			config.Environments = append(config.Environments, source)
 		}
-		hot.Scalars(source.Root(), "", func(_ string, scalar yamlnode.Node) {
-			if hot.IsTemplateName(scalar.Text()) {
-				if name := hot.Resolve(source.Name, scalar.Text()); name != path.Clean(source.Name) {
-					named[name] = true
-				}
-			}
-		})
+		addNamed(source, files, named)
 	}
 	if len(templates) == 0 {
 		files.Diags.Errorf(sources[0].Root().Pos(), "missing-file", "this is a Heat environment file; give the template that it is for too")
@@ -74,6 +69,30 @@ func classifySources(sources []*platform.Source, files *hot.Files) (config hot.C
 	}
 	config.Root = root
 	return config, unreferenced
+}
+
+// addNamed adds the templates that a file names, and those that they name, in whatever folder.
+func addNamed(source *platform.Source, files *hot.Files, named map[string]bool) {
+	for queue := []*platform.Source{source}; len(queue) > 0; queue = queue[1:] {
+		from := queue[0].Name
+		hot.Scalars(queue[0].Root(), "", func(key string, scalar yamlnode.Node) {
+			// Beyond the given files, only types are followed: other text may name the top template.
+			if !hot.IsTemplateName(scalar.Text()) || queue[0] != source && key != "type" {
+				return
+			}
+			if name := hot.Resolve(from, scalar.Text()); name != path.Clean(from) && !named[name] {
+				named[name] = true
+				if nested, err := files.Open(name); err == nil && strings.Contains(nested.Text, hot.VersionKey) {
+					queue = append(queue, parsed(nested))
+				}
+			}
+		})
+	}
+}
+
+// parsed gives a template's documents even if it has an unquoted index, which is reported elsewhere.
+func parsed(source *platform.Source) *platform.Source {
+	return cmp.Or((&hot.Files{Diags: &diag.List{}}).Parsed(source), source)
 }
 
 func checkUnreferenced(unreferenced []*platform.Source, tree *hot.Tree, diags *diag.List) {

@@ -21,6 +21,9 @@ type openStackRow struct {
 	cells map[string]yamlnode.Node
 }
 
+// defaultCPURatio is Nova's initial_cpu_allocation_ratio since release 27. That for memory is 1.
+const defaultCPURatio = 4 * model.One
+
 var withoutSpacing = strings.NewReplacer(" ", "", "_", "")
 
 func openStackColumn(name string) string { return withoutSpacing.Replace(strings.ToLower(name)) }
@@ -111,7 +114,15 @@ func ReadOpenStack(sources []*platform.Source, diags *diag.List) platform.Invent
 			}
 		}
 	}
-	inventory.Hosts = joinOpenStackHosts(hypervisors, services, diags)
+	inventory.Hosts, inventory.Aliases = joinOpenStackHosts(hypervisors, services, diags), map[string]string{}
+	for _, host := range inventory.Hosts {
+		if name := host.Labels[Hypervisor]; name != "" && name != host.Name {
+			inventory.Aliases[name] = host.Name
+		}
+		if host.Resources["cpu"] > 0 {
+			inventory.Overcommit = model.Resources{"cpu": defaultCPURatio}
+		}
+	}
 	return inventory
 }
 

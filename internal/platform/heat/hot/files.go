@@ -41,6 +41,8 @@ const (
 // Files opens each of a stack's files once.
 type Files struct {
 	Open func(name string) (*platform.Source, error)
+	// ReadFile gives a file's exact bytes, for copying what get_file names.
+	ReadFile func(name string, most int) ([]byte, error)
 	// Mend makes an unquoted index variable a warning, as the output will quote it.
 	Mend  bool
 	Diags *diag.List

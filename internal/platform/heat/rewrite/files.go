@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
@@ -72,8 +73,7 @@ func (b *fileSet) follow(d *document) {
 	hot.Scalars(d.source.Root(), "", func(key string, scalar yamlnode.Node) {
 		switch reference := scalar.Text(); {
 		case key == "get_file" && !hot.IsURL(reference) && !path.IsAbs(reference):
-			source, err := b.open(hot.Resolve(d.source.Name, reference))
-			if err != nil || source.Text == "" && source.Syntax != nil {
+			if source := b.data(hot.Resolve(d.source.Name, reference)); source == nil {
 				missing = append(missing, reference)
 			} else {
 				d.references[scalar] = b.add(source, true)
@@ -90,9 +90,23 @@ func (b *fileSet) follow(d *document) {
 	})
 	if missing != nil {
 
-		b.diags.Warnf(model.Position{File: d.source.Name}, "missing-file", "get_file names what is missing or is not text, so it is not copied: %s; Heat's client will need it",
+		b.diags.Errorf(model.Position{File: d.source.Name}, "missing-file", "get_file names %s, which berth cannot read, and Heat's client refuses a template without its files; add what is missing",
 			phrase.List(slices.Compact(slices.Sorted(slices.Values(missing))), mostNamed))
 	}
+}
+
+// data gives a file that get_file reads, byte for byte: Heat replaces a server
+// whose user_data changes, if only in its line ends. It is nil if unreadable.
+func (b *fileSet) data(name string) *platform.Source {
+	source, err := b.open(name)
+	if err == nil && strings.Contains(source.Text, hot.VersionKey) {
+		return source // a template too, which may have edits
+	}
+	data, err := b.original.ReadFile(name, limit.FileBytes)
+	if err != nil {
+		return nil
+	}
+	return &platform.Source{Name: name, Text: string(data)}
 }
 
 // name keeps each file where it is relative to the root. One from outside the

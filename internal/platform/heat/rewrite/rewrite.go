@@ -22,7 +22,7 @@ import (
 // workspace is a stack's files with the edits made so far.
 type workspace struct {
 	config   hot.Config
-	original func(name string) (*platform.Source, error)
+	original *hot.Files
 	edited   map[string]*platform.Source
 	pending  map[string]yamlnode.Node // the edits of this pass, by file
 	diags    *diag.List
@@ -36,7 +36,7 @@ type workspace struct {
 
 // Write gives the files of a stack that meets a target, or none after an error.
 func Write(config hot.Config, target nova.Target, diags *diag.List) []platform.File {
-	w := &workspace{config: config, original: config.Files.Open, edited: map[string]*platform.Source{}, diags: diags}
+	w := &workspace{config: config, original: config.Files, edited: map[string]*platform.Source{}, diags: diags}
 	w.read()
 	given, wasTooDeep := w.servers(), w.tooDeep() != ""
 	w.mend()
@@ -62,7 +62,7 @@ func (w *workspace) open(name string) (*platform.Source, error) {
 	if source := w.edited[path.Clean(name)]; source != nil {
 		return source, nil
 	}
-	return w.original(name)
+	return w.original.Open(name)
 }
 
 func (w *workspace) read() {
