@@ -13,9 +13,11 @@ const (
 	Hosts         = 200_000
 	MergedValues  = 5_000_000 // labels, resources, tags and spaces that merging inventories may copy
 	Units         = 1_000_000
-	Weight        = 1_000_000 // of a soft rule
-	HostCost      = 1_000_000_000
-	Overcommit    = 1000 // the factor
+	// TableCells bounds hosts and applications, times the resources and scopes that each is measured in.
+	TableCells = 5_000_000
+	Weight     = 1_000_000 // of a soft rule
+	HostCost   = 1_000_000_000
+	Overcommit = 1000 // the factor
 	// Quantity is in model.Quantity's thousandths: about 90P of memory or disk.
 	Quantity = 100_000_000_000_000_000
 )

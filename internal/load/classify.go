@@ -73,6 +73,8 @@ func (l *loader) unreadable(f *file) {
 func (l *loader) strayPlan(e entry) {
 	switch name := e.source.Name; {
 	case name == cleanName(l.Previous) || name == cleanName(l.Plan):
+	case e.isNamed && native.IsPlanSheet(e.source):
+		l.diags.Errorf(model.Position{File: name, Line: 1}, "unused-file", "this is a plan as CSV, which berth cannot read back; --previous and --plan take one from -o json")
 	case e.isNamed:
 		l.diags.Errorf(e.source.Root().Pos(), "unused-file", "this is a plan, which berth reads only after --previous or --plan")
 	default:

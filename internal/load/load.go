@@ -14,8 +14,10 @@ import (
 
 // Options are the arguments and flags that bear on reading.
 type Options struct {
-	Inputs             []string
-	Previous, Plan     string
+	Inputs         []string
+	Previous, Plan string
+	// Catalogue is a native or CSV inventory of the types of host that can be bought.
+	Catalogue          string
 	Down, Drain, Hosts []string
 	MaxMoves           *int
 	// Reader holds the flags that readers see; Load fills in the rest of it.
@@ -30,6 +32,8 @@ type Loaded struct {
 	Incomplete bool
 	// Plan is that of Options.Plan.
 	Plan *model.Plan
+	// Catalogue is the types of Options.Catalogue, each with any count as its stock.
+	Catalogue []native.HostEntry
 	// Hosts names those that Options.Hosts picks.
 	Hosts []string
 	// NativeRules are those of Problem.Rules that come from native files.
@@ -56,6 +60,8 @@ type loader struct {
 	// running is the file of the previous plan, if that is a platform's running state.
 	running    *file
 	incomplete bool
+	// needed are the resources that units need, once a first reading has shown them.
+	needed []string
 	// used are the files that count, and leftOut says why others of a folder do not.
 	used    map[string]bool
 	leftOut map[string]reason
@@ -63,9 +69,29 @@ type loader struct {
 
 // Load reads everything that it can, so that all mistakes are reported at once.
 func Load(files *Files, options Options, diags *diag.List) *Loaded {
-	l := &loader{Options: options, files: files, diags: diags, byFormat: map[*platform.Format][]*platform.Source{}, used: map[string]bool{}, leftOut: map[string]reason{}}
+	earlier := slices.Clone(diags.Items)
+	l := newLoader(files, options, diags)
+	loaded := l.load()
+	// Readers need the hosts, and what they read decides which columns of a sheet are resources.
+	if needed := l.neededColumns(loaded.Problem); needed != nil {
+		*diags = diag.List{Allowed: diags.Allowed}
+		diags.Add(earlier...)
+		l = newLoader(files, options, diags)
+		l.needed = needed
+		loaded = l.load()
+	}
+	return loaded
+}
+
+func newLoader(files *Files, options Options, diags *diag.List) *loader {
+	return &loader{Options: options, files: files, diags: diags,
+		byFormat: map[*platform.Format][]*platform.Source{}, used: map[string]bool{}, leftOut: map[string]reason{}}
+}
+
+func (l *loader) load() *Loaded {
+	files, options, diags := l.files, l.Options, l.diags
 	files.Share(slices.Concat(options.Inputs, []string{options.Previous, options.Plan})...)
-	entries := files.expand(options.Inputs)
+	entries := slices.DeleteFunc(files.expand(options.Inputs), func(e entry) bool { return !e.isNamed && e.source.Name == cleanName(l.Catalogue) })
 	l.classify(entries)
 
 	in := options.Reader
@@ -75,7 +101,7 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	}
 	l.readPlans(&in)
 	hosts := l.readInventories(&in)
-	own := native.Read(l.byFormat[nativeFormat], hosts, diags)
+	own := native.Read(l.byFormat[nativeFormat], hosts, diags, l.readSheets()...)
 	in.Inventory.Hosts = l.finalHosts(hosts, &in)
 
 	deployment := &platform.Deployment{Problem: model.Problem{Applications: own.Applications}}
@@ -91,6 +117,8 @@ func Load(files *Files, options Options, diags *diag.List) *Loaded {
 	}
 	l.blameMisspeltSections(entries)
 	loaded.Problem, loaded.NativeRules = l.assemble(deployment, &own, &in)
+	loaded.Catalogue = l.readCatalogue(loaded.Problem)
+	l.checkTables(loaded.Problem)
 	if !l.incomplete {
 		loaded.Hosts = l.chosenHosts(hosts)
 	}

@@ -22,14 +22,15 @@ var Platforms = []*platform.Platform{
 
 // berth's own formats go with any platform, so the loader reads them itself.
 var (
-	planFormat   = &platform.Format{Name: "plan", Recognise: planfile.Recognise}
+	planFormat   = &platform.Format{Name: "plan", Recognise: func(s *platform.Source) bool { return planfile.Recognise(s) || native.IsPlanSheet(s) }}
+	sheetFormat  = &platform.Format{Name: "CSV inventory", Recognise: native.IsSheet, IsDoubtful: native.IsDoubtfulSheet, Precedence: platform.Likely}
 	nativeFormat = &platform.Format{Name: "native file", Recognise: native.Recognise, IsDoubtful: native.IsDoubtful, Precedence: platform.Likely,
 		TopKeys: []string{"berth", "hosts", "rules", "applications"}}
 )
 
 // formats lists every format: berth's own, then each platform's.
 func formats() []*platform.Format {
-	all := []*platform.Format{planFormat, nativeFormat}
+	all := []*platform.Format{planFormat, nativeFormat, sheetFormat}
 	for _, p := range Platforms {
 		all = append(all, p.Formats...)
 	}
@@ -100,7 +101,7 @@ func RunningCommands() (commands []string) {
 }
 
 // commonExtensions are those that a file of any format may have.
-var commonExtensions = []string{".yaml", ".yml", ".json"}
+var commonExtensions = []string{".yaml", ".yml", ".json", ".csv"}
 
 // Extensions are those of the files that a folder stands for.
 func Extensions() []string {

@@ -125,7 +125,7 @@ func (l *loader) unreadInputs(within *folder) map[reason][]string {
 		case l.used[strings.TrimSuffix(name, path.Ext(name))]: // a backup or a sample of a file that counts
 		default:
 			// Prose and scripts may quote an input, so only a file that parses will do.
-			if f := l.glance(name); f != nil && f.format != nil && !f.isBroken() && f.resemblesInput() {
+			if f := l.glance(name); f != nil && f.format != nil && (f.format == sheetFormat || !f.isBroken()) && l.mightCount(f) {
 				names[otherExtension] = append(names[otherExtension], base)
 			}
 		}
@@ -146,11 +146,16 @@ func (l *loader) holdsUnusedInput(root string) (found bool) {
 			return fs.SkipDir
 		case !entry.IsDir() && slices.Contains(extensions, extensionOf(name)):
 			f := l.glance(name)
-			found = f != nil && f.resemblesInput()
+			found = f != nil && l.mightCount(f)
 		}
 		return nil
 	})
 	return found
+}
+
+// mightCount reports whether a file would be used if it were named. A doubtful one would beside its own platform's.
+func (l *loader) mightCount(f *file) bool {
+	return f.resemblesInput() || f.format != nil && l.platform != nil && PlatformOf(f.format) == l.platform && !f.isBroken()
 }
 
 // glance reads the start of a plain file that was not used; nil for anything else.

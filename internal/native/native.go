@@ -56,13 +56,21 @@ func IsDeployment(source *platform.Source) bool {
 
 type reader struct {
 	diags *diag.List
+	// These hold hosts' maps by their spelling, for [readOnce].
+	sharedLabels    map[string]map[string]string
+	sharedResources map[string]model.Resources
+	spelling        []byte
 }
 
-// Read merges native files into one problem, their hosts overriding those of
-// other inventories. Later files override the applications of earlier ones;
-// nothing else depends on their order.
-func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List) model.Problem {
-	r := &reader{diags}
+func newReader(diags *diag.List) *reader {
+	return &reader{diags: diags, sharedLabels: map[string]map[string]string{}, sharedResources: map[string]model.Resources{}}
+}
+
+// Read merges native files into one problem. Their hosts override those of sheets,
+// which override those that listings gave. Later files override the applications
+// of earlier ones; nothing else depends on their order.
+func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List, sheets ...[]HostEntry) model.Problem {
+	r := newReader(diags)
 	applications := newApplicationSet(r)
 	for _, source := range sources {
 		for _, doc := range source.Docs {
@@ -71,18 +79,36 @@ func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List)
 			}
 		}
 	}
-	inventory, rules := newInventory(r, hosts), newRuleSet(r)
+	inventory, rules := newInventory(hosts, diags), newRuleSet(r)
+	for _, rows := range sheets {
+		if len(rows) > 0 {
+			inventory.isSheet[rows[0].At.File] = true
+			inventory.merge(rows)
+		}
+	}
 	for _, source := range platform.ByName(sources) {
 		for _, doc := range source.Docs {
 			if !isLaterVersion(doc) {
-				inventory.read(doc.Get("hosts"))
+				inventory.merge(r.hostEntries(doc.Get("hosts")))
 				rules.read(doc.Get("rules"))
 			}
 		}
 	}
+	inventory.checkUnlisted()
 	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules, Availability: rules.availability}
 	slices.SortStableFunc(problem.Applications, func(a, b model.Application) int { return cmp.Compare(a.At.File, b.At.File) })
 	return problem
+}
+
+// ReadCatalogue gives the entries of a native inventory as they stand, with no count made into hosts.
+func ReadCatalogue(source *platform.Source, diags *diag.List) (entries []HostEntry) {
+	r := newReader(diags)
+	for _, doc := range source.Docs {
+		if r.checkFile(doc) {
+			entries = append(entries, r.hostEntries(doc.Get("hosts"))...)
+		}
+	}
+	return entries
 }
 
 func isLaterVersion(doc yamlnode.Node) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/model"
 )
@@ -24,6 +25,14 @@ func ParseQuantity(resource, text string) (model.Quantity, error) {
 		return 0, fmt.Errorf("%q of %s %w", text, resource, err)
 	}
 	return amount, nil
+}
+
+// codeOf gives the diagnostic code for a value that could not be read.
+func codeOf(err error) (code string) {
+	if code = "bad-value"; errors.Is(err, quantity.ErrTooLarge) {
+		code = limit.Code
+	}
+	return code
 }
 
 func unitOf(resource, suffix string) (model.Quantity, bool) {

@@ -1,13 +1,11 @@
 package native
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/limit"
-	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -135,10 +133,8 @@ func (r *reader) resources(node yamlnode.Node, what string) model.Resources {
 			r.diags.Errorf(pair.Key.Pos(), "duplicate-key", "%q appears twice in %s", name, what)
 		}
 		amount, err := ParseQuantity(name, pair.Value.Text())
-		if errors.Is(err, quantity.ErrTooLarge) {
-			r.diags.Errorf(pair.Value.Pos(), limit.Code, "%v", err)
-		} else if err != nil {
-			r.diags.Errorf(pair.Value.Pos(), "bad-value", "%v", err)
+		if err != nil {
+			r.diags.Errorf(pair.Value.Pos(), codeOf(err), "%v", err)
 		}
 		resources[name] = amount
 	}

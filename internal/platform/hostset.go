@@ -30,6 +30,11 @@ type operands struct {
 	baseLen, overLen int
 }
 
+// Reserve makes room in an empty set.
+func (s *HostSet) Reserve(hosts int) {
+	s.Hosts, s.index, s.merges = slices.Grow(s.Hosts, hosts), make(map[string]int, hosts), map[operands]any{}
+}
+
 // Find gives the host of that name, or nil. It is valid until the next Merge.
 func (s *HostSet) Find(name string) *model.Host {
 	if i, known := s.index[name]; known {
@@ -52,7 +57,7 @@ func (s *HostSet) Merge(host model.Host) {
 	known := s.Find(host.Name)
 	if known == nil {
 		if s.index == nil {
-			s.index, s.merges = map[string]int{}, map[operands]any{}
+			s.Reserve(0)
 		}
 		s.index[host.Name] = len(s.Hosts)
 		host.State = cmp.Or(host.State, model.Ready)
