@@ -34,7 +34,8 @@ func TestWhatWouldNotDeployThePlanIsRefused(t *testing.T) {
 		{"no-capacity", "host", "zone", servers(1).with("services.json", `[{"Binary": "nova-compute", "Host": "a", "Zone": "z"}]`)},
 		{"heat-limit", "host", "none", stack("", "  rg: "+deep+"\n").onHosts()},
 		{"refs-list", "none", "", stack("", "  d: {type: OS::Heat::SoftwareDeploymentGroup, properties: {servers: [a]}}\n")},
-		{"missing-file", "none", "", plain("user_data: {get_file: boot.sh}")},
+		{"missing-file", "host", "none", plain("user_data: {get_file: boot.sh}").onHosts()},
+		{"extra-specs", "host", "zone", servers(1).onHosts().withSpecs(`"ssd": "true"`).with("now.json", `{"version": 1, "units": {"rg/0": {"host": "h-0", "slot": 0}}}`)},
 	} {
 		if a := c.files.run(t, berth.Request{Output: "heat", Pin: c.refused}); !a.has(model.Error, c.code) || a.Files != nil {
 			t.Errorf("--pin %s draws no %s: %s", c.refused, c.code, a.said())

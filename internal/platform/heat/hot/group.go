@@ -34,6 +34,16 @@ func (r *Resource) HasKnownMembers() bool { return r.expand().uncertainty == nil
 // Removed are the names that a ResourceGroup skips.
 func (r *Resource) Removed() []string { return r.expand().removed }
 
+// RemovedID is the first of Removed that is no member's name, if any.
+func (r *Resource) RemovedID() string {
+	for _, name := range r.Removed() {
+		if name != "" && !IsMemberName(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // Member gives a group's member by name, or nil.
 func (r *Resource) Member(name string) *Resource { return r.expand().byName[name] }
 

@@ -56,6 +56,7 @@ func (t *Tree) checkType(r *Resource) {
 	case slices.Contains(knownTypes, r.Type):
 		t.checkKnownProperties(r)
 	case startsWithAny(r.Type, serverless):
+	case strings.HasPrefix(r.Type, "OS::Contrail") && !strings.HasSuffix(r.Type, "::ServiceInstance"): // networking, but for that one
 	case startsWithAny(r.Type, unplanned):
 		t.diags.Warnf(r.At, "unplanned-resource", "berth cannot plan %s, so any servers that %s makes are left out", r.Type, r.Application)
 	case strings.HasSuffix(r.Type, ".yml") || strings.HasSuffix(r.Type, ".json"):
@@ -88,9 +89,9 @@ func (t *Tree) checkKnownProperties(r *Resource) {
 
 func (t *Tree) checkGroup(r *Resource) {
 	t.checkKnownProperties(r)
-	if i := slices.IndexFunc(r.Removed(), func(name string) bool { return name != "" && !IsMemberName(name) }); i >= 0 {
+	if id := r.RemovedID(); id != "" {
 		t.diags.Warnf(r.Property("removal_policies").At, "removal-by-id",
-			"only the running stack knows which member of %s is %q, so the plan keeps it; list the member's name instead", r.Application, r.Removed()[i])
+			"only the running stack knows which member of %s is %q, so the plan keeps it; list the member's name instead", r.Application, id)
 	}
 	if definition := r.memberDefinition(); r.Type == ResourceGroup && definition.IsWrittenMap() {
 		checkKeys(definition.Node, []string{"type", "properties", "metadata"}, "resource_def", t.diags)

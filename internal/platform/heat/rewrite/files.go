@@ -29,10 +29,12 @@ type fileSet struct {
 	*workspace
 	documents []*document
 	byName    map[string]*document
+	// pinned makes a missing file an error. Mending alone needs only the templates.
+	pinned bool
 }
 
-func (w *workspace) files() []platform.File {
-	b := &fileSet{workspace: w, byName: map[string]*document{}}
+func (w *workspace) files(pinned bool) []platform.File {
+	b := &fileSet{workspace: w, pinned: pinned, byName: map[string]*document{}}
 	b.add(w.config.Root, false)
 	for _, source := range w.config.Environments {
 		b.add(source, false)
@@ -90,7 +92,11 @@ func (b *fileSet) follow(d *document) {
 	})
 	if missing != nil {
 
-		b.diags.Errorf(model.Position{File: d.source.Name}, "missing-file", "get_file names %s, which berth cannot read, and Heat's client refuses a template without its files; add what is missing",
+		report := b.diags.Warnf
+		if b.pinned {
+			report = b.diags.Errorf
+		}
+		report(model.Position{File: d.source.Name}, "missing-file", "get_file names %s, which berth cannot read, and Heat's client refuses a template without its files; add what is missing",
 			phrase.List(slices.Compact(slices.Sorted(slices.Values(missing))), mostNamed))
 	}
 }

@@ -55,7 +55,7 @@ func Write(config hot.Config, target nova.Target, diags *diag.List) []platform.F
 	if diags.HasErrors() {
 		return nil
 	}
-	return w.files()
+	return w.files(len(target.Pins) > 0)
 }
 
 func (w *workspace) open(name string) (*platform.Source, error) {
