@@ -47,7 +47,7 @@ func read(in *platform.Input) *platform.Deployment {
 		deployment.Problem.Rules = append(deployment.Problem.Rules, servers.Problem.Rules...)
 		all = append(all, stack{config, servers})
 	}
-	deployment.Review = all.review
+	deployment.Refine, deployment.Review = avoidVacatedHosts(in), all.review
 	deployment.Writers = map[*platform.Output]platform.Writer{templatesOutput: all.writer(in)}
 	return deployment
 }

@@ -230,3 +230,14 @@ func TestServersThatNovaPlacedAreNotPinned(t *testing.T) {
 		t.Error(a.said())
 	}
 }
+
+func TestANewServerDoesNotWaitForAnOldOneIfItNeedNot(t *testing.T) {
+	files := servers(2).onHypervisors(1, 1, 3).with("now.json", `{"version": 1, "units": {"rg/0": {"host": "a", "slot": 0}, "rg/1": {"host": "b", "slot": 1}}}`).
+		with("rules.yaml", "rules: [{anti-affinity: rg}]")
+	for want, down := range map[string][]string{"::c": nil, "::b": {"c"}} {
+		a := files.run(t, berth.Request{Output: "heat", Retire: []string{"rg/1"}, Down: down})
+		if a.Status != model.Optimal || !strings.Contains(a.written()["stack.yaml"], want) || a.has(model.Warning, "leave-first") != (down != nil) {
+			t.Errorf("want %s: %s%v", want, a.said(), a.written())
+		}
+	}
+}
