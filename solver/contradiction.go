@@ -39,7 +39,9 @@ func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 		return nil
 	}
 	core, minimal := conflict.Shrink(answer.Core, decide)
-	return conflict.New(r.Problem, g, core).Conflict(minimal)
+	refuted := finding{g: g}
+	refuted.Core = core
+	return conflict.New(r.Problem, g, refuted.core()).Conflict(minimal)
 }
 
 // dropUnknownPartners drops each Beside whose partners may be units that only

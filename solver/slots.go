@@ -10,24 +10,31 @@ import (
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
-// withSlots gives a plan that records no slots those under which most of its
-// units are where the `to` lists want them.
+// withSlots gives a plan that records no slots those that a replan would: the ones
+// under which it holds, or else under which most units are where `to` wants them.
 func withSlots(ctx context.Context, problem *model.Problem, plan *model.Plan) *model.Plan {
 	if !slices.ContainsFunc(plan.Units, func(unit model.Unit) bool { return unit.Slot == model.NoSlot }) ||
 		!slices.ContainsFunc(problem.Applications, func(app model.Application) bool { return len(app.To) > 0 }) {
 		return plan
 	}
 	running := *problem
-	running.Previous, running.Retired = plan, nil
+	running.Previous, running.Retired, running.MaxMoves = plan, nil, new(int)
 	r := roster.New(&running, nil)
-	g := ground.FromRoster(r)
-	g = g.Keep(func(constraint int32) bool { return g.Constraints[constraint].Origin == ground.FromTo })
-	result := portfolio.Run(ctx, g, portfolio.Options{Objectives: []model.Objective{model.Moves}, Start: g.Locate(r, plan), Effort: 5 * portfolio.MegaWork})
-	if result.Best == nil {
+	f := finder{Options: portfolio.Options{Objectives: []model.Objective{model.Moves, model.Penalty}, Effort: 2 * portfolio.MegaWork, StallLimit: 50 * portfolio.KiloWork}}
+	replanned := f.find(ctx, r, nil).plan
+	for _, matters := range []func(*ground.Constraint) bool{dependsOnSlots(problem), func(c *ground.Constraint) bool { return c.Origin == ground.FromTo }} {
+		if replanned == nil {
+			f.restrict = func(g *ground.Problem) *ground.Problem {
+				return g.Keep(func(constraint int32) bool { return matters(&g.Constraints[constraint]) })
+			}
+			replanned = f.find(ctx, r, nil).plan
+		}
+	}
+	if replanned == nil {
 		return plan
 	}
 	slots := map[string]int{}
-	for _, unit := range r.Plan(g.Layout(r, result.Best)).Units {
+	for _, unit := range replanned.Units {
 		slots[unit.Name()] = unit.Slot
 	}
 	slotted := *plan
@@ -38,4 +45,22 @@ func withSlots(ctx context.Context, problem *model.Problem, plan *model.Plan) *m
 		}
 	}
 	return &slotted
+}
+
+// dependsOnSlots accepts the constraints that ask different things of different slots.
+func dependsOnSlots(problem *model.Problem) func(*ground.Constraint) bool {
+	ids := map[string]bool{}
+	for _, machine := range problem.Machines {
+		for _, filter := range machine.Filters {
+			ids[filter.ID] = true
+		}
+	}
+	for _, rule := range problem.Rules {
+		if slices.ContainsFunc(slices.Concat(rule.Units...), func(term model.Term) bool { return term.Kind == model.PlacedBy }) {
+			ids[rule.ID] = true
+		}
+	}
+	return func(c *ground.Constraint) bool {
+		return c.Origin == ground.FromTo || c.Origin == ground.FromMachines || ids[c.ID]
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
@@ -78,6 +79,9 @@ func Solve(ctx context.Context, problem *model.Problem, options Options) *model.
 func checked(problem *model.Problem, answer func(*roster.Roster) *model.Outcome) *model.Outcome {
 	var diags diag.List
 	r := roster.Check(problem, &diags)
+	if !diags.HasErrors() {
+		availability.Check(r, &diags)
+	}
 	outcome := &model.Outcome{Status: model.Invalid}
 	if !diags.HasErrors() {
 		outcome = answer(r)
@@ -97,61 +101,25 @@ const (
 )
 
 func solve(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
-	return solveGround(ctx, r, ground.FromRoster(r), options, depth)
+	found := finder{Options: options}.find(ctx, r, nil)
+	outcome := found.outcome(r.Problem, options.Objectives)
+	if outcome.Status == model.Infeasible && depth > statusOnly {
+		outcome.Conflict = explainRefutation(ctx, r, found, options, depth)
+	}
+	return outcome
 }
 
-func solveGround(ctx context.Context, r *roster.Roster, g *ground.Problem, options portfolio.Options, depth depth) *model.Outcome {
-	// An entangled plan may need a second run, so the first must leave it time.
-	options.UntilDeadline = options.UntilDeadline && !r.Entangled()
-	result := runFromPrevious(ctx, r, g, options)
+func (f *finding) outcome(problem *model.Problem, objectives []model.Objective) *model.Outcome {
 	switch {
-	case result.TooLarge:
+	case f.TooLarge:
 		return &model.Outcome{Status: model.Unknown, Diagnostics: []model.Diagnostic{{Severity: model.Warning, Code: "too-large-for-sat",
 			Text: "this problem is too large for --engine sat, however long the timeout; the default engine has no such limit"}}}
-	case result.Verdict == sat.Unknown:
+	case f.Verdict == sat.Unknown:
 		return &model.Outcome{Status: model.Unknown}
-	case result.Verdict == sat.Unsatisfiable && depth == statusOnly:
+	case f.Verdict == sat.Unsatisfiable:
 		return &model.Outcome{Status: model.Infeasible}
-	case result.Verdict == sat.Unsatisfiable:
-		return &model.Outcome{Status: model.Infeasible, Conflict: explainRefutation(ctx, r.Problem, g, result, options, depth)}
 	}
-	plan := r.Plan(g.Layout(r, result.Best))
-	if r.Entangled() {
-		if plan = disentangle(ctx, r, plan, result.LowerBound, options); plan == nil {
-			return &model.Outcome{Status: model.Unknown}
-		}
-	}
-	return judge(r.Problem, plan, result.LowerBound, options.Objectives)
-}
-
-func runFromPrevious(ctx context.Context, r *roster.Roster, g *ground.Problem, options portfolio.Options) portfolio.Result {
-	if from := r.Problem.Previous; from != nil {
-		options.Start = g.Locate(r, from)
-	}
-	return portfolio.Run(ctx, g, options)
-}
-
-// disentangle solves again with the units that a first plan chose to keep, and with
-// the default ones, since other units copy or follow them. It gives the better plan.
-func disentangle(ctx context.Context, r *roster.Roster, first *model.Plan, lowerBound model.Cost, options portfolio.Options) (best *model.Plan) {
-	if _, violations := verify.Plan(r.Problem, first); !slices.ContainsFunc(violations, isHard) {
-		return first
-	}
-	var least model.Cost
-	for _, choice := range []*model.Plan{first, r.Plan(roster.Layout{})} {
-		settled := roster.New(r.Problem, choice)
-		g := ground.FromRoster(settled)
-		if result := runFromPrevious(ctx, settled, g, options); result.Best != nil {
-			plan := settled.Plan(g.Layout(settled, result.Best))
-			if cost, _ := verify.Plan(r.Problem, plan); best == nil || ground.Better(cost, least, options.Objectives) {
-				best, least = plan, cost
-			}
-		}
-		if best != nil && !ground.Better(lowerBound, least, options.Objectives) {
-			break
-		}
-	}
-	return best
+	return judge(problem, f.plan, f.LowerBound, objectives)
 }
 
 func isHard(violation model.Violation) bool { return !violation.Soft }

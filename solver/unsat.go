@@ -1,11 +1,12 @@
 package solver
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/clock"
-	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
@@ -24,42 +25,130 @@ const (
 )
 
 // explainRefutation shrinks a refutation to the constraints that it needs, and words them.
-func explainRefutation(ctx context.Context, problem *model.Problem, g *ground.Problem, refuted portfolio.Result, options portfolio.Options, depth depth) *model.Conflict {
-	o := oracle{slice: g.KeepOnly(refuted.Core).Slice(), options: options, counted: refuted.Counted, left: shrinkEffort}
-	core, minimal := conflict.Shrink(o.narrow(ctx, refuted.Core), func(constraints []int32) exact.Answer { return o.decide(ctx, constraints) })
-	clash := conflict.New(problem, g, core)
+func explainRefutation(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options, depth depth) *model.Conflict {
+	g, members, minimal := refuted.g, refuted.blamed, false
+	if g != nil {
+		o := oracle{slice: g.KeepOnly(refuted.Core).Slice(), options: options, counted: refuted.Counted, left: shrinkEffort}
+		refuted.Core, minimal = conflict.Shrink(o.narrow(ctx, refuted.Core), func(constraints []int32) exact.Answer { return o.decide(ctx, constraints) })
+		members = refuted.core()
+	}
+	choice := r.Choice()
+	if !choice.Exact() {
+		g = ground.FromRoster(r)
+	}
+	if filters := filtersBehind(r, g, members); len(filters) > 0 || !choice.Exact() {
+		members, minimal = shrinkByID(ctx, choice, members, filters, options)
+	}
+	clash := conflict.New(r.Problem, g, members)
+	if refuted.g == nil {
+		clash.WhoeverRemains(choice.Shrinking())
+	}
 	found := clash.Conflict(minimal)
 	if depth > withConflict {
 		found.Remedies = clash.Remedies(depth == withRemedies, func(changed *model.Problem, objectives []model.Objective) *model.Outcome {
-			return try(ctx, changed, found, portfolio.Options{Objectives: objectives, Seed: options.Seed})
+			return try(ctx, changed, idsOf(members), portfolio.Options{Objectives: objectives, Seed: options.Seed})
 		})
 	}
 	return found
 }
 
+func idsOf(constraints []ground.Constraint) map[string]bool {
+	ids := make(map[string]bool, len(constraints))
+	for _, constraint := range constraints {
+		ids[constraint.ID] = true
+	}
+	return ids
+}
+
+func keepIDs(g *ground.Problem, ids map[string]bool) *ground.Problem {
+	return g.Keep(func(constraint int32) bool { return ids[g.Constraints[constraint].ID] })
+}
+
+// filtersBehind lists the host rules and `to` lists that deny some constraints the
+// units of a global application, where more of those units might let them hold.
+func filtersBehind(r *roster.Roster, g *ground.Problem, constraints []ground.Constraint) (filters []ground.Constraint) {
+	var wanted []model.Selector
+	ids := idsOf(constraints)
+	for _, rule := range r.Problem.Rules {
+		if ids[rule.ID] && (rule.Kind == model.Beside || rule.Kind == model.Spread) {
+			wanted = append(wanted, rule.Units, rule.Others)
+		}
+	}
+	for _, constraint := range constraints {
+		if app := constraint.Application; app != nil {
+			for _, to := range app.To {
+				wanted = append(wanted, model.Names(to.Target))
+			}
+		}
+	}
+	rules, lists := r.Filters(slices.Concat(wanted...))
+	for _, constraint := range g.Constraints {
+		if rules[constraint.ID] {
+			filters = append(filters, constraint)
+		}
+	}
+	for _, app := range lists {
+		filters = append(filters, ground.Constraint{ID: "to:" + app.Name, Origin: ground.FromTo, At: cmp.Or(app.ToAt, app.To[0].At), Application: app})
+	}
+	return filters
+}
+
+// shrinkByID shrinks a conflict whose members bear on which units there are, so that no
+// one ground problem can answer for each part of it. A filter that is left out gives its
+// global application more units.
+func shrinkByID(ctx context.Context, choice *roster.Choice, core, filters []ground.Constraint, options portfolio.Options) (members []ground.Constraint, minimal bool) {
+	known := idsOf(core)
+	all := slices.Concat(core, slices.DeleteFunc(slices.Clone(filters), func(c ground.Constraint) bool { return known[c.ID] }))
+	listed := func(indexes []int32) (constraints []ground.Constraint) {
+		for _, i := range indexes {
+			constraints = append(constraints, all[i])
+		}
+		return constraints
+	}
+	indexes, left := make([]int32, len(all)), shrinkEffort
+	for i := range indexes {
+		indexes[i] = int32(i)
+	}
+	indexes, minimal = conflict.Shrink(indexes, func(indexes []int32) exact.Answer {
+		if left <= 0 || clock.Expired(ctx) {
+			return exact.Answer{}
+		}
+		kept, dropped := idsOf(listed(indexes)), idsOf(filters)
+		maps.DeleteFunc(dropped, func(id string, _ bool) bool { return kept[id] })
+		f := finder{Options: portfolio.Options{OnlySAT: options.OnlySAT, Seed: options.Seed, Effort: questionEffort}, verdictOnly: true,
+			restrict: func(g *ground.Problem) *ground.Problem { return keepIDs(g, kept) }}
+		found := f.among(ctx, choice.Unfiltered(dropped))
+		left -= found.Spent
+		used := idsOf(slices.Concat(found.core(), filters))
+		return exact.Answer{Verdict: found.Verdict, Core: slices.DeleteFunc(indexes, func(i int32) bool { return !used[all[i].ID] })}
+	})
+	return listed(indexes), minimal
+}
+
 // try solves a changed problem briefly, unless the old conflict is still in it.
-func try(ctx context.Context, problem *model.Problem, old *model.Conflict, options portfolio.Options) *model.Outcome {
+func try(ctx context.Context, problem *model.Problem, blamed map[string]bool, options portfolio.Options) *model.Outcome {
 	if clock.Expired(ctx) {
 		return nil
 	}
-	var diags diag.List
-	r := roster.Check(problem, &diags)
-	if diags.HasErrors() {
+	outcome := checked(problem, func(r *roster.Roster) *model.Outcome {
+		g := ground.FromRoster(r)
+		core := keepIDs(g, blamed).Slice()
+		if 2*core.Units < g.Units && r.Choice().Exact() && portfolio.Run(ctx, core, portfolio.Options{Effort: remedyEffort}).Best == nil {
+			return &model.Outcome{}
+		}
+		options.Effort = remedyEffort + 8*int64(g.Units)
+		// Other preferences never stand in the way of a plan, and would slow the search.
+		found := finder{Options: options, restrict: func(g *ground.Problem) *ground.Problem {
+			hard := *g
+			hard.Rules = slices.DeleteFunc(slices.Clone(g.Rules), func(rule ground.Rule) bool { return !rule.Hard() && !blamed[g.Constraints[rule.Constraint].ID] })
+			return &hard
+		}}.find(ctx, r, g)
+		return found.outcome(problem, options.Objectives)
+	})
+	if outcome.Plan == nil {
 		return nil
 	}
-	g, blamed := ground.FromRoster(r), map[string]bool{}
-	for _, member := range old.Members {
-		blamed[member.ID] = true
-	}
-	core := g.Keep(func(constraint int32) bool { return blamed[g.Constraints[constraint].ID] }).Slice()
-	if 2*core.Units < g.Units && portfolio.Run(ctx, core, portfolio.Options{Effort: remedyEffort}).Best == nil {
-		return nil
-	}
-	options.Effort = remedyEffort + 8*int64(g.Units)
-	if outcome := solveGround(ctx, r, g, options, statusOnly); outcome.Plan != nil {
-		return outcome
-	}
-	return nil
+	return outcome
 }
 
 // oracle says whether some of a refutation's constraints have a plan.

@@ -17,7 +17,7 @@ const largestDemand = 1 << 60
 // Check reports what is wrong with a problem as a whole, whatever its format,
 // and gives its roster, which is sound only if there was no error.
 func Check(problem *model.Problem, diags *diag.List) *Roster {
-	r := build(problem, nil, diags)
+	r := build(problem, nil, nil, diags)
 	c := checker{Roster: r}
 	for i := range problem.Applications {
 		c.names = append(c.names, problem.Applications[i].Name)
@@ -56,7 +56,7 @@ func (c *checker) checkApplication(app *model.Application) {
 		c.requireApplication(app.At, app.ForEach)
 	}
 	for _, to := range app.To {
-		if to.Kind == model.OnUnit || to.Kind == model.OnSlot || to.Kind == model.InTurn {
+		if followsUnit(&to) {
 			c.requireApplication(to.At, to.Target)
 		}
 	}

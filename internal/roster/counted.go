@@ -1,24 +1,20 @@
 package roster
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
-
-	"github.com/berth-planner/berth/model"
 )
 
-// counted gives the keys and slots of an application that only says how many
-// units it has.
-func (r *Roster) counted(app int32) []Identity {
+// counted gives the keys and slots that an application which counts its units has
+// by default, and the previous units that then go.
+func (r *Roster) counted(app int32) (chosen, spare []Identity) {
 	application, owner := &r.Problem.Applications[app], &r.Apps[app]
 	owner.Next = r.firstUnused(application)
 	holders := r.holders(app)
 	if len(r.previous[application.Name]) == 0 && len(owner.references.retired) == 0 {
-		return holders
+		return holders, nil
 	}
-	var chosen []Identity
 	for _, slot := range r.chooseSlots(app, holders) {
 		chosen = append(chosen, Identity{Slot: slot})
 	}
@@ -29,23 +25,22 @@ func (r *Roster) counted(app int32) []Identity {
 		case kept:
 			chosen[i] = holder
 		default:
-			owner.spare = append(owner.spare, holder)
+			spare = append(spare, holder)
 		}
 	}
 	for i := range chosen {
 		switch {
 		case chosen[i].Key != "":
-		case len(owner.spare) > 0:
+		case len(spare) > 0:
 			// The files now ask for a slot that a shrink left empty. A running unit
 			// changes slot, which beats removing one to add another.
-			chosen[i].Key, chosen[i].Old = owner.spare[0].Key, owner.spare[0].Old
-			owner.spare = owner.spare[1:]
+			chosen[i].Key, chosen[i].Old, spare = spare[0].Key, spare[0].Old, spare[1:]
 		default:
 			chosen[i].Key = strconv.Itoa(owner.Next)
 			owner.Next++
 		}
 	}
-	return chosen
+	return chosen, spare
 }
 
 // holders are the previous units with their slots, or else a first set of units.
@@ -68,8 +63,8 @@ func (r *Roster) holders(app int32) []Identity {
 	return r.withKeys(app, keys)
 }
 
-// chooseSlots picks the slots to fill, in order. Each role gets as many as a
-// first plan would give it.
+// chooseSlots picks the slots to fill, in order. Each role gets as many as a first plan
+// would give it, if the items define the units or that costs no unit its place.
 func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 	application, owner := &r.Problem.Applications[app], &r.Apps[app]
 	roles := rolesOf(application)
@@ -79,15 +74,15 @@ func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 		quota[role(slot)]++
 	}
 	chosen := map[int]bool{}
-	choose := func(slot int) {
-		if !chosen[slot] && quota[role(slot)] > 0 {
+	choose := func(slot int, byQuota bool) {
+		if !chosen[slot] && len(chosen) < application.Units && (quota[role(slot)] > 0 || !byQuota && !r.Problem.ToDefinesUnits) {
 			chosen[slot] = true
 			quota[role(slot)]--
 		}
 	}
 	for _, slot := range slices.Sorted(maps.Keys(owner.references.slots)) {
 		if slot < application.Units {
-			choose(slot)
+			choose(slot, false)
 		}
 	}
 	rank := func(holder Identity) int {
@@ -95,77 +90,32 @@ func (r *Roster) chooseSlots(app int32, holders []Identity) []int {
 		case owner.references.slots[holder.Slot]:
 			return 0
 		case owner.references.retired[holder.Key]:
-			return 3
+			return 4
 		case owner.references.keys[holder.Key]:
 			return 0
-		case holder.Old != nil && r.usable(holder.Old.Host) && !owner.references.stranded[holder.Key] || owner.loose && len(holders) <= application.Units:
+		case owner.loose && len(holders) <= application.Units:
+			return 1
+		case holder.Old == nil:
+			return 3
+		case r.usable(holder.Old.Host) && !owner.references.stranded[holder.Key]:
 			return 1
 		}
 		return 2
 	}
-	ranked := slices.SortedFunc(slices.Values(holders), func(a, b Identity) int { return cmp.Or(rank(a)-rank(b), a.Slot-b.Slot) })
-	for _, holder := range ranked {
-		choose(holder.Slot)
+	var ranked [5][]int
+	for _, holder := range holders {
+		ranked[rank(holder)] = append(ranked[rank(holder)], holder.Slot)
+	}
+	for _, slots := range ranked {
+		slices.Sort(slots)
+		for _, byQuota := range []bool{true, false} {
+			for _, slot := range slots {
+				choose(slot, byQuota)
+			}
+		}
 	}
 	for slot := range application.Units {
-		choose(slot)
+		choose(slot, false)
 	}
 	return slices.Sorted(maps.Keys(chosen))
-}
-
-// pool opens to the solver the choices that counted made by default.
-func (r *Roster) pool() {
-	for app := range r.Apps {
-		owner, application := &r.Apps[app], &r.Problem.Applications[app]
-		if !owner.loose && len(owner.spare) == 0 {
-			continue
-		}
-		// A copy follows its parent into any slot, so it is as free as a loose unit.
-		loose := owner.loose || application.ForEach != ""
-		byKind, roles := r.keepKinds(int32(app)), rolesOf(application)
-		type class struct {
-			role int32
-			kind string
-		}
-		pools := map[class]int32{}
-		poolOf := func(slot int, kind string) int32 {
-			var c class
-			if byKind {
-				c.kind = kind
-			} else if !loose {
-				c.role = roles[max(0, application.Item(slot))]
-			}
-			if _, ok := pools[c]; !ok {
-				pools[c] = int32(len(r.Pools))
-				r.Pools = append(r.Pools, Pool{Loose: loose})
-			}
-			return pools[c]
-		}
-		units := r.UnitsOf(int32(app))
-		for i := range units {
-			if unit := &units[i]; !owner.references.keys[unit.Key] && (loose || !owner.references.slots[unit.Slot]) {
-				unit.Pool = poolOf(unit.Slot, r.kindOf(unit))
-			}
-		}
-		for _, spare := range owner.spare {
-			if spare.Old != nil {
-				pool := poolOf(spare.Slot, containerType(spare.Old.Machine))
-				r.Pools[pool].Spare = append(r.Pools[pool].Spare, spare)
-			}
-		}
-	}
-}
-
-// Entangled reports whether choosing among pooled units can change what other
-// units are or follow. A plan is then a proposal, to be solved again as settled.
-func (r *Roster) Entangled() bool {
-	shrinks := slices.ContainsFunc(r.Pools, func(pool Pool) bool { return len(pool.Spare) > 0 && !pool.Loose })
-	inTurn := func(to model.Placement) bool { return to.Kind == model.InTurn }
-	for app := range r.Apps {
-		application, owner := &r.Problem.Applications[app], &r.Apps[app]
-		if application.ForEach != "" && (owner.loose || len(owner.spare) > 0) || shrinks && slices.ContainsFunc(application.To, inTurn) {
-			return len(r.Pools) > 0
-		}
-	}
-	return false
 }

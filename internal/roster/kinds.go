@@ -17,18 +17,20 @@ func (r *Roster) kindOf(unit *Unit) string {
 	return containerType(owner.Old.Machine)
 }
 
+func (r *Roster) keepsContainers() bool { return r.Problem.ToDefinesUnits && r.Problem.Previous.Live }
+
 // keepKinds deals the running units of a Juju application to slots of their own
 // kind, since one cannot pass between the metal and a container. It does nothing,
 // and reports false, if the bundle asks some of them to.
 func (r *Roster) keepKinds(app int32) bool {
 	owner := &r.Apps[app]
-	if !owner.loose || !r.Problem.ToDefinesUnits || !r.Problem.Previous.Live {
+	if !owner.family.loose || !r.keepsContainers() || r.choice != nil && !r.choice.Exact() {
 		return false
 	}
 	var identities []Identity
 	open := map[string][]*Unit{}
 	for i := range owner.Count {
-		if unit := &r.Units[owner.First+i]; !owner.references.keys[unit.Key] {
+		if unit := &r.Units[owner.First+i]; owner.isOpen(unit.Key) {
 			open[r.kindOf(unit)], identities = append(open[r.kindOf(unit)], unit), append(identities, unit.Identity)
 		}
 	}

@@ -25,7 +25,9 @@ func (r *Roster) link() {
 				r.diags.Errorf(to.At, "unknown-name", "there is no machine %s", to.Target)
 			}
 		case model.OnUnit, model.OnSlot, model.InTurn:
-			if target, ok := r.target(unit, to, turns); ok {
+			if r.isUnsure(unit.App, to) {
+				unit.unsure = true
+			} else if target, ok := r.target(unit, to, turns); ok {
 				unit.Link, unit.Singular, r.Units[target].Singular = target, true, true
 			}
 		}
@@ -36,6 +38,10 @@ func (r *Roster) link() {
 	for i := range r.Units {
 		chain = r.follow(int32(i), state, chain[:0])
 	}
+}
+
+func followsUnit(to *model.Placement) bool {
+	return to.Kind == model.OnUnit || to.Kind == model.OnSlot || to.Kind == model.InTurn
 }
 
 func (r *Roster) target(unit *Unit, to *model.Placement, turns map[[2]int32]int32) (int32, bool) {

@@ -37,22 +37,7 @@ func (r *Roster) Plan(layout Layout) *model.Plan {
 			slotInKeyOrder(units, identities)
 		}
 	}
-	if len(r.Pools) > 0 {
-		r.copySlots(identities)
-	}
 	return r.list(identities, layout)
-}
-
-// copySlots gives each for-each unit the slot of its namesake, whichever place it took.
-func (r *Roster) copySlots(identities []Identity) {
-	slots := map[[2]string]int{}
-	for i := range r.Units { // parents come first
-		application, identity := &r.Problem.Applications[r.Units[i].App], &identities[i]
-		if slot, ok := slots[[2]string{application.ForEach, identity.Key}]; ok {
-			identity.Slot = slot
-		}
-		slots[[2]string{application.Name, identity.Key}] = identity.Slot
-	}
 }
 
 // match hands out the identities of some units and a pool's spare ones.
@@ -148,7 +133,10 @@ func (r *Roster) list(identities []Identity, layout Layout) *model.Plan {
 	for _, owner := range r.Apps {
 		slices.SortFunc(order[owner.First:owner.First+owner.Count], func(a, b int32) int { return identities[a].Slot - identities[b].Slot })
 	}
-	machines := r.label(identities, layout, order)
+	machines, pendingAliases := r.label(identities, layout, order), map[[2]string]string{}
+	for unit := range r.pending {
+		pendingAliases[[2]string{unit.Application, unit.Key}] = unit.Alias
+	}
 	for app, owner := range r.Apps {
 		name := r.Problem.Applications[app].Name
 		plan.Next[name] = owner.Next
@@ -159,6 +147,8 @@ func (r *Roster) list(identities []Identity, layout Layout) *model.Plan {
 			}
 			if old := identities[unit].Old; old != nil && old.Host == placed.Host {
 				placed.Alias = old.Alias
+			} else {
+				placed.Alias = pendingAliases[[2]string{name, placed.Key}]
 			}
 			plan.Units = append(plan.Units, placed)
 		}

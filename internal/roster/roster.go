@@ -30,6 +30,9 @@ type Roster struct {
 	previous map[string][]*model.Unit // by application, in key order, pending ones too
 	pending  map[*model.Unit]bool
 	diags    *diag.List
+	// choice is what the roster stands for. Without one, families has all that is open.
+	choice   *Choice
+	families map[int32]*family
 }
 
 // Identity is what stays with a unit from plan to plan.
@@ -60,6 +63,8 @@ type Unit struct {
 	// Singular units are named by a rule or take part in a link.
 	Singular bool
 	Pool     int32 // in Pools, or None
+	// unsure is set in a relaxed roster, where its item or its item's target is open.
+	unsure bool
 }
 
 // AppUnits is an application's units, in slot order.
@@ -67,8 +72,10 @@ type AppUnits struct {
 	First, Count int32
 	Next         int
 
-	spare      []Identity // previous units that go by default
-	loose      bool       // the previous plan recorded no slots
+	family     *family
+	classOf    map[string]int // of each key that is open
+	spare      []Identity     // open units that go by default
+	loose      bool           // the previous plan recorded no slots
 	byKey      map[string]int32
 	references references
 	state      visit
@@ -85,11 +92,11 @@ type Pool struct {
 // New makes the roster of a problem that passed Check. If settled is not nil,
 // applications that count their units take the keys and slots that it has.
 func New(problem *model.Problem, settled *model.Plan) *Roster {
-	return build(problem, settled, &diag.List{})
+	return build(problem, settled, nil, &diag.List{})
 }
 
-func build(problem *model.Problem, settled *model.Plan, diags *diag.List) *Roster {
-	r := &Roster{Problem: problem, Index: selection.Index(problem.Applications), diags: diags,
+func build(problem *model.Problem, settled *model.Plan, choice *Choice, diags *diag.List) *Roster {
+	r := &Roster{Problem: problem, Index: selection.Index(problem.Applications), diags: diags, choice: choice, families: map[int32]*family{},
 		Apps: make([]AppUnits, len(problem.Applications)), hosts: make(map[string]*model.Host, len(problem.Hosts))}
 	for i := range problem.Hosts {
 		r.hosts[problem.Hosts[i].Name] = &problem.Hosts[i]
@@ -104,9 +111,7 @@ func build(problem *model.Problem, settled *model.Plan, diags *diag.List) *Roste
 	if r.addAllUnits(settled) {
 		r.link()
 		r.reserve()
-		if settled == nil {
-			r.pool()
-		}
+		r.pool()
 	}
 	return r
 }
@@ -138,13 +143,17 @@ func (r *Roster) UnitsOf(app int32) []Unit {
 
 // Placement is the item that places a unit; with none, it goes anywhere.
 func (r *Roster) Placement(unit *Unit) *model.Placement {
+	if unit.unsure {
+		return &somewhere
+	}
 	if unit.Item == None {
 		return &anywhere
 	}
 	return &r.Problem.Applications[unit.App].To[unit.Item]
 }
 
-var anywhere model.Placement
+// A container of its own asks the least of a unit: no machine, and no free port.
+var anywhere, somewhere = model.Placement{}, model.Placement{Container: "any"}
 
 // Name is the name that a unit has by default.
 func (r *Roster) Name(unit int32) string {

@@ -113,7 +113,7 @@ func (r *Roster) identities(app int32, settled map[string][]*model.Unit) []Ident
 		}
 		return identities
 	}
-	return r.counted(app)
+	return r.choose(app)
 }
 
 // residents gives an application its previous units, with a new one for each that is retired.
@@ -184,7 +184,7 @@ func (r *Roster) globalHosts(app int32) []string {
 		}
 		if (host.IsReady() || host.State == model.Cordoned && placed != nil) &&
 			!slices.ContainsFunc(r.Apps[app].references.filters, refuses) &&
-			(len(application.To) == 0 || slices.ContainsFunc(application.To, admits)) {
+			(len(application.To) == 0 || r.unfiltered("to:"+application.Name) || slices.ContainsFunc(application.To, admits)) {
 			names = append(names, host.Name)
 		}
 	}
@@ -205,7 +205,7 @@ func (r *Roster) copies(app int32) []Identity {
 	for _, spare := range r.Apps[parent].spare {
 		owner.spare = append(owner.spare, Identity{spare.Key, spare.Slot, r.running(old[spare.Key])})
 	}
-	owner.loose, owner.Next = r.Apps[parent].loose, r.Apps[parent].Next
+	owner.family, owner.classOf, owner.Next = r.Apps[parent].family, r.Apps[parent].classOf, r.Apps[parent].Next
 	return identities
 }
 
@@ -214,20 +214,25 @@ func (r *Roster) addUnits(app int32, identities []Identity) {
 	owner.First, owner.Count, owner.state = int32(len(r.Units)), int32(len(identities)), finished
 	owner.Next = max(owner.Next, r.firstUnused(application))
 	roles := rolesOf(application)
+	manyRoles, itemsHaveNeeds := slices.Max(roles) > 0, slices.ContainsFunc(application.To, func(to model.Placement) bool { return to.Needs != nil })
 	for i, identity := range identities {
 		unit := Unit{Identity: identity, App: app, Item: int32(application.Item(identity.Slot)), Needs: application.Needs,
 			Link: None, Declared: None, Root: None, Container: None, Pool: None, Singular: owner.references.keys[identity.Key]}
-		if unit.Item != None {
+		if manyRoles && owner.classOf[identity.Key] == None {
+			if unit.Item, unit.Role, unit.unsure = None, int32(len(roles)), true; itemsHaveNeeds {
+				unit.Needs = nil
+			}
+		} else if unit.Item != None {
 			unit.Role = roles[unit.Item]
 			if needs := application.To[unit.Item].Needs; needs != nil {
 				unit.Needs = needs
 			}
 		}
+		if application.Members != nil && application.Members[i].Needs != nil {
+			unit.Needs = application.Members[i].Needs
+		}
 		switch {
-		case application.Members != nil:
-			if needs := application.Members[i].Needs; needs != nil {
-				unit.Needs = needs
-			}
+		case application.Members != nil && !application.Resident:
 		case application.Staged:
 			unit.Pinned = identity.Old.Host
 		case application.Resident:

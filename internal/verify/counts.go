@@ -20,6 +20,7 @@ func (c *checker) checkCounts() {
 				keys[i] = member.Key
 			}
 			c.checkKeys(app, keys)
+			c.checkFixed(app, func(u *unit) bool { return app.Resident && c.leftLiveHost(u) })
 		case app.Staged:
 			c.checkKeys(app, c.stagedKeys(previous[app.Name]))
 			c.checkFixed(app, c.hasMoved)
@@ -42,7 +43,7 @@ func (c *checker) checkCounts() {
 func (c *checker) miscount(app *application) *fault {
 	demand := " must have " + phrase.Count(app.Units, "unit")
 	switch {
-	case len(app.Members) > 0:
+	case len(app.Members) > 0 && !app.Resident:
 		demand = " must have its " + phrase.Count(len(app.Members), "member")
 	case app.Staged:
 		demand = " must stay as it is"
@@ -155,8 +156,10 @@ func (c *checker) checkResidents(app *application, previous []*model.Unit) {
 	if lacking := len(previous) - len(keys); lacking > 0 {
 		c.miscount(app).add(lacking, func() string { return "the plan does not replace the retired ones" })
 	}
-	c.checkFixed(app, func(u *unit) bool { return c.hasMoved(u) && c.isUp(u.before.Host) })
+	c.checkFixed(app, c.leftLiveHost)
 }
+
+func (c *checker) leftLiveHost(u *unit) bool { return c.hasMoved(u) && c.isUp(u.before.Host) }
 
 func (c *checker) findGlobalsRules() {
 	if !slices.ContainsFunc(c.apps, func(app application) bool { return app.Global }) {
@@ -189,9 +192,10 @@ type hostRule struct {
 func (c *checker) globalKeys(app *application) []string {
 	var keys []string
 	imagined := unit{Unit: &model.Unit{Application: app.Name}, app: app, item: app.itemOf(0)}
-	rules := app.hostRules
-	if f := c.filterOfItem(imagined.placement()); f != nil {
-		rules = append(rules, hostRule{filter: f})
+	// Its `to` list is a choice of hosts, any of which will do.
+	items := make([]*filter, len(app.To))
+	for i := range app.To {
+		items[i] = c.filterOfItem(&app.To[i])
 	}
 	for i := range c.problem.Hosts {
 		h := &c.problem.Hosts[i]
@@ -199,7 +203,8 @@ func (c *checker) globalKeys(app *application) []string {
 		bars := func(r hostRule) bool {
 			return unitMatches(&imagined, r.subject) && !r.filter.allows(h) && (!r.onArrival || app.Renewed || !c.wasPlaced(app, h.Name))
 		}
-		if (h.IsReady() || h.State == model.Cordoned && c.wasPlaced(app, h.Name)) && !slices.ContainsFunc(rules, bars) {
+		listed := len(items) == 0 || slices.ContainsFunc(items, func(f *filter) bool { return f == nil || f.allows(h) })
+		if (h.IsReady() || h.State == model.Cordoned && c.wasPlaced(app, h.Name)) && listed && !slices.ContainsFunc(app.hostRules, bars) {
 			keys = append(keys, h.Name)
 		}
 	}

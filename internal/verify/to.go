@@ -140,6 +140,8 @@ func (c *checker) misplace(u *unit, instead string) {
 func (c *checker) misplacement(u *unit, item *model.Placement) string {
 	h, target := c.hosts[u.host].Host, u.target
 	switch {
+	case u.app.Global && (item.Kind == model.OnHost || item.Kind == model.InZone):
+		// The items chose its hosts, so it is a matter of which units there are.
 	case item.Kind == model.OnHost && h.Name != item.Target:
 		return "is on " + h.Name
 	case item.Kind == model.InZone && h.Zone != item.Target:

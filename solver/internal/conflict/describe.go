@@ -23,11 +23,27 @@ type Clash struct {
 	rules   map[int32][]*ground.Rule // by constraint
 	// count is the counting argument behind the clash, if there is one.
 	count *bound.Refutation
+	// shrinking names the applications of which every choice of units was refuted on its own.
+	shrinking []string
 }
 
-// New studies the sorted constraints of a problem that cannot hold together.
-func New(problem *model.Problem, g *ground.Problem, core []int32) *Clash {
-	c := &Clash{problem: problem, g: g.KeepOnly(core), core: core, rules: map[int32][]*ground.Rule{}}
+// New studies constraints that cannot hold together. Some may be known only to other
+// ground problems, for other choices of the units.
+func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint) *Clash {
+	known, all := make(map[string]int32, len(g.Constraints)), *g
+	for i, constraint := range g.Constraints {
+		known[constraint.ID] = int32(i)
+	}
+	c := &Clash{problem: problem, rules: map[int32][]*ground.Rule{}}
+	for _, member := range members {
+		index, ok := known[member.ID]
+		if !ok {
+			index, all.Constraints = int32(len(all.Constraints)), append(slices.Clip(all.Constraints), member)
+		}
+		c.core = append(c.core, index)
+	}
+	slices.Sort(c.core)
+	c.g = all.KeepOnly(c.core)
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]
 		c.rules[rule.Constraint] = append(c.rules[rule.Constraint], rule)
@@ -38,9 +54,15 @@ func New(problem *model.Problem, g *ground.Problem, core []int32) *Clash {
 	return c
 }
 
+// WhoeverRemains notes that the arithmetic is that of one choice of these applications' units.
+func (c *Clash) WhoeverRemains(applications []string) { c.shrinking = applications }
+
 // Conflict words the clash, in the order of the files.
 func (c *Clash) Conflict(minimal bool) *model.Conflict {
 	conflict := &model.Conflict{Minimal: minimal, Summary: c.summary()}
+	if others := "no other choice of the " + phrase.List(c.shrinking, mostNames) + " units that remain helps"; c.shrinking != nil && conflict.Summary != "" {
+		conflict.Summary += ", and " + others
+	}
 	for _, index := range c.core {
 		constraint := &c.g.Constraints[index]
 		text, detail := c.describe(index)
@@ -57,14 +79,22 @@ func (c *Clash) describe(index int32) (text, detail string) {
 	switch constraint.Origin {
 	case ground.FromCapacity:
 		r := slices.IndexFunc(c.g.Resources, func(r ground.Resource) bool { return r.Constraint == index })
-		return "units must fit in their host's " + c.g.Resources[r].Name, c.capacityDetail(r)
+		if r >= 0 {
+			detail = c.capacityDetail(r)
+		}
+		return "units must fit in their host's " + strings.TrimPrefix(constraint.ID, "capacity:"), detail
 	case ground.FromPort:
-		return "only one unit on a machine can bind port " + strings.TrimPrefix(constraint.ID, "port:"), c.sizeOf(rules[0].A)
+		if rules != nil {
+			detail = c.sizeOf(rules[0].A)
+		}
+		return "only one unit on a machine can bind port " + strings.TrimPrefix(constraint.ID, "port:"), detail
 	case ground.FromTo:
 		return c.describeTo(constraint.Application, rules)
 	case ground.FromMachines:
-		detail = phrase.Count(c.g.Size(rules[0].A), "machine")
-		if len(c.problem.Hosts) > 0 {
+		if rules != nil {
+			detail = phrase.Count(c.g.Size(rules[0].A), "machine")
+		}
+		if rules != nil && len(c.problem.Hosts) > 0 {
 			detail += ", " + phrase.Count(len(c.g.Hosts), "usable host")
 		}
 		return "each machine needs a host of its own", detail
@@ -104,6 +134,9 @@ func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, 
 }
 
 func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
+	if rules == nil {
+		return ""
+	}
 	rule, blamed := rules[0], false
 	if c.count != nil && c.count.Rule != nil && c.count.Rule.Constraint == rule.Constraint && c.count.Argument != bound.Exclusive {
 		rule, blamed = c.count.Rule, true

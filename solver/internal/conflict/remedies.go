@@ -39,13 +39,10 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	}
 	families = slices.DeleteFunc(families, func(changes []change) bool { return len(changes) == 0 })
 	families = families[:min(len(families), max(4, budget/size))]
-	// Preferences never stand in the way of a plan, and would slow every try.
-	hard := *c.problem
-	hard.Rules = slices.DeleteFunc(slices.Clone(hard.Rules), func(rule model.Rule) bool { return rule.Weight > 0 })
 	found := make([][]model.Remedy, len(families))
 	parallel.Each(len(families), func(i int) {
 		for _, change := range families[i][:min(len(families[i]), tries)] {
-			if text := change.smallestAmount(&hard, tries, try); text != "" {
+			if text := change.smallestAmount(c.problem, tries, try); text != "" {
 				found[i] = append(found[i], model.Remedy{Text: text, At: change.at})
 			}
 			if len(found[i]) == 2 {
@@ -187,7 +184,7 @@ func at(line model.Position) string {
 func (c *Clash) freePorts() (changes []change) {
 	for _, index := range c.core {
 		constraint := &c.g.Constraints[index]
-		if constraint.Origin != ground.FromPort {
+		if constraint.Origin != ground.FromPort || c.rules[index] == nil {
 			continue
 		}
 		groups := c.g.Sets[c.rules[index][0].A]
