@@ -178,6 +178,7 @@ func Check(ctx context.Context, problem *model.Problem, plan *model.Plan) *model
 	return checked(&running, func(*roster.Roster) *model.Outcome {
 		plan = withSlots(ctx, &running, plan)
 		cost, violations := verify.Plan(&running, plan)
+		violations = append(violations, verify.Drift(&running, plan, violations)...)
 		outcome := &model.Outcome{Status: model.Valid, Plan: plan, Cost: &cost, Violations: violations}
 		if slices.ContainsFunc(violations, isHard) {
 			outcome.Status = model.Broken
