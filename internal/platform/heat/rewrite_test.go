@@ -122,6 +122,20 @@ func checkRoundTrip(t *testing.T, c rewriteCase, flags platform.Input) {
 	}
 }
 
+func TestRetiringFromWrittenTemplatesIsAsFromTheOriginals(t *testing.T) {
+	for _, c := range rewriteCases(t) {
+		retire := platform.Input{Pin: platform.PinNone, Retire: c.words("retire")}
+		mended, _ := c.files.write(t, platform.Input{Pin: platform.PinNone})
+		want, _ := c.files.write(t, retire)
+		got, _ := mended.write(t, retire)
+		for name, text := range want {
+			if strings.Count(got[name], "resource_list") != strings.Count(text, "resource_list") {
+				t.Errorf("%s: %s", c.name, cmp.Diff(text, got[name]))
+			}
+		}
+	}
+}
+
 func TestTheWrittenFolderStandsAlone(t *testing.T) {
 	files := folder{
 		"stack.yaml": head + "resources:\n  a: {type: 'https://example.org/t/node.yaml'}\n  b: {type: My::Node}\n",

@@ -36,7 +36,7 @@ func (f *Findings) checkGroup(group *hot.Resource) {
 	if f.warnOfLookups(member, member.Properties().Node, mendable) && mendable {
 		f.Lookups = append(f.Lookups, member)
 	}
-	f.checkIndexedReads(member)
+	f.checkIndexedReads(group, member)
 }
 
 // warnOfLookups reports whether part of a member's definition has lookups by the index of any group around it.

@@ -76,9 +76,12 @@ func (f *Findings) indexedReads(template *hot.Template) []indexedRead {
 
 // checkIndexedReads examines the form that works: a member's template that gets
 // the index and something of every member of another group.
-func (f *Findings) checkIndexedReads(member *hot.Resource) {
+func (f *Findings) checkIndexedReads(group, member *hot.Resource) {
 	if member.Template == nil {
 		return
+	}
+	if nested := member.Nested(); nested != nil && nested.Resource(hot.Wrapped) != nil {
+		f.checkIndexedReads(group, nested.Resource(hot.Wrapped))
 	}
 	reads := f.indexedReads(member.Template)
 	for _, read := range reads {
@@ -87,10 +90,10 @@ func (f *Findings) checkIndexedReads(member *hot.Resource) {
 			table = table.Get(key.Text())
 		}
 		other := groupOf(table.Origin())
-		if other == nil || other.Type != hot.ResourceGroup || member.Properties().Get(read.index).Node.Text() != member.Group.IndexVariable() {
+		if other == nil || other.Type != hot.ResourceGroup || !isIndex(member.Properties().Get(read.index), group) {
 			continue
 		}
-		f.pairs = append(f.pairs, pair{member.Group, other, table.At})
+		f.pairs = append(f.pairs, pair{group, other, table.At})
 		named := member.Template.ParameterType(read.index) == "string"
 		if _, keyed := byName(table); keyed.Exists() {
 			parameter := read.table[0].Text()
@@ -104,6 +107,11 @@ func (f *Findings) checkIndexedReads(member *hot.Resource) {
 			f.warn(read.call.Node.Pos(), "index-type", false, "members' names are text, so parameter %s must have the type string; as a number it matches none, and get_param gives \"\"", read.index)
 		}
 	}
+}
+
+// isIndex reports whether a property is a group's index variable, perhaps by way of a wrapper.
+func isIndex(property *hot.Expr, group *hot.Resource) bool {
+	return property.Node.Text() == group.IndexVariable() || property.Origin().Node.Text() == group.IndexVariable()
 }
 
 // onlyReadBy reports whether every use of a parameter picks from it by the index.
