@@ -2,8 +2,6 @@ package solver_test
 
 import (
 	"fmt"
-	"iter"
-	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -16,6 +14,8 @@ type site struct {
 	t           *rapid.T
 	hosts, apps []string
 	units       []int
+	// coupled draws the forms under which it matters which units an application keeps.
+	coupled bool
 }
 
 // number is even-handed, where rapid's own ranges favour small values.
@@ -57,8 +57,13 @@ func (s *site) deployment() string {
 		for _, earlier := range s.apps {
 			to = append(to, earlier+"=0", "lxd:"+earlier+"=0")
 		}
-		text += fmt.Sprintf("  %s: {units: %d, stack: %s, needs: {cpu: %d}%s%s}\n", name, units, s.pick("s1", "s2"), s.number(1, 3),
-			s.sometimes(5, ", ports: [80]"), s.sometimes(5, `, to: ["`+s.pick(to...)+`"]`))
+		count, list := fmt.Sprint("units: ", units), s.sometimes(5, `, to: ["`+s.pick(to...)+`"]`)
+		if s.coupled {
+			if list = s.list(); len(s.apps) > 0 && s.units[0] <= left && s.number(0, 2) == 0 {
+				count, units = "for-each: a0", s.units[0]
+			}
+		}
+		text += fmt.Sprintf("  %s: {%s, stack: %s, needs: {cpu: %d}%s%s}\n", name, count, s.pick("s1", "s2"), s.number(1, 3), s.sometimes(5, ", ports: [80]"), list)
 		s.apps, s.units, left = append(s.apps, name), append(s.units, units), left-units
 	}
 	text += "rules:\n"
@@ -68,7 +73,26 @@ func (s *site) deployment() string {
 	return text
 }
 
+// list draws a `to` list whose items may differ, or follow an earlier application.
+func (s *site) list() string {
+	items := []string{"any", "zone:az1", "zone:az2", "host:h0", "host:h1", "lxd:any"}
+	for _, earlier := range s.apps {
+		items = append(items, earlier, earlier, "lxd:"+earlier, earlier+"=0", earlier+"/0")
+	}
+	var list []string
+	for range s.number(0, 3) {
+		list = append(list, `"`+s.pick(items...)+`"`)
+	}
+	if list == nil {
+		return ""
+	}
+	return ", to: [" + strings.Join(list, ", ") + "]"
+}
+
 func (s *site) selector() string {
+	if s.coupled && s.number(0, 3) == 0 {
+		return `"` + s.pick(s.apps...) + s.pick("/0", "/1*", "/*0", "/2*") + `"`
+	}
 	if s.number(0, 3) == 0 {
 		return s.pick(`"*"`, "["+s.pick(s.apps...)+", "+s.pick(s.apps...)+"]")
 	}
@@ -85,39 +109,73 @@ func (s *site) rule() string {
 		"spread: "+a+tail, "isolate: "+a+s.sometimes(2, ", from: "+s.selector())+tail)
 }
 
-// previous draws where the units are now, in the words of verifytest.Plan.
-func (s *site) previous() string {
-	var words []string
-	for i, app := range s.apps {
-		for key := range s.units[i] {
-			words = append(words, fmt.Sprintf("%s/%d#%[2]d=%s", app, key, s.pick(s.hosts...)))
+// previous draws where the units are now. Up to extra more of an application run than it is to keep.
+func (s *site) previous(problem *model.Problem, extra int) *model.Plan {
+	plan, sizes, slotless := &model.Plan{}, map[string]int{}, s.coupled && s.number(0, 2) == 0
+	for _, app := range problem.Applications {
+		size, copied := sizes[app.ForEach]
+		if !copied {
+			size = app.Units + s.number(0, extra)
+			if s.number(0, 7) == 0 {
+				size = app.Units - 1
+			}
+		}
+		sizes[app.Name] = size
+		for key := range size {
+			unit := model.Unit{Application: app.Name, Key: fmt.Sprint(key), Slot: key, Host: s.pick(s.hosts...)}
+			if slotless {
+				unit.Slot = model.NoSlot
+			}
+			if !copied || s.number(0, 7) > 0 {
+				plan.Units = append(plan.Units, unit)
+			}
 		}
 	}
-	return strings.Join(words, " ")
+	return plan
 }
 
-// everyPlan yields every way to put a problem's units on its hosts.
-func everyPlan(problem *model.Problem) iter.Seq[*model.Plan] {
-	return func(yield func(*model.Plan) bool) {
-		plan := &model.Plan{}
-		for _, app := range problem.Applications {
-			for key := range app.Units {
-				plan.Units = append(plan.Units, model.Unit{Application: app.Name, Key: fmt.Sprint(key), Slot: key})
-			}
+// running gives a problem that has a previous plan the forms for what already runs,
+// most of which no native file can spell.
+func (s *site) running(problem *model.Problem) {
+	chance := func(oneIn int) bool { return s.number(1, oneIn) == oneIn }
+	for i := range problem.Hosts {
+		host := &problem.Hosts[i]
+		if i > 0 && chance(6) {
+			host.State, host.Draining = model.Down, chance(2)
 		}
-		hosts := slices.DeleteFunc(slices.Clone(problem.Hosts), func(host model.Host) bool { return host.State == model.Down })
-		var place func(unit int) bool
-		place = func(unit int) bool {
-			if unit == len(plan.Units) {
-				return yield(plan)
-			}
-			for _, host := range hosts {
-				if plan.Units[unit].Host = host.Name; !place(unit + 1) {
-					return false
-				}
-			}
-			return true
+		if !chance(3) {
+			host.Labels["age"] = fmt.Sprint(s.number(1, 3))
 		}
-		place(0)
+	}
+	for i := range problem.Applications {
+		app := &problem.Applications[i]
+		app.Renewed, app.Resident = chance(8), !s.coupled && chance(8) && len(unitsOf(problem.Previous, app.Name)) == app.Units
+	}
+	hosts := func() model.Selector {
+		terms := []model.Term{{Kind: model.OneOf, Key: "age", Value: "1,3"}, {Kind: model.Present, Key: "age"}, {Kind: model.Absent, Key: "age"},
+			{Kind: model.Greater, Key: "age", Value: "1"}, {Kind: model.Less, Key: "age", Value: "3"}}
+		return model.Selector{{terms[s.number(0, len(terms)-1)]}}
+	}
+	for i := range problem.Rules {
+		rule := &problem.Rules[i]
+		rule.OnArrival = rule.Weight == 0 && chance(2)
+		switch {
+		case rule.Hosts != nil && chance(2):
+			rule.Hosts = hosts()
+		case rule.Hosts == nil && chance(3):
+			rule.Within, rule.WithDown = hosts(), rule.Kind == model.Spread && chance(2)
+		}
+		if rule.Kind == model.Spread && chance(2) {
+			rule.MinDomains = s.number(0, 3)
+			rule.Others = model.Names(s.pick(s.apps...), s.pick(s.apps...))
+		}
+	}
+	if chance(2) {
+		units := s.pick(s.apps...) + s.sometimes(4, s.pick("/0*", "/1*"))
+		problem.Rules = append(problem.Rules, model.Rule{ID: "stay", Kind: model.Stay, Units: model.Names(units), Weight: int64(s.number(0, 1) * s.number(1, 5))})
+	}
+	if chance(8) {
+		most := s.number(0, 2)
+		problem.MaxMoves = &most
 	}
 }

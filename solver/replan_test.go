@@ -76,3 +76,48 @@ func TestDrillLosesAUnitThatAnotherFollows(t *testing.T) {
 		}
 	}
 }
+
+// Machines that differ in their filters tell slots apart, as in a Juju bundle.
+func TestCheckChoosesSlotsThatSuitDeclaredMachines(t *testing.T) {
+	problem := verifytest.Problem(t, threeHosts+"applications: {db: {units: 2}, ui: {to: [db/0]}}")
+	for i, zone := range []string{"z2", "z1"} {
+		filter := model.Rule{ID: "zone:" + zone, Hosts: model.Selector{{{Kind: model.Equal, Key: "zone", Value: zone}}}}
+		problem.Machines = append(problem.Machines, model.Machine{ID: fmt.Sprint(i), Filters: []model.Rule{filter}})
+		problem.Applications[0].To = append(problem.Applications[0].To, model.Placement{Kind: model.OnMachine, Target: fmt.Sprint(i)})
+	}
+	for plan, want := range map[string]model.Status{"db/0=a db/1=c ui/0=a": model.Valid, "db/0=c db/1=b ui/0=c": model.Valid, "db/0=a db/1=b ui/0=a": model.Broken} {
+		if got := solver.Check(t.Context(), problem, verifytest.Plan(plan)); got.Status != want {
+			t.Errorf("%s is %s, want %s: %v", plan, got.Status, want, got.Violations)
+		}
+	}
+}
+
+// There are far too many ways to shrink these to try each.
+func TestLargeApplicationsShrinkWell(t *testing.T) {
+	for name, test := range map[string]struct {
+		apps, rules string
+		want        model.Status
+	}{
+		"a copy's rule picks the survivors": {"web: {units: 40}, probe: {for-each: web}", "{anti-affinity: probe, hosts: zone=z0}", model.Optimal},
+		"both have a say": {"web: {units: 30}, probe: {for-each: web}",
+			`{anti-affinity: probe, hosts: zone=z0}, {anti-affinity: web, hosts: "*-1*"}`, model.Optimal},
+		"a zone of the list is barred":     {`web: {units: 60, to: ["zone:z0", "zone:z1", "zone:z2"]}`, "{anti-affinity: web, hosts: zone=z1}", model.Optimal},
+		"too many for the other two zones": {`web: {units: 61, to: ["zone:z0", "zone:z1", "zone:z2"]}`, "{anti-affinity: web, hosts: zone=z1}", model.Infeasible},
+		"a rule picks by key":              {"web: {units: 60}", `{affinity: "web/1*", hosts: nowhere}`, model.Optimal},
+		"followers in turn":                {"web: {units: 50}, probe: {units: 50, to: [web]}", "", model.Optimal},
+	} {
+		t.Run(name, func(t *testing.T) {
+			problem := verifytest.Problem(t, "hosts: {h0: {count: 30, zone: z0}, h1: {count: 30, zone: z1}, h2: {count: 30, zone: z2}}\n"+
+				"applications: {"+test.apps+"}\nrules: ["+test.rules+"]")
+			var words []string
+			for key := range 90 {
+				words = append(words, fmt.Sprintf("web/%d#%[1]d=h%d-%d probe/%[1]d#%[1]d=h%[2]d-%[3]d", key, key%3, key/3))
+			}
+			problem.Previous = verifytest.Plan(strings.Join(words, " "))
+			outcome := solver.Solve(t.Context(), problem, solver.Options{})
+			if outcome.Status != test.want || outcome.Cost != nil && outcome.Cost.Moves > 0 {
+				t.Errorf("%s at %v, want %s with no move", outcome.Status, outcome.Cost, test.want)
+			}
+		})
+	}
+}

@@ -10,7 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/seeded"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/internal/verify/verifytest"
@@ -43,7 +46,9 @@ func tryEverything(problem *model.Problem, objectives []model.Objective) (all tr
 
 func (all truth) satisfies(ids []string) bool {
 	return slices.ContainsFunc(all.broken, func(broken []string) bool {
-		return !slices.ContainsFunc(broken, func(id string) bool { return strings.HasPrefix(id, "state:") || slices.Contains(ids, id) })
+		return !slices.ContainsFunc(broken, func(id string) bool {
+			return strings.HasPrefix(id, "state:") || strings.HasPrefix(id, "units:") || slices.Contains(ids, id)
+		})
 	})
 }
 
@@ -54,32 +59,167 @@ func idsOf(conflict *model.Conflict) (ids []string) {
 	return ids
 }
 
-func TestBothEnginesAgreeWithTryingEverything(outer *testing.T) {
-	statuses := map[model.Status]int{}
-	seeded.Check(outer, 250, func(t *rapid.T) {
-		s := site{t: t}
-		text := s.inventory() + s.deployment()
-		t.Log(text)
-		problem := verifytest.Problem(outer, text)
+// draws are the kinds of problem, each with what it adds to a drawn file.
+var draws = map[string]struct {
+	coupled bool
+	draw    func(*site, *model.Problem)
+}{
+	"first plans and replans": {false, func(s *site, problem *model.Problem) {
 		if s.number(0, 2) == 0 {
-			problem.Previous = verifytest.Plan(s.previous())
+			problem.Previous = s.previous(problem, 1)
 		}
-		objectives := rapid.Permutation([]model.Objective{model.Moves, model.Penalty, model.Hosts}).Draw(t, "objectives")[:s.number(1, 3)]
-		all := tryEverything(problem, objectives)
-		for _, engine := range []solver.Engine{solver.Auto, solver.SAT} {
-			outcome := solver.Solve(t.Context(), problem, solver.Options{Objectives: objectives, Engine: engine})
-			statuses[outcome.Status]++
-			if all.best == nil {
-				holdConflict(t, all, outcome)
-				continue
+	}},
+	"what runs": {false, func(s *site, problem *model.Problem) {
+		problem.Previous = s.previous(problem, s.number(0, 1))
+		s.running(problem)
+	}},
+	"shrinking": {true, func(s *site, problem *model.Problem) { problem.Previous = s.previous(problem, 2) }},
+	"shrinking what runs": {true, func(s *site, problem *model.Problem) {
+		problem.Previous = s.previous(problem, 1)
+		s.running(problem)
+	}},
+}
+
+// drawProblem gives a sound problem that is small enough to try every plan of.
+func drawProblem(outer *testing.T, t *rapid.T, kind string) (*site, *model.Problem) {
+	for {
+		s := &site{t: t, coupled: draws[kind].coupled}
+		text := s.inventory() + s.deployment()
+		problem := verifytest.Problem(outer, text)
+		draws[kind].draw(s, problem)
+		var diags diag.List
+		if roster.Check(problem, &diags); !diags.HasErrors() && countPlans(problem) <= 2000 {
+			t.Logf("%sprevious: %s\n%s", text, verifytest.Words(problem.Previous), unspelt(problem))
+			return s, problem
+		}
+	}
+}
+
+// unspelt shows what was drawn beyond a problem's file.
+func unspelt(problem *model.Problem) (text string) {
+	for _, host := range problem.Hosts {
+		text += fmt.Sprintf("%s: %s, draining %t, age %q\n", host.Name, host.State, host.Draining, host.Labels["age"])
+	}
+	for _, app := range problem.Applications {
+		text += fmt.Sprintf("%s: renewed %t, resident %t\n", app.Name, app.Renewed, app.Resident)
+	}
+	for _, rule := range problem.Rules {
+		text += fmt.Sprintf("%s: %s; on arrival %t, within %v, with down %t, min domains %d, others %s\n",
+			rule.ID, phrase.Rule(&rule), rule.OnArrival, rule.Within, rule.WithDown, rule.MinDomains, phrase.Selector(rule.Others))
+	}
+	if problem.MaxMoves != nil {
+		text += fmt.Sprintln("max moves:", *problem.MaxMoves)
+	}
+	return text
+}
+
+func (s *site) objectives() []model.Objective {
+	return rapid.Permutation(model.Objectives()).Draw(s.t, "objectives")[:s.number(1, 3)]
+}
+
+func TestBothEnginesAgreeWithTryingEverything(outer *testing.T) {
+	for kind := range draws {
+		outer.Run(kind, func(outer *testing.T) {
+			statuses := map[model.Status]int{}
+			seeded.Check(outer, 150, func(t *rapid.T) {
+				s, problem := drawProblem(outer, t, kind)
+				objectives := s.objectives()
+				all := tryEverything(problem, objectives)
+				for _, engine := range []solver.Engine{solver.Auto, solver.SAT} {
+					outcome := solver.Solve(t.Context(), problem, solver.Options{Objectives: objectives, Engine: engine})
+					statuses[outcome.Status]++
+					holdOutcome(t, all, objectives, outcome)
+				}
+			})
+			if statuses[model.Optimal] < 50 || statuses[model.Infeasible] < 50 {
+				outer.Errorf("the problems are lopsided: %v", statuses)
 			}
-			if outcome.Status != model.Optimal || ground.Better(*all.best, *outcome.Cost, objectives) {
-				t.Fatalf("engine %d: %s at %v, but the best is %v; %v", engine, outcome.Status, outcome.Cost, *all.best, outcome.Diagnostics)
+		})
+	}
+}
+
+func holdOutcome(t *rapid.T, all truth, objectives []model.Objective, outcome *model.Outcome) {
+	if all.best == nil {
+		holdConflict(t, all, outcome)
+	} else if outcome.Status != model.Optimal || ground.Better(*all.best, *outcome.Cost, objectives) || ground.Better(*outcome.Cost, *all.best, objectives) {
+		t.Fatalf("%s at %v with %s, but the best is %v; %v %+v", outcome.Status, outcome.Cost, verifytest.Words(outcome.Plan), *all.best, outcome.Diagnostics, outcome.Conflict)
+	}
+}
+
+func TestCheckAcceptsEveryPlanWithOrWithoutSlots(outer *testing.T) {
+	checked := 0
+	seeded.Check(outer, 300, func(t *rapid.T) {
+		s, problem := drawProblem(outer, t, "shrinking")
+		problem.ToDefinesUnits = s.number(0, 1) == 0 && !slices.ContainsFunc(problem.Applications, func(app model.Application) bool { return app.ForEach != "" })
+		plan := solver.Solve(t.Context(), problem, solver.Options{}).Plan
+		// Where any slots may remain, only those of written items can be told from a fault.
+		if plan == nil || !problem.ToDefinesUnits && slices.ContainsFunc(plan.Units, func(unit model.Unit) bool {
+			app := problem.Applications[unit.Application[1]-'0']
+			return len(app.To) > 1 && unit.Slot >= min(len(app.To), len(unitsOf(plan, app.Name))+1)
+		}) {
+			return
+		}
+		for _, slots := range []string{"with", "without"} {
+			after := *problem
+			after.Previous = nil
+			if outcome := solver.Check(t.Context(), &after, plan); outcome.Status != model.Valid {
+				t.Fatalf("%s slots, %s is %s: %v %v", slots, verifytest.Words(plan), outcome.Status, outcome.Violations, outcome.Diagnostics)
 			}
+			// Of the files that have no slots, only a live model's gives machines.
+			plan.Live = problem.ToDefinesUnits
+			for i := range plan.Units {
+				if plan.Units[i].Slot = model.NoSlot; !plan.Live {
+					plan.Units[i].Machine = ""
+				}
+			}
+		}
+		checked++
+	})
+	if checked < 50 {
+		outer.Errorf("only %d plans were checked", checked)
+	}
+}
+
+func TestAConflictWithAGlobalApplicationClashesAsListed(outer *testing.T) {
+	named := 0
+	seeded.Check(outer, 300, func(t *rapid.T) {
+		s := site{t: t}
+		hosts := func() string { return s.pick("disk=ssd", "disk=hdd", "zone=az1", "rack=r1") }
+		text := s.inventory() + fmt.Sprintf(`
+applications: {agent: {units: all%s}, web: {units: %d}}
+rules:
+  - {name: r0, affinity: agent, hosts: %s}
+  - {name: r1, anti-affinity: agent, hosts: %s}
+  - {name: r2, affinity: web, hosts: %s}
+  - {name: r3, affinity: web, with: agent, scope: %s}
+  - {name: r4, anti-affinity: web}`, s.sometimes(3, `, to: ["zone:az2", "host:h0"]`), s.number(1, 2), hosts(), hosts(), hosts(), s.pick("host", "rack"))
+		outcome := solver.Solve(t.Context(), verifytest.Problem(outer, text), solver.Options{})
+		if outcome.Conflict == nil {
+			return
+		}
+		holds := func(ids []string) bool {
+			listed := verifytest.Problem(outer, text)
+			listed.Rules = slices.DeleteFunc(listed.Rules, func(rule model.Rule) bool { return !slices.Contains(ids, rule.ID) })
+			if !slices.Contains(ids, "to:agent") {
+				listed.Applications[0].To = nil
+			}
+			return tryEverything(listed, nil).best != nil
+		}
+		ids := idsOf(outcome.Conflict)
+		if holds(ids) {
+			t.Fatalf("%v hold together in\n%s", ids, text)
+		}
+		for i := range ids {
+			if !holds(slices.Delete(slices.Clone(ids), i, i+1)) {
+				t.Fatalf("%v clash without %s in\n%s", ids, ids[i], text)
+			}
+		}
+		if slices.Contains(ids, "r0") || slices.Contains(ids, "r1") {
+			named++
 		}
 	})
-	if statuses[model.Optimal] < 100 || statuses[model.Infeasible] < 100 {
-		outer.Errorf("the problems are lopsided: %v", statuses)
+	if named < 30 {
+		outer.Errorf("only %d conflicts named a host rule of the global application", named)
 	}
 }
 
