@@ -8,6 +8,7 @@ const Code = "limit"
 // The limits that all formats share.
 const (
 	FileBytes     = 256 << 20
+	Memory        = 600 << 20 // to hold all the files of a run, as package yamlnode reckons it
 	Nesting       = 200       // levels of maps and lists
 	AliasedValues = 2_000_000 // values that aliases and merges may add to a file
 	Hosts         = 200_000

@@ -1,8 +1,6 @@
 package load
 
 import (
-	"bytes"
-	"errors"
 	"io"
 	"io/fs"
 	"maps"
@@ -14,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
 // Stdin is the name that stands for standard input.
@@ -28,7 +26,8 @@ type Files struct {
 	// Root is the path of the folder that relative names start from.
 	Root string
 
-	known map[string]*file
+	known  map[string]*file
+	budget *yamlnode.Budget
 }
 
 type file struct {
@@ -62,7 +61,9 @@ func (f *Files) Share(names ...string) {
 // Fork gives Files that know what f knows, and whose further reading f does not keep.
 func (f *Files) Fork() *Files {
 	fork := *f
-	fork.known, fork.Stdin = maps.Clone(f.known), nil
+	if fork.known, fork.Stdin = maps.Clone(f.known), nil; f.known != nil {
+		fork.budget = f.budget.Fork()
+	}
 	return &fork
 }
 
@@ -99,7 +100,8 @@ func (f *Files) withoutOtherKinds(entries []entry) (kept []entry) {
 			kept = append(kept, e)
 			continue
 		}
-		e.folder.unread = append(e.folder.unread, e.source.Name)
+		at, _ := slices.BinarySearch(e.folder.unread, e.source.Name)
+		e.folder.unread = slices.Insert(e.folder.unread, at, e.source.Name)
 		if isLast := i+1 == len(entries) || entries[i+1].folder != e.folder; isLast && (len(kept) == 0 || kept[len(kept)-1].folder != e.folder) {
 			kept = append(kept, entry{file: f.get(e.folder.name), isNamed: true})
 		}
@@ -172,7 +174,7 @@ func (f *Files) lookup(name string) (found *file, isNew bool) {
 		return found, false
 	}
 	if f.known == nil {
-		f.known = map[string]*file{}
+		f.known, f.budget = map[string]*file{}, &yamlnode.Budget{}
 	}
 	f.known[name] = &file{source: &platform.Source{Name: name}}
 	return f.known[name], true
@@ -184,95 +186,6 @@ func (f *Files) get(name string) *file {
 		f.parse(found)
 	}
 	return found
-}
-
-func (f *Files) parse(found *file) {
-	data, err := f.read(found.source.Name, limit.FileBytes)
-	if found.err = err; err == nil {
-		found.source = platform.NewSource(found.source.Name, data)
-		found.format = Recognise(found.source)
-	}
-	if found.source.Text == "" {
-		found.head = slices.Clone(data[:min(len(data), headBytes)])
-	}
-}
-
-// headBytes is enough of a file to tell what it is.
-const headBytes = 64 << 10
-
-var errFolder = errors.New("it is a folder")
-
-// read gives a file's bytes. With [platform.ErrTooLarge] it gives the first of them.
-func (f *Files) read(name string, most int) (data []byte, err error) {
-	defer func() {
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err // the message has the name already
-		}
-	}()
-	if name == Stdin {
-		if f.Stdin == nil {
-			return nil, errors.New("there is no standard input here")
-		}
-		return readLimited(f.Stdin, 0, most)
-	}
-	opened, err := f.FS.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = opened.Close() }()
-	info, err := opened.Stat()
-	if err != nil {
-		return nil, err
-	} else if info.IsDir() {
-		return nil, errFolder
-	}
-	return readLimited(opened, info.Size(), most)
-}
-
-// readLimited reads what is expected to have a size, which is 0 for a stream.
-func readLimited(r io.Reader, size int64, most int) (data []byte, err error) {
-	switch {
-	case size > int64(most):
-		data, err = io.ReadAll(io.LimitReader(r, headBytes))
-	case size > 0:
-		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		_, err = buffer.ReadFrom(io.LimitReader(r, int64(most)+1))
-		data = buffer.Bytes()
-	default:
-		data, err = io.ReadAll(io.LimitReader(r, int64(most)+1))
-	}
-	if size > int64(most) || len(data) > most {
-		return data, platform.ErrTooLarge
-	}
-	return data, err
-}
-
-// checkPlain refuses what is there and is no plain file, since a pipe or a
-// device that a stranger's template names might never end.
-func (f *Files) checkPlain(name string) error {
-	if info, err := fs.Stat(f.FS, cleanName(name)); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a plain file")
-	}
-	return nil
-}
-
-// open reads a file that another refers to.
-func (f *Files) open(name string) (*platform.Source, error) {
-	if err := f.checkPlain(name); err != nil {
-		return nil, err
-	}
-	found := f.get(name)
-	if found.err != nil {
-		return nil, found.err
-	}
-	return found.source, nil
-}
-
-func (f *Files) readPlain(name string, most int) ([]byte, error) {
-	if err := f.checkPlain(name); err != nil {
-		return nil, err
-	}
-	return f.read(cleanName(name), most)
 }
 
 func (f *Files) absPath(name string) string {

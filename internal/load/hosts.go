@@ -35,7 +35,7 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 			hosts.Merge(host)
 		}
 		hosts.Aliases = platform.MergeMaps(hosts.Aliases, found.Aliases)
-		l.assumeOvercommit(found.Overcommit, l.byFormat[format][0], in)
+		l.assumeOvercommit(found.Overcommit, in)
 		in.Inventory.InModel = append(in.Inventory.InModel, found.InModel...)
 		in.Inventory.Flavors = append(in.Inventory.Flavors, found.Flavors...)
 	}
@@ -43,11 +43,11 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 }
 
 // assumeOvercommit takes a platform's own factors where --overcommit gives none.
-func (l *loader) assumeOvercommit(defaults model.Resources, listing *platform.Source, in *platform.Input) {
+func (l *loader) assumeOvercommit(defaults model.Resources, in *platform.Input) {
 	for _, resource := range slices.Sorted(maps.Keys(defaults)) {
 		if _, stated := in.Overcommit[resource]; !stated {
-			l.diags.Warnf(model.Position{File: listing.Name}, "assumed-ratio",
-				"the listing does not show the cloud's %[1]s allocation ratio, so berth assumed the default of %[2]s; state yours with --overcommit %[1]s=%[2]s",
+			l.diags.Warnf(model.Position{}, "assumed-ratio",
+				"the hypervisor listing does not show the cloud's %[1]s allocation ratio, so berth assumed the default of %[2]s; state yours with --overcommit %[1]s=%[2]s",
 				resource, defaults[resource].Format(""))
 		}
 	}

@@ -43,11 +43,11 @@ func (f *file) resemblesInput() bool {
 		return fromHead(f.source.Name, f.head).resemblesInput()
 	case f.format != nil:
 		return f.format != planFormat && !f.isDoubtful()
-	case f.source.Syntax != nil:
-		return marks().MatchString(f.source.Text)
+	case f.source.Syntax != nil || f.source.Root().IsScalar(): // a client's table is one long scalar
+		return marks().MatchString(f.source.Text[:min(len(f.source.Text), headBytes)])
 	}
 	_, meant := misspeltKey(f.source)
-	return meant != "" || f.source.Root().IsScalar() && marks().MatchString(f.source.Text)
+	return meant != ""
 }
 
 // fromHead makes what it can of the start of a file, in whatever encoding.

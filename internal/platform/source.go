@@ -1,7 +1,9 @@
 package platform
 
 import (
+	"bytes"
 	"cmp"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,18 +36,35 @@ func (s *Source) Root() yamlnode.Node {
 // NewSource decodes and parses a file: UTF-8, or UTF-16 with a byte order mark.
 // A file in any other encoding has no Text, and says so in Syntax.
 func NewSource(name string, data []byte) *Source {
+	text, _ := Decode(bytes.NewReader(data), len(data))
+	return ParseSource(name, text, new(yamlnode.Budget))
+}
+
+// Decode reads about size bytes as text with no byte order mark. What is not UTF-16 stays as it is.
+func Decode(r io.Reader, size int) (string, error) {
+	var text strings.Builder
+	text.Grow(size)
+	_, err := io.CopyBuffer(&text, transform.NewReader(r, unicode.BOMOverride(transform.Nop)), make([]byte, 4096))
+	return text.String(), err
+}
+
+// ParseSource is [NewSource] for a decoded text, within a run's budget.
+func ParseSource(name, text string, budget *yamlnode.Budget) *Source {
 	source := &Source{Name: name}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
-	if err != nil || !isText(text) {
-		lines := strings.Split(text, "\n")
-		at := model.Position{File: name, Line: 1 + slices.IndexFunc(lines, func(line string) bool { return !isText(line) })}
+	if !isText(text) {
+		at := model.Position{File: name}
+		for line := range strings.Lines(text) {
+			if at.Line++; !isText(line) {
+				break
+			}
+		}
 		source.Syntax = &model.Diagnostic{Severity: model.Error, Code: "encoding", At: at,
 			Text: "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"}
 		return source
 	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	source.Text = text
-	source.Docs, source.Syntax = yamlnode.Parse(name, text)
+	source.Docs, source.Syntax = budget.Parse(name, text)
 	if source.Syntax != nil && source.Syntax.Code == "syntax" {
 		source.Syntax = explainSyntax(text, source.Syntax)
 	}

@@ -34,7 +34,10 @@ func DiagnoseClientOutput(name, text string) *model.Diagnostic {
 	if tableStart.MatchString(text) {
 		return fault(0, "table", "this is a table, and berth needs JSON: ask with `openstack … -f json`, `juju status --format json`, `docker node inspect` or `maas PROFILE machines read`")
 	}
-	const mostRemarks = 20
+	const mostRemarks, mostBytes = 20, 64 << 20 // the decoder keeps all that it reads, twice
+	if len(text) > mostBytes {
+		return nil
+	}
 	for _, start := range jsonStart.FindAllStringIndex(text, mostRemarks) {
 		decoder := json.NewDecoder(strings.NewReader(text[start[0]:]))
 		if decoder.Decode(new(json.RawMessage)) != nil {
@@ -43,9 +46,12 @@ func DiagnoseClientOutput(name, text string) *model.Diagnostic {
 		if above := strings.TrimSpace(text[:start[0]]); above != "" {
 			return fault(strings.Index(text, above), "stray-text", "there is a line above the JSON, perhaps a client's warning; delete it, and do not save standard error (2>&1) with the output")
 		}
-		if below := strings.TrimSpace(text[start[0]+int(decoder.InputOffset()):]); below != "" {
-			return fault(strings.LastIndex(text, below), "stray-text", "there is more after the end of the JSON, perhaps a client's warning; a file holds one JSON value and nothing else")
+		for decoder.Decode(new(json.RawMessage)) == nil { // the rest of JSON lines
 		}
+		if below := strings.TrimSpace(text[start[0]+int(decoder.InputOffset()):]); below != "" && below[0] != '{' {
+			return fault(strings.LastIndex(text, below), "stray-text", "there is more after the end of the JSON, perhaps a client's warning; delete it")
+		}
+		return nil
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ func NewList(items ...Node) Node {
 
 // Flow makes a map or list print on one line.
 func (n Node) Flow() Node {
+	n = n.asYAML()
 	n.raw.Style |= yaml.FlowStyle
 	return n
 }
@@ -44,7 +45,7 @@ func (n Node) Flow() Node {
 // Block makes a cloned map or list print an entry to a line, unless it has a
 // comment beside it, which would then have no place.
 func (n Node) Block() Node {
-	if n.raw.LineComment == "" {
+	if n = n.asYAML(); n.raw.LineComment == "" {
 		n.raw.Style &^= yaml.FlowStyle
 	}
 	return n
@@ -52,6 +53,7 @@ func (n Node) Block() Node {
 
 // Comment adds a comment above the value; put it on a key or a document's root.
 func (n Node) Comment(text string) Node {
+	n = n.asYAML()
 	n.raw.HeadComment = joinComments(text, n.raw.HeadComment)
 	return n
 }
@@ -59,10 +61,10 @@ func (n Node) Comment(text string) Node {
 // Clone copies a value for editing. Aliases in the copy still show the original
 // anchored values, so an edit never reaches another place through one.
 func (n Node) Clone() Node {
-	if n.raw == nil {
-		return n
+	if n.raw == nil || n.token != 0 {
+		return n.asYAML()
 	}
-	return Node{cloneRaw(n.raw), n.file}
+	return Node{raw: cloneRaw(n.raw), file: n.file}
 }
 
 func cloneRaw(raw *yaml.Node) *yaml.Node {
@@ -85,7 +87,7 @@ func (n Node) ownIndex(key string) int {
 
 // Set gives a key of a cloned or new map a value, in place if the map has the key.
 func (n Node) Set(key string, value Node) Node {
-	i := n.ownIndex(key)
+	i, value := n.ownIndex(key), value.asYAML()
 	if i < 0 {
 		return n.Add(key, value)
 	}
@@ -102,7 +104,7 @@ func (n Node) Set(key string, value Node) Node {
 
 // Add appends a key that the map does not have, without looking for it.
 func (n Node) Add(key string, value Node) Node {
-	n.raw.Content = append(n.raw.Content, String(key).raw, value.raw)
+	n.raw.Content = append(n.raw.Content, String(key).raw, value.asYAML().raw)
 	return n
 }
 
@@ -159,7 +161,7 @@ func (n Node) Delete(key string) {
 // Append adds items to a cloned or new list.
 func (n Node) Append(items ...Node) {
 	for _, item := range items {
-		n.raw.Content = append(n.raw.Content, item.raw)
+		n.raw.Content = append(n.raw.Content, item.asYAML().raw)
 	}
 }
 
@@ -170,7 +172,7 @@ func Encode(documents ...Node) ([]byte, error) {
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	for _, document := range documents {
-		root := cloneRaw(document.raw)
+		root := document.Clone().raw
 		expandStaleAliases(root, map[string]*yaml.Node{})
 		avoidLossyStyles(root, false)
 		whole := &yaml.Node{Kind: yaml.DocumentNode, HeadComment: root.HeadComment, FootComment: root.FootComment, Content: []*yaml.Node{root}}

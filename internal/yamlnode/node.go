@@ -16,7 +16,15 @@ import (
 // value, on which every reading method is safe.
 type Node struct {
 	raw  *yaml.Node
-	file *string
+	file *file
+	// token, unless 0, is a JSON value's in the file. Then raw has only its kind, tag and style.
+	token int32
+}
+
+// file is where nodes come from. A JSON file also holds their values.
+type file struct {
+	name, text string
+	tokens     []token
 }
 
 // Pair is an entry of a map.
@@ -26,7 +34,7 @@ func (n Node) child(raw *yaml.Node) Node {
 	for raw.Kind == yaml.AliasNode {
 		raw = raw.Alias
 	}
-	return Node{raw, n.file}
+	return Node{raw: raw, file: n.file}
 }
 
 func (n Node) is(kind yaml.Kind) bool { return n.raw != nil && n.raw.Kind == kind }
@@ -78,6 +86,13 @@ func (n Node) Text() string {
 	if !n.IsScalar() {
 		return ""
 	}
+	return n.spelling()
+}
+
+func (n Node) spelling() string {
+	if n.token != 0 {
+		return n.file.scalar(n.token)
+	}
 	return n.raw.Value
 }
 
@@ -103,13 +118,19 @@ func (n Node) Pos() model.Position {
 	if n.raw == nil || n.file == nil {
 		return model.Position{}
 	}
-	return model.Position{File: *n.file, Line: n.raw.Line, Column: n.raw.Column}
+	if n.token != 0 {
+		t := &n.file.tokens[n.token]
+		return model.Position{File: n.file.name, Line: int(t.line), Column: int(t.column)}
+	}
+	return model.Position{File: n.file.name, Line: n.raw.Line, Column: n.raw.Column}
 }
 
 // Items are a list's values; nil for anything else.
 func (n Node) Items() []Node {
 	if !n.IsList() {
 		return nil
+	} else if n.token != 0 {
+		return n.file.items(n.token)
 	}
 	items := make([]Node, len(n.raw.Content))
 	for i, raw := range n.raw.Content {
@@ -133,6 +154,8 @@ func (n Node) mergeSources() []Node {
 func (n Node) Entry(key string) Pair {
 	if !n.IsMap() {
 		return Pair{}
+	} else if n.token != 0 {
+		return n.file.entry(n.token, key)
 	}
 	var merged []Node
 	for i := len(n.raw.Content) - 2; i >= 0; i -= 2 {
@@ -168,7 +191,7 @@ func (p Pair) Name() string {
 	if p.Key.raw == nil {
 		return ""
 	}
-	return p.Key.raw.Value
+	return p.Key.spelling()
 }
 
 // Pairs are a map's entries in order, merged ones last, each key once as Entry
@@ -182,6 +205,8 @@ func (n Node) Pairs() []Pair {
 func (n Node) PairsAndRepeats() (pairs, repeats []Pair) {
 	if !n.IsMap() {
 		return nil, nil
+	} else if n.token != 0 {
+		return n.file.pairs(n.token)
 	}
 	set := newPairSet(len(n.raw.Content) / 2)
 	var merged []Node

@@ -1,7 +1,7 @@
 package yamlnode
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +13,37 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// Parse reads the documents of a YAML or JSON text, leaving out empty ones.
+// Parse reads the documents of a YAML or JSON text, leaving out empty ones. Each
+// line of JSON lines is a document.
 func Parse(name, text string) ([]Node, *model.Diagnostic) {
-	if start := strings.TrimSpace(text); start != "" && (start[0] == '{' || start[0] == '[') && json.Valid([]byte(text)) {
-		return parseJSON(name, text)
+	documents, fault := new(Budget).Parse(name, text)
+	for i := range documents {
+		documents[i] = documents[i].asYAML()
 	}
+	return documents, fault
+}
+
+// Parse is [Parse] within what is left of a budget. Its nodes must be cloned before an edit.
+func (b *Budget) Parse(name, text string) ([]Node, *model.Diagnostic) {
+	if tokens := countJSON(text); tokens > 0 {
+		if !b.Take(int64(tokens) * jsonValueBytes) {
+			return nil, OverBudget(name)
+		}
+		return indexJSON(name, text, tokens)
+	}
+	if !b.Take(yamlTextCopies*int64(len(text))) || !b.Take(yamlValueBytes*mostYAMLValues(text)) {
+		return nil, cmp.Or(jsonError(name, text), OverBudget(name))
+	}
+	return parseYAML(name, text)
+}
+
+func tooDeep(at model.Position) *model.Diagnostic {
+	return &model.Diagnostic{Severity: model.Error, Code: limit.Code, At: at, Text: fmt.Sprintf("nested more than %d levels deep", limit.Nesting)}
+}
+
+func parseYAML(name, text string) ([]Node, *model.Diagnostic) {
 	var documents []Node
+	origin := Node{file: &file{name: name}}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	guard := expansion{file: name}
 	for {
@@ -31,7 +56,7 @@ func Parse(name, text string) ([]Node, *model.Diagnostic) {
 		if guard.measure(document.Content[0], 0); guard.refusal != nil {
 			return nil, guard.refusal
 		}
-		if root := (Node{file: &name}).child(document.Content[0]); !root.IsNull() {
+		if root := origin.child(document.Content[0]); !root.IsNull() {
 			// The root stands for the document, so it carries the document's comments.
 			root.raw.HeadComment = joinComments(document.HeadComment, root.raw.HeadComment)
 			root.raw.FootComment = joinComments(root.raw.FootComment, document.FootComment)
@@ -76,8 +101,8 @@ func (e *expansion) measure(raw *yaml.Node, depth int) extent {
 			e.refuse(raw, "aliases and merges expand to more than %d values", limit.AliasedValues)
 		}
 	}
-	if depth+size.depth > limit.Nesting {
-		e.refuse(raw, "nested more than %d levels deep", limit.Nesting)
+	if depth+size.depth > limit.Nesting && e.refusal == nil {
+		e.refusal = tooDeep(model.Position{File: e.file, Line: raw.Line, Column: raw.Column})
 	}
 	for i, child := range raw.Content {
 		if raw.Kind == yaml.MappingNode && i%2 == 0 && child.Tag == "!!merge" {

@@ -10,15 +10,15 @@ import (
 // unchanged. Each takes time in proportion to the entries or items it is given.
 
 func (n Node) shallow() Node {
-	raw := *n.raw
-	return Node{&raw, n.file}
+	raw := *n.asYAML().raw
+	return Node{raw: &raw, file: n.file}
 }
 
 // WithText gives a scalar with other text, and the position and comments of n.
 func (n Node) WithText(text string) Node {
 	value := String(text).WithComments(n)
-	if n.raw != nil {
-		value.raw.Line, value.raw.Column, value.file = n.raw.Line, n.raw.Column, n.file
+	if at := n.Pos(); n.raw != nil {
+		value.raw.Line, value.raw.Column, value.file = at.Line, at.Column, n.file
 	}
 	return value
 }
@@ -44,7 +44,7 @@ func (n Node) WithPairs(pairs []Pair) Node {
 	}
 	content := make([]*yaml.Node, 0, 2*len(pairs))
 	for _, pair := range pairs {
-		key, value := pair.Key, pair.Value
+		key, value := pair.Key.asYAML(), pair.Value.asYAML()
 		if old := written[key.raw]; old != nil && n.child(old).raw == value.raw {
 			value.raw = old
 		} else if value.raw.LineComment != "" && len(value.raw.Content) > 0 && value.raw.Style&yaml.FlowStyle == 0 {
@@ -65,14 +65,17 @@ func (n Node) WithPairs(pairs []Pair) Node {
 func (n Node) WithItems(items []Node) Node {
 	content := make([]*yaml.Node, len(items))
 	for i, item := range items {
-		content[i] = item.raw
+		content[i] = item.asYAML().raw
 	}
 	return n.withContent(content)
 }
 
 func (n Node) withContent(content []*yaml.Node) Node {
-	n = n.shallow()
-	if len(n.raw.Content) == 0 {
+	raw, at := *n.raw, n.Pos()
+	if n.token != 0 {
+		raw.Line, raw.Column = at.Line, at.Column
+	}
+	if n = (Node{raw: &raw, file: n.file}); len(n.raw.Content) == 0 {
 		n.raw.Style &^= yaml.FlowStyle // {} and [] say nothing of how their writer likes full ones
 	}
 	n.raw.Content, n.raw.Anchor = content, ""

@@ -30,7 +30,7 @@ func EncodeSpaced(document Node, text string) ([]byte, error) {
 			space(child, written.Content[i])
 		}
 	}
-	space(document.raw, written.Content[0])
+	space(document.asYAML().raw, written.Content[0])
 	spaced := []byte(strings.Join(after, "\n"))
 	// Next to a block scalar, a blank line may become part of the value.
 	if yaml.Unmarshal(spaced, &reread) == nil && sameValue(&written, &reread) {

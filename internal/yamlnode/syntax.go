@@ -3,7 +3,6 @@ package yamlnode
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -31,12 +29,10 @@ func syntaxError(name, text string, err error) *model.Diagnostic {
 		line, _ = strconv.Atoi(match[1])
 	}
 	if strings.HasPrefix(cause, "exceeded max depth") {
-		return fault(line, limit.Code, fmt.Sprintf("nested more than %d levels deep", limit.Nesting))
+		return tooDeep(model.Position{File: name, Line: max(1, line)})
 	}
-	if meantJSON.MatchString(text) {
-		if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-			return fault(1+strings.Count(text[:bad.Offset-1], "\n"), "syntax", "not valid JSON: "+bad.Error())
-		}
+	if fault := jsonError(name, text); fault != nil {
+		return fault
 	}
 	// For these yaml.v3 gives no line, or the one before the enclosing map or list.
 	if line == 0 || strings.HasPrefix(cause, "did not find expected") {
@@ -48,6 +44,27 @@ func syntaxError(name, text string, err error) *model.Diagnostic {
 		cause += "; a value that starts with * or & needs quotes"
 	}
 	return fault(line, "syntax", "not valid YAML: "+cause)
+}
+
+// jsonError words the mistake in a text that was meant as JSON; nil for any other.
+func jsonError(name, text string) *model.Diagnostic {
+	if !meantJSON.MatchString(text) {
+		return nil
+	}
+	// In JSON lines, the mistake comes after the sound ones.
+	rest := text
+	for line := range strings.Lines(text) {
+		if countJSON(line) == 0 || len(line) == len(rest) || rest[len(line)] != '{' {
+			break
+		}
+		rest = rest[len(line):]
+	}
+	bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(bytesOf(rest), &struct{}{}))
+	if !ok {
+		return nil
+	}
+	line := 1 + strings.Count(text[:len(text)-len(rest)+int(bad.Offset)-1], "\n")
+	return &model.Diagnostic{Severity: model.Error, Code: "syntax", At: model.Position{File: name, Line: line}, Text: "not valid JSON: " + bad.Error()}
 }
 
 // locate finds how far the parser gets, then steps back over what it only looked ahead at.
