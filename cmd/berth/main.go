@@ -17,7 +17,10 @@ import (
 
 var exitCodes = map[model.Status]int{model.Infeasible: 1, model.Broken: 1, model.Invalid: 2, model.Unknown: 3}
 
-func main() { os.Exit(execute()) }
+func main() {
+	limitHeap()
+	os.Exit(execute())
+}
 
 func execute() int {
 	// The first Ctrl-C or SIGTERM ends the search, and a second the program. timeout(1)
