@@ -26,6 +26,7 @@ const (
 	Validate Command = "validate" // are the files sound, and can their rules hold?
 	Check    Command = "check"    // which rules does Request.Plan break?
 	Drill    Command = "drill"    // what if each domain of Request.Lose fails?
+	Waves    Command = "waves"    // in which groups can the hosts be restarted?
 	CNF      Command = "cnf"      // the hard rules as DIMACS, in Result.Files
 	Convert  Command = "convert"  // the inputs as one native file, in Result.Files
 )
@@ -42,6 +43,7 @@ var commands = map[Command]command{
 	CNF:      {run: cnf, needsDeployment: true, needsHosts: true},
 	Convert:  {run: toNative},
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
+	Waves:    {run: waves, needsDeployment: true, needsHosts: true},
 }
 
 // checkNeeds reports what the command needs and the files lack.
@@ -55,11 +57,8 @@ func (e *execution) checkNeeds() {
 	if needs.needsHosts && len(e.Problem.Hosts) == 0 && !e.onlyRewrites() {
 		e.diags.Errorf(model.Position{}, "no-hosts", "there are no hosts: add an inventory, or use `berth validate`, which needs none")
 	}
-	if e.Lose != "" && len(e.Problem.Hosts) > 0 {
-		if scopes := roster.Scopes(e.Problem); !slices.Contains(scopes, e.Lose) {
-			usageError(&e.diags, "--lose: no host has the label %q%s", e.Lose, e.diags.Hint(e.Lose, scopes))
-		}
-	}
+	e.checkScope("--lose", e.Lose)
+	e.checkScope("--survive", e.Survive)
 	if output := load.FindOutput(e.Output); output != nil && e.Writers[output] == nil && !e.diags.HasErrors() {
 		owner := load.PlatformWriting(output)
 		source := owner.DeploymentName
@@ -67,6 +66,15 @@ func (e *execution) checkNeeds() {
 			source += " with no --stack"
 		}
 		usageError(&e.diags, "-o %s needs %s, which these files are not", e.Output, source)
+	}
+}
+
+func (e *execution) checkScope(flag, scope string) {
+	if scope == "" || len(e.Problem.Hosts) == 0 {
+		return
+	}
+	if scopes := roster.Scopes(e.Problem); !slices.Contains(scopes, scope) {
+		usageError(&e.diags, "%s: no host has the label %q%s", flag, scope, e.diags.Hint(scope, scopes))
 	}
 }
 
@@ -114,6 +122,10 @@ func check(ctx context.Context, e *execution) *model.Outcome {
 
 func drill(ctx context.Context, e *execution) *model.Outcome {
 	return solver.Drill(ctx, e.Problem, e.Loaded.Plan, e.Lose, e.options())
+}
+
+func waves(ctx context.Context, e *execution) *model.Outcome {
+	return solver.Waves(ctx, e.Problem, e.Loaded.Plan, e.Loaded.Hosts, e.MaxDown, e.options())
 }
 
 func cnf(ctx context.Context, e *execution) *model.Outcome {

@@ -99,12 +99,13 @@ func (r *Request) check(diags *diag.List) load.Options {
 	output, pin := r.checkOutput(diags)
 	r.checkSearch(diags)
 	r.checkPlans(diags)
+	r.checkMaintenance(diags)
 	r.checkStacks(diags)
 	if r.Dialect != "" {
 		checkChoice(diags, "--dialect", r.Dialect, "rancher", "swarm", "compose")
 	}
 	return load.Options{
-		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, Drain: r.Drain, MaxMoves: r.MaxMoves,
+		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
 			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow,
 			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin,
@@ -157,8 +158,8 @@ func (r *Request) checkPlans(diags *diag.List) {
 		usageError(diags, "check needs --plan: a plan from `berth solve -o json`, or a %s", strings.Join(load.RunningCommands(), ", or a "))
 	case r.Command == Convert && (r.Previous != "" || len(r.Retire) > 0):
 		usageError(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
-	case r.Command != Check && r.Command != Drill && r.Plan != "":
-		usageError(diags, "--plan is for check and drill; say where units are now with --previous")
+	case r.Command != Check && r.Command != Drill && r.Command != Waves && r.Plan != "":
+		usageError(diags, "--plan is for check, drill and waves; say where units are now with --previous")
 	}
 	if (r.Command == Drill) != (r.Lose != "") {
 		usageError(diags, "drill, and only drill, needs --lose: host, zone or a host label such as rack")
@@ -169,6 +170,17 @@ func (r *Request) checkPlans(diags *diag.List) {
 		usageError(diags, "--max-moves cannot be negative")
 	case r.Previous == "" && r.Plan == "" && r.Command != Drill:
 		usageError(diags, "--max-moves needs --previous, from which moves are counted")
+	}
+}
+
+func (r *Request) checkMaintenance(diags *diag.List) {
+	if r.Command != Waves && (len(r.Hosts) > 0 || r.MaxDown != 0) {
+		usageError(diags, "--hosts and --max-down are for waves")
+	} else if r.MaxDown < 0 {
+		usageError(diags, "--max-down must be 1 or more")
+	}
+	if r.Survive != "" && (r.Plan != "" || r.Command == CNF || r.Command == Convert) {
+		usageError(diags, "--survive is for commands that make a plan; to try one that you have, use `berth drill --lose %s`", r.Survive)
 	}
 }
 

@@ -74,6 +74,9 @@ type Host struct {
 // IsReady reports whether the host takes new units.
 func (h *Host) IsReady() bool { return h.State == Ready || h.State == "" }
 
+// Runs reports whether the units on the host are up.
+func (h *Host) Runs() bool { return h.State != Down || h.Draining }
+
 // Domain is the host's value for a rule's scope; empty is the unnamed domain.
 func (h *Host) Domain(scope string) string {
 	switch scope {

@@ -67,6 +67,8 @@ type Conflict struct {
 	Members []Culprit
 	// Minimal says that dropping any one member was shown to leave a plan.
 	Minimal bool
+	// Separate says that no member can hold even alone.
+	Separate bool
 	// Summary does the arithmetic that spans the members, where there is any.
 	Summary string
 	// Remedies were each tried, and each gave a plan.
@@ -109,10 +111,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	Survives  Verdict = "survives"  // every minimum holds, and everything restarts
-	Degraded  Verdict = "degraded"  // every minimum holds, but some units cannot restart
-	Fails     Verdict = "fails"     // a minimum is broken, or the managers' quorum
-	Unsettled Verdict = "unsettled" // every minimum holds, and the restart was not settled in time
+	Survives  Verdict = "survives" // every minimum holds, and everything restarts
+	Degraded  Verdict = "degraded" // every minimum holds, but some units cannot restart
+	Fails     Verdict = "fails"    // a minimum is broken
+	Unsettled Verdict = "unknown"  // every minimum holds, and the restart was not settled in time
 )
 
 // Waves are groups of hosts, each of which can be down at once with nothing moved.

@@ -4,53 +4,144 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/steps"
 )
 
-// differ compares a plan with the problem's previous one.
+// pair sets each unit of a plan, pending ones too, beside its previous self. Those that it removes come last.
+func pair(previous, plan *model.Plan) []steps.Unit {
+	before := make(map[[2]string]int, len(previous.Units))
+	for i := range previous.Units {
+		before[[2]string{previous.Units[i].Application, previous.Units[i].Key}] = i
+	}
+	pairs, remains := make([]steps.Unit, 0, len(plan.Units)+len(plan.Pending)), make([]bool, len(previous.Units))
+	for _, units := range [][]model.Unit{plan.Units, plan.Pending} {
+		for i := range units {
+			both := steps.Unit{New: &units[i]}
+			if old, ok := before[[2]string{units[i].Application, units[i].Key}]; ok {
+				both.Old, remains[old] = &previous.Units[old], true
+			}
+			pairs = append(pairs, both)
+		}
+	}
+	for i := range previous.Units {
+		if !remains[i] {
+			pairs = append(pairs, steps.Unit{Old: &previous.Units[i]})
+		}
+	}
+	return pairs
+}
+
+// differ words the differences between a plan and the previous one.
 type differ struct {
-	problem *model.Problem
-	states  map[string]model.HostState
-	before  map[string]*model.Unit
+	*roster.Roster
+	pairs []steps.Unit
+	hosts map[string]*model.Host
+	data  dataRules
+}
+
+func newDiffer(r *roster.Roster, pairs []steps.Unit) *differ {
+	d := &differ{r, pairs, make(map[string]*model.Host, len(r.Problem.Hosts)), newDataRules(r)}
+	for i := range r.Problem.Hosts {
+		d.hosts[r.Problem.Hosts[i].Name] = &r.Problem.Hosts[i]
+	}
+	return d
 }
 
 // changes lists what a plan adds and moves, in its own order, then what it removes.
-func changes(problem *model.Problem, plan *model.Plan) []model.Change {
-	if plan == nil || problem.Previous == nil {
-		return nil
-	}
-	d := differ{problem, make(map[string]model.HostState, len(problem.Hosts)), make(map[string]*model.Unit, len(problem.Previous.Units))}
-	for _, host := range problem.Hosts {
-		d.states[host.Name] = host.State
-	}
-	for i := range problem.Previous.Units {
-		d.before[problem.Previous.Units[i].Name()] = &problem.Previous.Units[i]
-	}
-	remains := make(map[*model.Unit]bool, len(plan.Units))
-	for i := range plan.Units {
-		remains[d.before[plan.Units[i].Name()]] = true
-	}
-	removed, predecessors := d.removals(remains)
-	var list []model.Change
+// It warns of the data that units on dead hosts leave behind.
+func (d *differ) changes(plan *model.Plan, diags *diag.List) (list []model.Change) {
+	retired, predecessors := d.retirements()
 	var blame map[string]string
-	for i := range plan.Units {
-		unit := &plan.Units[i]
-		switch old := d.before[unit.Name()]; {
-		case old == nil:
-			list = append(list, model.Change{Action: "add", Unit: unit.Name(), To: unit.Host, Reason: predecessors.take(unit)})
-		case old.Host != unit.Host:
-			reason := d.loss(old.Host)
-			if reason == "" {
-				if blame == nil {
-					blame = d.blame(plan)
-				}
-				reason = blame[unit.Name()]
+	var losing []*model.Rule
+	lost := map[*model.Rule][]*model.Unit{}
+	for _, both := range d.pairs {
+		old, unit := both.Old, both.New
+		if old == nil {
+			if unit.Host != "" {
+				list = append(list, model.Change{Action: "add", Unit: unit.Name(), To: unit.Host, Reason: predecessors.take(unit)})
 			}
-			list = append(list, model.Change{Action: "move", Unit: unit.Name(), From: old.Host, To: unit.Host, Reason: reason})
+			continue
+		}
+		if unit != nil && (unit.Host == old.Host || unit.Host == "" && !d.runs(old.Host)) {
+			continue
+		}
+		change := model.Change{Action: "remove", Unit: old.Name(), From: old.Host, Alias: old.Alias, Reason: d.loss(old.Host)}
+		switch {
+		case retired[old]:
+			change.Reason = "retired"
+		case unit == nil:
+			change.Reason = d.whyRemoved(old)
+		case unit.Host == "":
+			change.Reason += ", and there is no room for it yet"
+		default:
+			if change.Action, change.To = "move", unit.Host; change.Reason == "" && blame == nil {
+				blame = d.blame(plan)
+			}
+			change.Reason = cmp.Or(change.Reason, blame[change.Unit])
+		}
+		if rule := d.data.of(old); rule != nil {
+			if change.LeftBehind = rule.Data; change.Action == "move" && lost[rule] == nil {
+				losing = append(losing, rule)
+			}
+			if change.Action == "move" {
+				lost[rule] = append(lost[rule], old)
+			}
+		}
+		list = append(list, change)
+	}
+	for _, rule := range losing {
+		warnOfData(rule, lost[rule], diags)
+	}
+	return list
+}
+
+func warnOfData(rule *model.Rule, units []*model.Unit, diags *diag.List) {
+	const shown = 3
+	var names, hosts []string
+	for _, unit := range units {
+		if names = append(names, unit.Name()); !slices.Contains(hosts, unit.Host) {
+			hosts = append(hosts, unit.Host)
 		}
 	}
-	return append(list, removed...)
+	many := len(names) > 1
+	diags.Warnf(rule.At, "data-left-behind", "%s %s elsewhere and %s %s behind on %s; restore it from a backup, or wait for the host",
+		phrase.List(names, shown), phrase.Agree(many, "restarts", "restart"), phrase.Agree(many, "leaves", "leave"), rule.Data, phrase.List(hosts, shown))
+}
+
+// dataRules finds the `stay` rule that says what a unit keeps on its host.
+type dataRules map[string][]dataRule // by application
+
+type dataRule struct {
+	*model.Rule
+	has func(key string, item int) bool
+	app *model.Application
+}
+
+func newDataRules(r *roster.Roster) dataRules {
+	rules := dataRules{}
+	for i := range r.Problem.Rules {
+		if rule := &r.Problem.Rules[i]; rule.Kind == model.Stay && rule.Data != "" {
+			for _, pick := range r.Index.Select(rule.Units) {
+				app := &r.Problem.Applications[pick.App]
+				rules[app.Name] = append(rules[app.Name], dataRule{rule, pick.Has, app})
+			}
+		}
+	}
+	return rules
+}
+
+func (rules dataRules) of(unit *model.Unit) *model.Rule {
+	for _, rule := range rules[unit.Application] {
+		if rule.has(unit.Key, rule.app.Item(max(0, unit.Slot))) {
+			return rule.Rule
+		}
+	}
+	return nil
 }
 
 type appSlot struct {
@@ -58,7 +149,7 @@ type appSlot struct {
 	slot        int
 }
 
-// vacancies hold the names of retired units. Those of a plan with no slots share one seat.
+// vacancies hold the names of retired units. Those of a plan with no slots share one entry.
 type vacancies map[appSlot][]string
 
 // take says which unit a new one replaces, or gives "".
@@ -72,49 +163,55 @@ func (v vacancies) take(unit *model.Unit) string {
 	return ""
 }
 
-func (d *differ) removals(remains map[*model.Unit]bool) (removed []model.Change, predecessors vacancies) {
-	predecessors = vacancies{}
-	retired, apps := map[string]bool{}, map[string]*model.Application{}
-	for _, name := range d.problem.Retired {
-		retired[name] = true
-	}
-	for i := range d.problem.Applications {
-		apps[d.problem.Applications[i].Name] = &d.problem.Applications[i]
-	}
-	for i := range d.problem.Previous.Units {
-		old := &d.problem.Previous.Units[i]
-		if remains[old] {
-			continue
-		}
-		change := model.Change{Action: "remove", Unit: old.Name(), From: old.Host}
-		switch app := apps[old.Application]; {
-		case retired[old.Name()]:
+func (d *differ) retirements() (retired map[*model.Unit]bool, predecessors vacancies) {
+	retired, predecessors = map[*model.Unit]bool{}, vacancies{}
+	names := setOf(d.Problem.Retired)
+	for _, both := range d.pairs {
+		if old := both.Old; both.New == nil && names[old.Name()] {
 			vacant := appSlot{old.Application, old.Slot}
-			change.Reason, predecessors[vacant] = "retired", append(predecessors[vacant], old.Name())
-		case app == nil:
-			change.Reason = old.Application + " is no longer in the deployment"
-		case app.ForEach != "":
-			change.Reason = app.ForEach + "/" + old.Key + " is gone"
-		case app.Members != nil:
-			change.Reason = old.Application + " no longer has the member " + old.Key
-		case app.Global && old.Key != old.Host:
-			change.Reason = old.Application + " now has one unit on each host"
-		case app.Global || app.Staged:
-			change.Reason = cmp.Or(d.loss(old.Host), old.Application+" may no longer run on "+old.Host)
-		default:
-			change.Reason = old.Application + " has fewer units"
+			retired[old], predecessors[vacant] = true, append(predecessors[vacant], old.Name())
 		}
-		removed = append(removed, change)
 	}
-	return removed, predecessors
+	return retired, predecessors
 }
 
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func (d *differ) whyRemoved(old *model.Unit) string {
+	index, known := d.Index.Find(old.Application)
+	if !known {
+		return old.Application + " is no longer in the deployment"
+	}
+	switch app := &d.Problem.Applications[index]; {
+	case app.ForEach != "":
+		return app.ForEach + "/" + old.Key + " is gone"
+	case app.Members != nil:
+		return old.Application + " no longer has the member " + old.Key
+	case app.Global && old.Key != old.Host:
+		return old.Application + " now has one unit on each host"
+	case app.Global || app.Staged:
+		return cmp.Or(d.loss(old.Host), old.Application+" may no longer run on "+old.Host)
+	}
+	return old.Application + " has fewer units"
+}
+
+func (d *differ) runs(host string) bool { return d.hosts[host] != nil && d.hosts[host].Runs() }
+
 // loss says why a host can hold nothing, or gives "".
-func (d *differ) loss(host string) string {
-	if state, ok := d.states[host]; !ok {
-		return host + " is not in the inventory"
-	} else if state == model.Down {
-		return host + " is down"
+func (d *differ) loss(name string) string {
+	switch host := d.hosts[name]; {
+	case host == nil:
+		return name + " is not in the inventory"
+	case host.Draining:
+		return name + " is drained"
+	case host.State == model.Down:
+		return name + " is down"
 	}
 	return ""
 }
@@ -126,13 +223,13 @@ func (d *differ) blame(plan *model.Plan) map[string]string {
 	unmoved.Units = slices.Clone(plan.Units)
 	for i := range unmoved.Units {
 		unit := &unmoved.Units[i]
-		if old := d.before[unit.Name()]; old != nil && d.loss(old.Host) == "" {
+		if old := d.pairs[i].Old; old != nil && old.Host != unit.Host && d.loss(old.Host) == "" {
 			unit.Host = old.Host
 		}
 		unit.Machine = ""
 	}
 	reasons := map[string]string{}
-	_, violations := verify.Plan(d.problem, &unmoved)
+	_, violations := verify.Plan(d.Problem, &unmoved)
 	for _, violation := range slices.Backward(violations) {
 		reason := "staying would break " + violation.ID
 		if violation.At.File != "" {
@@ -143,4 +240,35 @@ func (d *differ) blame(plan *model.Plan) map[string]string {
 		}
 	}
 	return reasons
+}
+
+// inStepOrder gives each action the words of its unit's change, and gives the
+// changes in the order of the steps that complete them.
+func inStepOrder(changes []model.Change, sequence [][]model.Change) (ordered []model.Change) {
+	byUnit, last := make(map[string]*model.Change, len(changes)), make(map[string]*model.Change, len(changes))
+	for i := range changes {
+		byUnit[changes[i].Unit] = &changes[i]
+	}
+	for _, step := range sequence {
+		for i := range step {
+			action, change := &step[i], byUnit[step[i].Unit]
+			if action.Reason = change.Reason; action.Detour {
+				action.Reason = "makes way, and moves on later"
+			} else if action.Action == "stop" && change.Action == "move" {
+				action.Reason = "makes way, and starts again later"
+			}
+			if last[action.Unit] == nil {
+				action.Alias, action.LeftBehind = change.Alias, change.LeftBehind
+			}
+			last[action.Unit] = action
+		}
+	}
+	for _, step := range sequence {
+		for i := range step {
+			if last[step[i].Unit] == &step[i] {
+				ordered = append(ordered, *byUnit[step[i].Unit])
+			}
+		}
+	}
+	return ordered
 }

@@ -69,9 +69,7 @@ func Solve(ctx context.Context, problem *model.Problem, options Options) *model.
 		return refusal
 	}
 	return checked(problem, func(r *roster.Roster) *model.Outcome {
-		outcome := solve(ctx, r, options.portfolio(), withRemedies)
-		outcome.Changes = changes(problem, outcome.Plan)
-		return outcome
+		return arrange(ctx, r, options.portfolio(), withRemedies, solve)
 	})
 }
 
@@ -134,8 +132,7 @@ func judge(problem *model.Problem, plan *model.Plan, lowerBound model.Cost, obje
 		fault = "its plan beats its own bound"
 	}
 	if fault != "" {
-		return &model.Outcome{Status: model.Unknown, Diagnostics: []model.Diagnostic{{
-			Severity: model.Warning, Code: "solver-fault", Text: "berth found a fault of its own, and gives no plan: " + fault}}}
+		return solverFault(fault)
 	}
 	outcome := &model.Outcome{Status: model.Optimal, Plan: plan, Cost: &cost, Violations: violations, Bound: map[model.Objective]int64{}}
 	for _, objective := range objectives {
@@ -160,7 +157,7 @@ func Validate(ctx context.Context, problem *model.Problem, options Options) *mod
 		}
 		anyPlan := options.portfolio()
 		anyPlan.Objectives = nil
-		outcome := solve(ctx, r, anyPlan, withRemedies)
+		outcome := arrange(ctx, r, anyPlan, withRemedies, solve)
 		if outcome.Plan == nil {
 			return outcome
 		}

@@ -145,7 +145,7 @@ func try(ctx context.Context, problem *model.Problem, blamed map[string]bool, op
 		}}.find(ctx, r, g)
 		return found.outcome(problem, options.Objectives)
 	})
-	if outcome.Plan == nil {
+	if outcome.Plan == nil || !keepsMinimums(ctx, problem, options.Seed) {
 		return nil
 	}
 	return outcome

@@ -41,7 +41,7 @@ It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
 	root.SetVersionTemplate("berth {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), batchCommand(call), cnfCommand(call),
+	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), wavesCommand(call), batchCommand(call), cnfCommand(call),
 		convertCommand(call), schemaCommand(call))
 	root.AddCommand(extraCommands...)
 	return root
@@ -79,7 +79,7 @@ Ctrl-C gives the best plan so far.`,
   berth solve site/ -o json --out plan.json
   berth solve site/ --previous plan.json --down node-3 --retire db/1
   berth solve site/ --objective penalty,hosts --timeout 30s`,
-	}, deployFlags, outFlag, replanFlags, searchFlags, readFlags)
+	}, deployFlags, outFlag, replanFlags, surviveFlag, searchFlags, readFlags)
 }
 
 func validateCommand(call *invocation) *cobra.Command {
@@ -90,7 +90,7 @@ func validateCommand(call *invocation) *cobra.Command {
 contradict each other on any hardware; with hosts, also see that everything fits.`,
 		Example: `  berth validate bundle.yaml overlay.yaml
   berth validate site/ --strict -o github`,
-	}, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+	}, reportFlag, outFlag, replanFlags, surviveFlag, searchFlags, readFlags)
 }
 
 func checkCommand(call *invocation) *cobra.Command {
@@ -108,12 +108,25 @@ func drillCommand(call *invocation) *cobra.Command {
 	return newCommand(call, &cobra.Command{
 		Use:   "drill FILE... --lose SCOPE",
 		Short: "Lose each host, zone or rack in turn",
-		Long: `For each host, zone or rack in turn, say what dies with it, what loses its
-quorum, and whether everything can restart elsewhere. Without --plan, the drill
-is of a fresh plan.`,
+		Long: `For each host, zone or rack in turn, say whether the plan survives its loss, is
+degraded because some units cannot restart, or fails because too few units of an
+application stay up. Without --plan, the drill is of a fresh plan.`,
 		Example: `  berth drill site/ --lose host
   berth drill site/ --lose rack --plan plan.json`,
 	}, loseFlag, planFlag, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+}
+
+func wavesCommand(call *invocation) *cobra.Command {
+	return newCommand(call, &cobra.Command{
+		Use:   "waves FILE...",
+		Short: "Group the hosts for a rolling restart",
+		Long: `Put the hosts in the fewest waves such that, with one wave down and nothing
+moved, enough units of every application stay up. Hosts that cannot be restarted
+even alone are listed with the reason. Without --plan, units are where a fresh
+plan has them.`,
+		Example: `  berth waves site/ --plan plan.json
+  berth waves site/ --plan plan.json --hosts zone=az1 --max-down 10 -o csv`,
+	}, planFlag, wavesFlags, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
 }
 
 func cnfCommand(call *invocation) *cobra.Command {
@@ -184,5 +197,5 @@ the highest of the jobs'.`,
 	command.Flags().IntVarP(&workers, "jobs", "j", runtime.GOMAXPROCS(0), "solve `N` jobs at a time")
 	command.Flags().Lookup("jobs").DefValue = "one for each core"
 	call.formatFlag(command, "json")
-	return call.addFlags(command, outFlag, replanFlags, searchFlags, readFlags)
+	return call.addFlags(command, outFlag, replanFlags, surviveFlag, searchFlags, readFlags)
 }

@@ -84,6 +84,26 @@ func loseFlag(call *invocation, command *cobra.Command) {
 	complete(command, "lose", "host", "zone")
 }
 
+func surviveFlag(call *invocation, command *cobra.Command) {
+	command.Flags().Func("survive", "accept only a plan that passes drill --lose `SCOPE`", func(scope string) error {
+		if call.Survive = scope; scope == "" {
+			return errors.New("write host, zone or a host label")
+		}
+		return nil
+	})
+	complete(command, "survive", "host", "zone")
+}
+
+func wavesFlags(call *invocation, command *cobra.Command) {
+	command.Flags().StringArrayVar(&call.Hosts, "hosts", nil, "restart only `HOSTS`: names, or key=value")
+	command.Flags().Func("max-down", "put at most `N` hosts in a wave", func(text string) (err error) {
+		if call.MaxDown, err = strconv.Atoi(text); err != nil || call.MaxDown < 1 {
+			return errors.New("write a whole number, 1 or more")
+		}
+		return nil
+	})
+}
+
 func replanFlags(call *invocation, command *cobra.Command) {
 	flags := command.Flags()
 	pathFlag(command, &call.Previous, "previous", planUsage("of where units are now"))

@@ -14,6 +14,7 @@ import (
 	"github.com/berth-planner/berth/internal/outfile"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/report"
+	"github.com/berth-planner/berth/model"
 )
 
 // writeError is a failure to write an answer.
@@ -47,7 +48,7 @@ func (call *invocation) writesFolder() bool {
 func (call *invocation) deliver(result *berth.Result) error {
 	isReport := slices.Contains(report.Formats, call.Output) || call.Output == "" && call.Command != berth.CNF && call.Command != berth.Convert
 	// A failure never takes the place of a plan, and bad or unread files touch nothing.
-	if result.Problem == nil || result.Plan == nil && sameFile(call.out, call.Previous) {
+	if result.Problem == nil || (result.Plan == nil || result.Status == model.Broken) && sameFile(call.out, call.Previous) {
 		call.out = ""
 	}
 	tellsAll := call.out == "" && slices.Contains([]string{"json", "sarif", "github"}, call.Output)

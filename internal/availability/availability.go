@@ -12,6 +12,9 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
+// DefaultPrefix and an application's name make the id of its default minimum.
+const DefaultPrefix = "available:"
+
 // Minimum is an `available` rule for one value of its `each`, or an application's default.
 type Minimum struct {
 	ID string
@@ -128,7 +131,7 @@ func (m *Minimums) addStated(r *roster.Roster, rule *model.Availability) {
 
 func (m *Minimums) addDefault(r *roster.Roster, index int32) {
 	app, whole := &r.Problem.Applications[index], selection.Pick{App: index}
-	minimum := Minimum{ID: "available:" + app.Name, At: app.At, Name: app.Name, Units: unitsOf(r, []selection.Pick{whole}), Loss: 1,
+	minimum := Minimum{ID: DefaultPrefix + app.Name, At: app.At, Name: app.Name, Units: unitsOf(r, []selection.Pick{whole}), Loss: 1,
 		Selector: model.Selector{{{Kind: model.Equal, Key: "application", Value: app.Name}}}}
 	size := len(minimum.Units)
 	if size >= 3 && !app.NoQuorum {

@@ -121,16 +121,17 @@ func examples(t testing.TB) map[string]example {
 		{Severity: model.Warning, Code: "usage", Text: "nowhere in particular"},
 	}}, report.Options{})
 	bare("drill", model.Outcome{Status: model.Broken, Losses: []model.Loss{
-		{Lost: "az1", Units: []string{"db/0", "log/0"}, Outage: []string{"log"}, NoQuorum: []string{"db"}, Restart: model.Infeasible, Conflict: clash()},
-		{Lost: "az2", Units: []string{"db/1"}, Restart: model.Infeasible, Conflict: clash()},
-		{Lost: "az3", Units: []string{"web/0"}, Restart: model.Optimal, Moves: 1},
-		{Lost: "", Restart: model.Unknown},
+		{Lost: "az1", Units: []string{"db/0", "log/0"}, Outage: []string{"log"}, NoQuorum: []string{"db"}, Verdict: model.Fails, Restart: model.Infeasible, Conflict: clash()},
+		{Lost: "az2", Units: []string{"db/1"}, Pending: []string{"db/1"}, Verdict: model.Degraded, Restart: model.Infeasible, Conflict: clash()},
+		{Lost: "az3", Units: []string{"web/0"}, LeftBehind: []string{"web/0"}, Verdict: model.Survives, Restart: model.Optimal, Moves: 1},
+		{Lost: "", Verdict: model.Unsettled, Restart: model.Unknown},
 	}}, report.Options{Command: "drill", Scope: "zone"})
 	losses := make([]model.Loss, 100)
 	for i := range losses {
-		losses[i] = model.Loss{Lost: fmt.Sprint("h", i), Restart: model.Feasible, Moves: i % 7}
+		losses[i] = model.Loss{Lost: fmt.Sprint("h", i), Verdict: model.Survives, Restart: model.Feasible, Moves: i % 7}
 	}
-	losses[41].Outage, losses[41].Units = []string{"log"}, []string{"log/0"}
+	losses[41].Verdict = model.Fails
+	losses[41].Outage, losses[41].Units =  []string{"log"}, []string{"log/0"}
 	bare("drill-large", model.Outcome{Status: model.Broken, Losses: losses}, report.Options{Command: "drill", Scope: "host"})
 	bare("drill-valid", model.Outcome{Status: model.Valid, Losses: losses[:2]}, report.Options{Command: "drill", Scope: "host"})
 

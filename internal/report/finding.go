@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/phrase"
@@ -33,7 +34,10 @@ func findings(problem *model.Problem, outcome *model.Outcome) []finding {
 		list = append(list, item)
 	}
 	for i := range outcome.Losses {
-		list = append(list, lossFindings(&outcome.Losses[i])...)
+		list = append(list, lossFindings(&outcome.Losses[i], problem.MayDegrade)...)
+	}
+	for _, host := range cmp.Or(outcome.Waves, &model.Waves{}).Blocked {
+		list = append(list, finding{severity: model.Error, code: "blocked", at: host.At, text: Printable(host.Host + " cannot be restarted: " + sentence(host.Text))})
 	}
 	// A review shows only what has a file, so the deployment's stands in.
 	for i := range list {
@@ -75,7 +79,7 @@ func conflictFindings(headline string, conflict *model.Conflict) []finding {
 	return list
 }
 
-func lossFindings(loss *model.Loss) []finding {
+func lossFindings(loss *model.Loss, mayDegrade bool) []finding {
 	var list []finding
 	losing := "Losing " + Printable(domainName(loss.Lost))
 	add := func(code, text string) {
@@ -85,9 +89,10 @@ func lossFindings(loss *model.Loss) []finding {
 		add("outage", "leaves no unit of "+phrase.List(loss.Outage, mostNames))
 	}
 	if len(loss.NoQuorum) > 0 {
-		add("no-quorum", "costs "+phrase.List(loss.NoQuorum, mostNames)+" the quorum")
+		add("no-quorum", "leaves too few units of "+phrase.List(loss.NoQuorum, mostNames))
 	}
 	switch {
+	case mayDegrade:
 	case loss.Conflict != nil:
 		list = append(list, conflictFindings(losing+" leaves no plan", loss.Conflict)...)
 	case loss.Restart == model.Infeasible:

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -50,7 +51,11 @@ func Write(w io.Writer, problem *model.Problem, outcome *model.Outcome, options 
 	case JSON:
 		writeJSON(out, problem, outcome, options.Job)
 	case CSV:
-		writeCSV(out, problem, outcome.Plan)
+		if outcome.Waves != nil || options.Command == "waves" {
+			writeWavesCSV(out, problem, cmp.Or(outcome.Waves, &model.Waves{}))
+		} else {
+			writeCSV(out, problem, outcome.Plan)
+		}
 	case SARIF:
 		writeSARIF(out, findings(problem, outcome), options)
 	case GitHub:

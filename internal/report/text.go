@@ -32,6 +32,12 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 	case outcome.Status == model.Invalid: // the diagnostics say it all
 	case len(outcome.Losses) > 0:
 		t.drill(options.Scope)
+	case outcome.Waves != nil:
+		t.waves()
+	case outcome.Status == model.Broken && outcome.Changes != nil:
+		t.heading(red, "A plan exists, but berth found no safe way to get there.")
+		t.violationTable(t.violations(false), mostRows)
+		t.heading(plain, "Make room for a unit to move to, or lower the minimum while these changes are made.")
 	case outcome.Status == model.Unknown:
 		t.heading(yellow, unknownText+" A longer --timeout may settle it.")
 	case outcome.Status == model.Infeasible && len(problem.Hosts) == 0:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,40 +14,101 @@ import (
 var actions = []struct {
 	name, sign string
 	style      style
-}{{"add", "+", green}, {"move", "~", yellow}, {"remove", "-", red}}
+}{{"add", "+", green}, {"move", "~", yellow}, {"remove", "-", red}, {"stop", "!", red}, {"start", ">", green}}
 
-// changes writes the plan as a diff against the previous one.
+// changes writes the way from the previous plan as a runbook.
 func (t *text) changes() {
+	const mostSteps = 12 // of a runbook that is too long to list
 	if len(t.Changes) == 0 {
 		t.heading(bold, "No changes: every unit stays where it is.")
 		return
 	}
 	var counts []string
+	for _, action := range actions {
+		if n := len(withAction(t.Changes, action.name)); n > 0 {
+			counts = append(counts, strconv.Itoa(n)+" to "+action.name)
+		}
+	}
+	headline, steps := phrase.Count(len(t.Changes), "change"), t.Plan.Steps
+	if len(steps) == 0 {
+		steps = [][]model.Change{t.Changes}
+	}
+	if len(steps) == 1 {
+		t.heading(bold, headline+": "+strings.Join(counts, ", ")+".")
+		t.step(steps[0], len(t.Changes) > mostRows)
+		return
+	}
+	t.heading(bold, fmt.Sprintf("%s in %d steps: %s.", headline, len(steps), strings.Join(counts, ", ")))
+	t.paragraph(plain, "Start a step only when all of the one before has ended.")
+	summarise, shown := len(t.Changes) > mostRows, steps
+	if summarise {
+		shown = first(steps, mostSteps)
+	}
+	for i, step := range shown {
+		t.heading(bold, fmt.Sprintf("Step %d", i+1))
+		t.step(step, summarise && len(step) > mostNames)
+	}
+	if n := len(steps) - len(shown); n > 0 {
+		t.heading(faint, "-o json lists "+phrase.Count(n, "more step")+".")
+	}
+}
+
+func withAction(changes []model.Change, action string) []model.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(change model.Change) bool { return change.Action != action })
+}
+
+// step lists actions that can run at the same time, and what they cost.
+func (t *text) step(step []model.Change, summarise bool) {
 	var rows []row
 	for _, action := range actions {
-		changes := slices.DeleteFunc(slices.Clone(t.Changes), func(change model.Change) bool { return change.Action != action.name })
-		if len(changes) == 0 {
-			continue
-		}
-		counts = append(counts, strconv.Itoa(len(changes))+" to "+action.name)
-		lead := word(action.style, action.sign+" "+action.name)
-		if len(t.Changes) > mostRows {
+		changes, lead := withAction(step, action.name), word(action.style, action.sign+" "+action.name)
+		if summarise {
 			rows = append(rows, changesByReason(lead, changes)...)
 			continue
 		}
 		for _, change := range changes {
-			rows = append(rows, row{lead, word(plain, change.Unit), word(plain, route(change)), word(plain, change.Reason)})
+			rows = append(rows, row{lead, word(plain, calledBy(change)), word(plain, route(change)), word(plain, change.Reason)})
 		}
 	}
-	t.heading(bold, phrase.Count(len(t.Changes), "change")+": "+strings.Join(counts, ", ")+".")
 	t.gap()
 	t.table(rows, roomForNames)
+	var down, data, below []string
+	for _, change := range step {
+		if change.Interrupts && change.Action != "remove" {
+			down = append(down, change.Unit)
+		}
+		if change.LeftBehind != "" {
+			data = append(data, fmt.Sprintf("%s of %s, on %s", change.LeftBehind, change.Unit, change.From))
+		}
+		if change.Below != "" && !slices.Contains(below, change.Below) {
+			below = append(below, change.Below)
+		}
+	}
+	if len(down)+len(data) > 0 || below != nil {
+		t.gap()
+	}
+	remark := func(s style, label string, items []string) {
+		if items != nil {
+			t.table([]row{{word(s, label), word(plain, phrase.List(items, mostNames))}}, 0)
+		}
+	}
+	remark(plain, "Down meanwhile:", down)
+	remark(red, "Left behind:", data)
+	remark(red, "Below a minimum:", below)
+}
+
+// calledBy adds the platform's own name for a unit, by which a person acts on it.
+func calledBy(change model.Change) string {
+	if change.Alias == "" {
+		return change.Unit
+	}
+	return change.Unit + " (" + change.Alias + ")"
 }
 
 func route(change model.Change) string {
 	switch {
-	case change.From == "":
-		return "on " + change.To
+	case change.From == "" || change.Action == "stop":
+		return "on " + cmp.Or(change.To, change.From)
 	case change.To == "":
 		return "from " + change.From
 	}

@@ -12,11 +12,13 @@ func (t *text) conflict(headline string, conflict *model.Conflict) {
 	if conflict == nil {
 		conflict = &model.Conflict{}
 	}
-	switch n := len(conflict.Members); n {
-	case 0:
-	case 1:
+	switch n := len(conflict.Members); {
+	case n == 0:
+	case conflict.Separate:
+		headline += fmt.Sprintf(" None of these %d rules can hold:", n)
+	case n == 1:
 		headline += " This rule cannot hold:"
-	case 2:
+	case n == 2:
 		headline += " These 2 rules cannot both hold:"
 	default:
 		headline += fmt.Sprintf(" These %d rules cannot all hold:", n)
@@ -26,7 +28,7 @@ func (t *text) conflict(headline string, conflict *model.Conflict) {
 	if conflict.Summary != "" {
 		t.heading(plain, sentence(conflict.Summary))
 	}
-	if !conflict.Minimal && len(conflict.Members) > 1 {
+	if !conflict.Minimal && !conflict.Separate && len(conflict.Members) > 1 {
 		t.heading(faint, "Fewer of them may be enough to clash; a longer --timeout may narrow them down.")
 	}
 	if n := len(conflict.Remedies); n > 0 {

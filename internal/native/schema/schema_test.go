@@ -118,6 +118,7 @@ func TestEveryKindOfAnswerFitsTheOutputSchema(t *testing.T) {
 		{Inputs: []string{"native/mistakes.yaml"}},
 		{Inputs: shop, Down: []string{"zone=az1", "cedar"}},
 		{Inputs: []string{"v1/site.yaml"}, Previous: "v1/plan.json"},
+		{Inputs: []string{"v1/site.yaml"}, Command: berth.Waves, Plan: "v1/plan.json"},
 		{Inputs: []string{"juju/nested.yaml"}, Command: berth.Validate},
 		{Inputs: []string{"juju/nested.yaml"}, Previous: "juju/status.yaml"},
 		{Inputs: []string{"juju/nested.yaml"}, Command: berth.Check, Plan: "juju/status.yaml"},
