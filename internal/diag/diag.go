@@ -23,30 +23,44 @@ type List struct {
 	// Allowed are the codes whose warnings are dropped.
 	Allowed  []string
 	seen     map[model.Diagnostic]bool
+	counts   map[class]int
 	compared int
+}
+
+type class struct {
+	severity model.Severity
+	code     string
+}
+
+func (l *List) wants(c class) bool {
+	return l.counts[c] < limit.Diagnostics && (c.severity == model.Error || !slices.Contains(l.Allowed, c.code))
 }
 
 // Add records diagnostics that are not yet in the list.
 func (l *List) Add(items ...model.Diagnostic) {
 	for _, item := range items {
 		if l.seen == nil {
-			l.seen = map[model.Diagnostic]bool{}
+			l.seen, l.counts = map[model.Diagnostic]bool{}, map[class]int{}
 		}
-		if !l.seen[item] && (item.Severity == model.Error || !slices.Contains(l.Allowed, item.Code)) {
-			l.seen[item] = true
-			l.Items = append(l.Items, item)
+		if c := (class{item.Severity, item.Code}); l.wants(c) && !l.seen[item] {
+			l.seen[item], l.Items = true, append(l.Items, item)
+			l.counts[c]++
 		}
 	}
 }
 
 // Errorf records a mistake that stops the work.
 func (l *List) Errorf(at model.Position, code, format string, args ...any) {
-	l.Add(model.Diagnostic{Severity: model.Error, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
+	if l.wants(class{model.Error, code}) {
+		l.Add(model.Diagnostic{Severity: model.Error, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
+	}
 }
 
 // Warnf records a surprise that does not.
 func (l *List) Warnf(at model.Position, code, format string, args ...any) {
-	l.Add(model.Diagnostic{Severity: model.Warning, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
+	if l.wants(class{model.Warning, code}) {
+		l.Add(model.Diagnostic{Severity: model.Warning, Code: code, At: at, Text: fmt.Sprintf(format, args...), Kind: format})
+	}
 }
 
 // HasErrors reports whether any diagnostic is an error.

@@ -15,10 +15,11 @@ const (
 	MergedValues  = 5_000_000 // labels, resources, tags and spaces that merging inventories may copy
 	Units         = 1_000_000
 	// TableCells bounds hosts and applications, times the resources and scopes that each is measured in.
-	TableCells = 5_000_000
-	Weight     = 1_000_000 // of a soft rule
-	HostCost   = 1_000_000_000
-	Overcommit = 1000 // the factor
+	TableCells  = 5_000_000
+	Diagnostics = 50_000    // of one code and severity; later ones are not listed
+	Weight      = 1_000_000 // of a soft rule
+	HostCost    = 1_000_000_000
+	Overcommit  = 1000 // the factor
 	// Quantity is in model.Quantity's thousandths: about 90P of memory or disk.
 	Quantity = 100_000_000_000_000_000
 )

@@ -42,20 +42,21 @@ func OverBudget(name string) *model.Diagnostic {
 		Text: fmt.Sprintf("with this file, the inputs would take more than the limit of %d MiB of memory; JSON takes a fifth of what YAML does, and a listing can be cut to the fields that berth reads", limit.Memory>>20)}
 }
 
-// mostYAMLValues counts the values that a text could have as YAML, since yaml.v3
-// cannot be stopped once it has too many. It takes comments and quoted text for YAML too.
+// mostYAMLValues reckons a text's values from its punctuation, since yaml.v3 cannot be
+// stopped once it has too many. It takes comments and quoted text for YAML too.
 func mostYAMLValues(text string) (values int64) {
 	const keyAndValue = 2
 	// An item of { } with no colon is a key with an empty value, and one of [ ] with a colon is a map.
-	awaitsColon, lastBracket := false, byte(0)
+	awaitsColon, hasBrackets := false, false
+	var inMap uint64 // a bit for each open bracket, the innermost lowest
 	for i := range len(text) {
 		switch char := text[i]; char {
 		case ':', '-', '?':
 			isIndicator := i+1 == len(text) || text[i+1] <= ' ' || text[i+1] >= 0xc2 || char == ':' && i > 0 && strings.IndexByte(`"']}`, text[i-1]) >= 0
 			if isIndicator && char == '-' {
 				values++
-			} else if isIndicator || char == '?' && lastBracket != 0 {
-				if awaitsColon && lastBracket != '{' {
+			} else if isIndicator || char == '?' && hasBrackets {
+				if awaitsColon && inMap&1 == 0 {
 					values++
 				}
 				values, awaitsColon = values+keyAndValue, false
@@ -64,10 +65,16 @@ func mostYAMLValues(text string) (values int64) {
 			if awaitsColon {
 				values += keyAndValue
 			}
-			if char != ',' {
-				lastBracket = char
+			switch char {
+			case '{':
+				inMap = inMap<<1 | 1
+			case '[':
+				inMap <<= 1
+			case '}', ']':
+				inMap >>= 1
 			}
-			awaitsColon = lastBracket != 0 && char != '}' && char != ']'
+			hasBrackets = hasBrackets || char != ','
+			awaitsColon = hasBrackets && char != '}' && char != ']'
 		}
 	}
 	return values
