@@ -35,6 +35,8 @@ type Problem struct {
 
 	// Overcommit multiplies each host's resource; 1 where absent.
 	Overcommit Resources
+	// NoOvercommit says that the platform cannot overcommit, so that remedies lower needs instead.
+	NoOvercommit bool
 
 	// Previous says where units are now. Nil plans from nothing.
 	Previous *Plan

@@ -55,7 +55,11 @@ type Rule struct {
 
 	// Text is the rule in its user's words. Empty derives it from the fields.
 	Text string
-	At   Position
+	// Remedy says how its user would drop the rule, where "drop the rule" would not do.
+	// NoRemedy keeps dropping it from being offered.
+	Remedy   string
+	NoRemedy bool
+	At       Position
 }
 
 // Selector picks the units or hosts that match all terms of any alternative.

@@ -41,9 +41,19 @@ func term(t *model.Term) string {
 		return t.Key + ">=" + t.Amount.Format(t.Key)
 	case model.PlacedBy:
 		return t.Value + " (to item " + strconv.Itoa(t.Item+1) + ")"
-	default:
-		return t.Value
+	case model.OneOf:
+		return t.Key + " in (" + strings.ReplaceAll(t.Value, ",", ", ") + ")"
+	case model.Present:
+		return "a " + t.Key + " label"
+	case model.Absent:
+		return "no " + t.Key + " label"
+	case model.Greater:
+		return t.Key + ">" + t.Value
+	case model.Less:
+		return t.Key + "<" + t.Value
+	case model.Named:
 	}
+	return t.Value
 }
 
 // Placement spells an item of a `to` list as a native file does.
