@@ -14,7 +14,10 @@ const (
 	Hosts         = 200_000
 	MergedValues  = 5_000_000 // labels, resources, tags and spaces that merging inventories may copy
 	Units         = 1_000_000
-	// TableCells bounds hosts and applications, times the resources and scopes that each is measured in.
+	Applications  = 200_000
+	// DeploymentValues bounds the keys and values of a bundle, a stack or a template, with what overrides it.
+	DeploymentValues = 1_000_000
+	// TableCells bounds (hosts + units) × resources + hosts × scopes.
 	TableCells  = 5_000_000
 	Diagnostics = 50_000    // of one code and severity; later ones are not listed
 	Weight      = 1_000_000 // of a soft rule

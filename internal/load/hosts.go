@@ -77,20 +77,6 @@ func (l *loader) finalHosts(hosts *platform.HostSet, in *platform.Input) []model
 	return hosts.Hosts
 }
 
-// checkTables refuses a problem whose tables would not fit in memory. A few lines can
-// ask for any number of equal hosts, but each fills up in its own way.
-func (l *loader) checkTables(problem *model.Problem) {
-	rows, resources, scopes := len(problem.Hosts)+len(problem.Applications), len(neededResources(problem)), map[string]bool{}
-	for i := range problem.Rules {
-		scopes[problem.Rules[i].Scope] = true
-	}
-	if len(problem.Hosts) > 0 && rows*resources+len(problem.Hosts)*len(scopes) > limit.TableCells {
-		l.diags.Errorf(problem.Hosts[0].At, limit.Code, "%s and %s, times %s that units need and %s of rules, are more than the limit of %d",
-			phrase.Count(len(problem.Hosts), "host"), phrase.Count(len(problem.Applications), "application"),
-			phrase.Count(resources, "resource"), phrase.Count(len(scopes), "scope"), limit.TableCells)
-	}
-}
-
 // runningListsHosts reports whether the running state can serve as an inventory too.
 func (l *loader) runningListsHosts() bool {
 	return l.running != nil && l.running.format.ReadInventory != nil

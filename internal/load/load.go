@@ -118,7 +118,7 @@ func (l *loader) load() *Loaded {
 	l.blameMisspeltSections(entries)
 	loaded.Problem, loaded.NativeRules = l.assemble(deployment, &own, &in)
 	loaded.Catalogue = l.readCatalogue(loaded.Problem)
-	l.checkTables(loaded.Problem)
+	l.checkSize(loaded.Problem)
 	if !l.incomplete {
 		loaded.Hosts = l.chosenHosts(hosts)
 	}
@@ -130,6 +130,9 @@ func (l *loader) load() *Loaded {
 }
 
 func (l *loader) readDeployment(in *platform.Input) *platform.Deployment {
+	if !l.admitsDeployment() {
+		return nil
+	}
 	in.Listings = l.listings()
 	if l.running != nil && PlatformOf(l.running.format) == l.platform {
 		in.Running = l.running.source

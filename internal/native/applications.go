@@ -23,7 +23,15 @@ func newApplicationSet(r *reader) *applicationSet {
 }
 
 func (s *applicationSet) read(section yamlnode.Node) {
-	for _, entry := range s.entries(section, "applications") {
+	entries := s.entries(section, "applications")
+	if len(entries) > limit.Applications {
+		s.diags.Errorf(entries[limit.Applications].Key.Pos(), limit.Code, "there are more applications than the limit of %d", limit.Applications)
+		return
+	}
+	if s.applications == nil {
+		s.applications, s.index = make([]model.Application, 0, len(entries)), make(map[string]int, len(entries))
+	}
+	for _, entry := range entries {
 		if !s.has(entry.Name()) {
 			s.index[entry.Name()] = len(s.applications)
 			s.applications = append(s.applications, model.Application{Name: entry.Name(), Units: 1, At: entry.Key.Pos()})
