@@ -10,6 +10,7 @@ import (
 	"github.com/berth-planner/berth/internal/platform/compose"
 	"github.com/berth-planner/berth/internal/platform/heat"
 	"github.com/berth-planner/berth/internal/platform/juju"
+	"github.com/berth-planner/berth/internal/platform/kubernetes"
 )
 
 // Platforms are all that berth reads. Help lists them in this order, and a later
@@ -18,6 +19,7 @@ var Platforms = []*platform.Platform{
 	juju.Platform,
 	compose.Platform,
 	heat.Platform,
+	kubernetes.Platform,
 }
 
 // berth's own formats go with any platform, so the loader reads them itself.
