@@ -14,6 +14,8 @@ const (
 	Hosts         = 200_000
 	MergedValues  = 5_000_000 // labels, resources, tags and spaces that merging inventories may copy
 	Units         = 1_000_000
+	Entries       = Units   // of one map or list
+	Rules         = 200_000 // of native files
 	Applications  = 200_000
 	// DeploymentValues bounds the keys and values of a bundle, a stack or a template, with what overrides it.
 	DeploymentValues = 1_000_000

@@ -150,7 +150,11 @@ func (l *loader) assemble(deployment *platform.Deployment, own *model.Problem, i
 	}
 	stacks := stacksOf(problem.Applications, in.Stacks)
 	first := len(problem.Rules)
-	problem.Rules = append(problem.Rules, stacks.qualifyRules(own.Rules)...)
+	if rules := stacks.qualifyRules(own.Rules); first == 0 {
+		problem.Rules = rules
+	} else {
+		problem.Rules = append(problem.Rules, rules...)
+	}
 	nativeRules = problem.Rules[first:]
 	problem.Availability = append(problem.Availability, stacks.qualifyAvailability(own.Availability)...)
 	if in.PerHost {

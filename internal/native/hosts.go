@@ -28,6 +28,10 @@ func (e *HostEntry) declares() bool { return e.HasCount || e.Resources != nil }
 // hostEntries reads a section of hosts.
 func (r *reader) hostEntries(section yamlnode.Node) []HostEntry {
 	pairs := r.entries(section, "hosts")
+	if len(pairs) > limit.Hosts {
+		r.diags.Errorf(pairs[limit.Hosts].Key.Pos(), limit.Code, "this file has more hosts than the limit of %d", limit.Hosts)
+		return nil
+	}
 	entries := make([]HostEntry, len(pairs))
 	for i, pair := range pairs {
 		entries[i] = r.host(pair)

@@ -42,10 +42,17 @@ func NewSource(name string, data []byte) *Source {
 
 // Decode reads about size bytes as text with no byte order mark. What is not UTF-16 stays as it is.
 func Decode(r io.Reader, size int) (string, error) {
-	var text strings.Builder
-	text.Grow(size)
-	_, err := io.CopyBuffer(&text, transform.NewReader(r, unicode.BOMOverride(transform.Nop)), make([]byte, 4096))
-	return text.String(), err
+	decoded, buffer := transform.NewReader(r, unicode.BOMOverride(transform.Nop)), make([]byte, 4096)
+	// A stream comes in parts that are joined once: a growing buffer would take five times its size.
+	var parts []string
+	for want := size + 1; ; want = 1 << 20 {
+		var part strings.Builder
+		part.Grow(want)
+		_, err := io.CopyBuffer(&part, io.LimitReader(decoded, int64(want)), buffer)
+		if parts = append(parts, part.String()); err != nil || part.Len() < want {
+			return strings.Join(parts, ""), err
+		}
+	}
 }
 
 // ParseSource is [NewSource] for a decoded text, within a run's budget.

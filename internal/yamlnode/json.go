@@ -103,7 +103,13 @@ func indexJSON(name, text string, tokens int) (documents []Node, refusal *model.
 	for start, end := range lexemes(text) {
 		if text[start] == '}' || text[start] == ']' {
 			closed := open[len(open)-1]
-			if f.tokens[closed].end, open = int32(len(f.tokens)), open[:len(open)-1]; len(open) == 0 {
+			f.tokens[closed].end, open = int32(len(f.tokens)), open[:len(open)-1]
+			if node := f.node(int32(closed)); len(f.tokens)-closed > limit.Entries && isTooLong(node.raw.Kind, f.length(node.token)) {
+				return nil, tooLong(node.Pos())
+			} else if len(documents) == limit.Entries {
+				return nil, tooLong(documents[0].Pos())
+			}
+			if len(open) == 0 {
 				documents = append(documents, f.node(int32(closed)))
 			}
 			continue

@@ -41,6 +41,15 @@ func tooDeep(at model.Position) *model.Diagnostic {
 	return &model.Diagnostic{Severity: model.Error, Code: limit.Code, At: at, Text: fmt.Sprintf("nested more than %d levels deep", limit.Nesting)}
 }
 
+// isTooLong takes the number of a list's items, or of a map's keys and values.
+func isTooLong(kind yaml.Kind, length int) bool {
+	return length > 2*limit.Entries || length > limit.Entries && kind != yaml.MappingNode
+}
+
+func tooLong(at model.Position) *model.Diagnostic {
+	return &model.Diagnostic{Severity: model.Error, Code: limit.Code, At: at, Text: fmt.Sprintf("this has more entries than the limit of %d", limit.Entries)}
+}
+
 func parseYAML(name, text string) ([]Node, *model.Diagnostic) {
 	var documents []Node
 	origin := Node{file: &file{name: name}}
@@ -103,6 +112,9 @@ func (e *expansion) measure(raw *yaml.Node, depth int) extent {
 	}
 	if depth+size.depth > limit.Nesting && e.refusal == nil {
 		e.refusal = tooDeep(model.Position{File: e.file, Line: raw.Line, Column: raw.Column})
+	}
+	if isTooLong(raw.Kind, len(raw.Content)) && e.refusal == nil {
+		e.refusal = tooLong(model.Position{File: e.file, Line: raw.Line, Column: raw.Column})
 	}
 	for i, child := range raw.Content {
 		if raw.Kind == yaml.MappingNode && i%2 == 0 && child.Tag == "!!merge" {
