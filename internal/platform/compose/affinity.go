@@ -32,7 +32,7 @@ type matchingApps struct {
 // affinityLowering turns the affinities of every stack into rules. Rancher
 // searches the containers of all stacks, so berth does too.
 type affinityLowering struct {
-	*reader
+	*cluster
 	rules        *ruleSet
 	applications []*application
 	byLabel      map[string]*matchingApps // by key=value in lower case
@@ -42,10 +42,10 @@ type affinityLowering struct {
 	unmatched    map[*affinity]bool
 }
 
-func (r *reader) lowerRancher(rules *ruleSet) {
-	l := &affinityLowering{reader: r, rules: rules, byLabel: map[string]*matchingApps{}, byName: map[string]*application{},
+func (c *cluster) lowerRancher(rules *ruleSet) {
+	l := &affinityLowering{cluster: c, rules: rules, byLabel: map[string]*matchingApps{}, byName: map[string]*application{},
 		spelling: map[string]string{}, together: map[[3]string]bool{}, unmatched: map[*affinity]bool{}}
-	for _, s := range r.stacks {
+	for _, s := range c.stacks {
 		for _, w := range s.workloads {
 			l.index(&application{workload: w, stack: s, name: s.application(w)})
 		}
@@ -105,7 +105,7 @@ func (a *affinity) target(s *stack, w *workload, c *container) string {
 
 // rule starts the rule for an affinity, in its user's words.
 func (a *affinity) rule(c *container, soft bool) model.Rule {
-	rule := model.Rule{ID: a.suffix() + ":" + c.name + ":" + a.item, At: a.at}
+	rule := model.Rule{ID: a.suffix() + ":" + c.title + ":" + a.item, At: a.at}
 	verb := "must"
 	if soft {
 		verb, rule.Weight = "should", 1
@@ -114,7 +114,7 @@ func (a *affinity) rule(c *container, soft bool) model.Rule {
 		verb += " not"
 	}
 	where := map[string]string{byHostLabel: "on a host with", byContainerLabel: "beside a container with", byContainerName: "beside the container"}[a.by]
-	rule.Text = fmt.Sprintf("%s %s run %s %s (%s)", c.name, verb, where, a.item, a.suffix())
+	rule.Text = fmt.Sprintf("%s %s run %s %s (%s)", c.title, verb, where, a.item, a.suffix())
 	return rule
 }
 

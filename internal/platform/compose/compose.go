@@ -1,59 +1,34 @@
 // Package compose reads Rancher 1.6, Docker Swarm and current Compose files, and
 // writes them back pinned to a plan.
 //
-// Each file is rendered, parsed and interpolated alone (document.go), and the
-// files are then merged into services (services.go). rancher.go and swarm.go
-// lower those to the model, once for each stack. write.go starts the way back.
+// Each file is rendered, parsed and interpolated alone (document.go), and a folder's
+// files are then merged into a project (services.go). rancher.go and swarm.go read
+// its services, which are lowered to the model once for each stack. write.go starts
+// the way back.
 package compose
 
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
-// reader is the state of one reading of a deployment.
-type reader struct {
+// cluster is every stack that shares the hosts.
+type cluster struct {
 	*platform.Input
-	dialect dialect
-	vars    *variables
-	// usesStack says that a template asked for the stack's name, so that each
-	// copy has to be read anew.
-	usesStack bool
-	ports     int // published so far, against maxPorts
+	onRancher bool
 	stacks    []*stack
+	// outside are the services that run on the swarm and are in none of the files.
+	outside []*workload
+	// guessed are those of them whose nodes no listing shows.
+	guessed []string
 }
 
-// project is the files as one stack sees them. Stacks share it where they can.
-type project struct {
-	documents []*document
-	services  []*service
-	volumes   *value
-	// workloads are the services that run containers, sidekicks inside their primary.
-	workloads []*workload
-}
-
-// workload is what becomes one application of each stack.
-type workload struct {
-	*service
-	template model.Application
-	// Rancher
-	members []*container // the primary, then its sidekicks
-	// Swarm
-	constraints []constraint
-	filters     []model.Rule // the constraints, lowered
-	spreads     []*value
-	maxPerNode  *value
-	limit       int
-	startFirst  *value
-}
-
-// stack is one copy of the project.
+// stack is one copy of a project.
 type stack struct {
 	*project
 	name   string
@@ -62,108 +37,177 @@ type stack struct {
 
 func (s *stack) application(w *workload) string { return s.prefix + w.name }
 
-// read lowers the files to the model, with one copy for each of Input.Stacks. It
-// gives nil if they cannot be put together.
+// project is the files as one stack sees them. Stacks share it where they can.
+type project struct {
+	*origin
+	documents []*document
+	services  []*service
+	// sections are the merged volumes, networks, secrets and configs.
+	sections yamlnode.Tree
+	// workloads are the services that run containers, sidekicks inside their primary.
+	workloads []*workload
+
+	// uses has each value with a dollar sign, by the place where it was parsed.
+	uses map[model.Position]*use
+	// used are the variables that the files ask for.
+	used map[string]bool
+	// dirs gives the folder that each file's relative paths start from.
+	dirs map[string]string
+	// usesStack says that the files asked for the stack's name, so that each
+	// copy has to be read anew.
+	usesStack bool
+}
+
+// reader is the state of one reading of a project.
+type reader struct {
+	*platform.Input
+	*project
+	stackName string
+	// qualifier goes before a service's name in rules, unless other stacks share them.
+	qualifier string
+	vars      *variables
+	unsetVariables
+	ports    int // published so far, against maxPorts
+	expanded int // bytes that variables have added, against maxExpansion
+}
+
+// workload is what becomes one application of each stack.
+type workload struct {
+	*service
+	template model.Application
+	// localVolumes hold data on the host where a unit runs.
+	localVolumes []yamlnode.Tree
+	// Rancher
+	members []*container // the primary, then its sidekicks
+	// Swarm
+	constraints []constraint
+	filters     []model.Rule // the constraints, lowered
+	// unsaid are host rules that hold though the file does not make Swarm follow them.
+	unsaid     []model.Rule
+	cpuLimit   model.Quantity
+	cpuLimitAt model.Position
+	published  []publishedPort
+	spreads    []yamlnode.Tree
+	limit      int // max_replicas_per_node
+	limitAt    model.Position
+	startFirst yamlnode.Tree
+}
+
+// read lowers the files to the model. It gives nil if they cannot be put together.
 func read(in *platform.Input) *platform.Deployment {
 	// Errors in other files must not stop this reader, so it keeps its own list.
 	own := *in
 	own.Diags = &diag.List{}
 	defer func() { in.Diags.Add(own.Diags.Items...) }()
-	r := &reader{Input: &own, vars: &variables{values: map[string]string{}, used: map[string]bool{}}}
-	r.dialect = r.chooseDialect()
-	if r.dialect == rancher {
-		r.readQuestions()
-	}
-	maps.Copy(r.vars.values, in.Set)
-	if !r.readStacks() {
+	c := &cluster{Input: &own}
+	if !c.readStacks() {
 		return nil
 	}
-	r.checkFlags()
+	c.checkSet()
 
-	rules := &ruleSet{}
-	deployment := &platform.Deployment{Review: r.review, Writers: map[*platform.Output]platform.Writer{pinnedOutput: r.write}}
-	for _, s := range r.stacks {
+	deployment := &platform.Deployment{Review: c.review, Writers: map[*platform.Output]platform.Writer{pinnedOutput: c.write}}
+	if in.Output == pinnedOutput {
+		deployment.Refine = func(problem *model.Problem, outcome *model.Outcome) *model.Outcome {
+			return c.findForcible(problem, outcome, in.Diags)
+		}
+	}
+	problem, rules := &deployment.Problem, &ruleSet{}
+	for _, s := range c.stacks {
 		for _, w := range s.workloads {
 			app := w.template
 			app.Name, app.Stack = s.application(w), s.name
-			if r.dialect == rancher {
+			if c.onRancher {
 				app.Labels = platform.MergeMaps(app.Labels, w.members[0].automaticLabels(s))
 			}
-			deployment.Problem.Applications = append(deployment.Problem.Applications, app)
+			problem.Applications = append(problem.Applications, app)
 		}
 	}
-	if r.dialect == rancher {
-		r.lowerRancher(rules)
+	if c.onRancher {
+		c.lowerRancher(rules)
 	} else {
-		r.lowerSwarm(rules)
+		c.readRunning()
+		c.checkIngress()
+		c.lowerSwarm(rules)
+		problem.Applications = append(problem.Applications, c.lowerOutside(rules)...)
+		problem.Managers = c.managers()
 	}
-	deployment.Problem.Rules, deployment.Problem.Hosts = rules.finish(), r.Inventory.Hosts
+	c.lowerVolumes(rules)
+	c.checkGlobals()
+	problem.Rules, problem.Hosts = rules.finish(), c.Inventory.Hosts
 	return deployment
 }
 
-func (r *reader) readStacks() bool {
-	names := r.Stacks
-	if len(names) == 0 {
-		names = []string{r.FolderName(r.Sources[0].Name)}
-	}
-	var shared *project
-	services, folded := 0, map[string]string{}
-	for _, name := range names {
-		if shared == nil || r.usesStack {
-			if shared = r.readProject(name); shared == nil {
-				return false
-			}
-		}
-		if services += len(shared.services); services > limit.Units {
-			r.Diags.Errorf(model.Position{File: r.Sources[0].Name}, limit.Code, "the stacks have more than %d services in all", limit.Units)
-			return false
-		}
-		if other, taken := folded[strings.ToLower(name)]; taken && r.dialect == rancher {
-			r.Diags.Errorf(model.Position{}, "usage", "--stack %s and --stack %s are one stack to Rancher, which ignores letter case", other, name)
-		}
-		folded[strings.ToLower(name)] = name
-		s := &stack{project: shared, name: name}
-		if len(r.Stacks) > 0 {
-			s.prefix = name + "/"
-		}
-		r.stacks = append(r.stacks, s)
-	}
-	return true
-}
-
 // readProject gives nil if a file cannot be parsed.
-func (r *reader) readProject(stackName string) *project {
-	p := &project{}
-	r.ports, r.vars.added = 0, 0
-	for _, source := range r.Sources {
-		p.documents = append(p.documents, r.readDocument(source, stackName))
+func readProject(in *platform.Input, from *origin, stackName, qualifier string, set map[string]string) *project {
+	r := &reader{Input: in, stackName: stackName, qualifier: qualifier, vars: &variables{values: map[string]string{}},
+		project: &project{origin: from, uses: map[model.Position]*use{}, used: map[string]bool{}, dirs: map[string]string{}}}
+	if r.dialect == rancher {
+		r.readQuestions()
 	}
-	if slices.Contains(p.documents, nil) {
+	maps.Copy(r.vars.values, set)
+	r.readDotenv()
+	if !r.mergeFiles() {
 		return nil
 	}
-	r.mergeServices(p, stackName)
 	if r.dialect == rancher {
-		r.readRancher(p)
+		r.readRancher()
 	} else {
-		r.readSwarm(p)
+		r.readSwarm()
 	}
-	for _, w := range p.workloads {
-		w.template.At = w.body.keyAt
+	r.checkTemplateValues()
+	for _, w := range r.workloads {
+		w.template.At = w.body.KeyPos()
 		if r.PerHost && w.template.Global {
-			r.Diags.Warnf(w.body.keyAt, "global-service", "%s is global, so each stack runs it on every host that it allows; --stack-per-host leaves it out", w.name)
+			r.Diags.Warnf(w.body.KeyPos(), "global-service", "%s is global, so each stack runs it on every host that it allows; --stack-per-host leaves it out", w.name)
 		}
 	}
-	return p
+	r.usesStack = r.usesStack || r.dialect == current && r.used[projectNameVariable]
+	return r.project
 }
 
-func (r *reader) checkFlags() {
-	known := slices.Sorted(maps.Keys(r.vars.used))
-	for _, name := range slices.Sorted(maps.Keys(r.Set)) {
-		if !r.vars.used[name] {
-			r.Diags.Warnf(model.Position{}, "unused-flag", "--set %s has no effect: the files have no such variable%s", name, r.Diags.Hint(name, known))
+// quietly gives an input whose diagnostics go to a list of their own.
+func quietly(in *platform.Input) *platform.Input {
+	quiet := *in
+	quiet.Diags = &diag.List{}
+	return &quiet
+}
+
+// projects gives each project once, with the stacks that share it.
+func (c *cluster) projects() (groups [][]*stack) {
+	index := map[*project]int{}
+	for _, s := range c.stacks {
+		if _, known := index[s.project]; !known {
+			index[s.project], groups = len(groups), append(groups, nil)
+		}
+		groups[index[s.project]] = append(groups[index[s.project]], s)
+	}
+	return groups
+}
+
+// hostRules are those that say where a workload's units may run.
+func (s *stack) hostRules(w *workload) []model.Rule {
+	rules := slices.Clip(w.filters)
+	for _, member := range w.members {
+		for _, a := range member.affinities {
+			if a.by == byHostLabel {
+				rules = append(rules, a.hostRule(s, w, member))
+			}
 		}
 	}
-	if r.Deployment != "" {
-		r.Diags.Errorf(model.Position{}, "usage", "--deployment chooses among those of a juju-deployer file, and these are Compose files")
+	return rules
+}
+
+// checkGlobals warns of each global service that would have no unit at all.
+func (c *cluster) checkGlobals() {
+	for _, s := range c.stacks {
+		for _, w := range s.workloads {
+			if !w.template.Global || len(c.Inventory.Hosts) == 0 {
+				continue
+			}
+			rules := slices.Concat(s.hostRules(w), w.unsaid)
+			if !slices.ContainsFunc(c.Inventory.Hosts, func(host model.Host) bool { return allows(rules, &host) }) {
+				c.Diags.Warnf(w.body.KeyPos(), "runs-nowhere", "%s is global, but runs nowhere: %s", w.title, whyNowhere(rules))
+			}
+		}
 	}
 }

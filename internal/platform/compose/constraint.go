@@ -34,22 +34,22 @@ var (
 )
 
 func parseConstraint(text string) (constraint, error) {
-	c := constraint{text: strings.TrimSpace(text)}
+	k := constraint{text: strings.TrimSpace(text)}
 	key, value, found := strings.Cut(text, "==")
 	if !found {
-		key, value, c.negated = strings.Cut(text, "!=")
+		key, value, k.negated = strings.Cut(text, "!=")
 	}
-	switch c.key, c.value = strings.TrimSpace(key), strings.TrimSpace(value); {
-	case !found && !c.negated:
-		return c, errors.New("write KEY == VALUE or KEY != VALUE, such as node.labels.disk == ssd")
-	case !constraintKey.MatchString(c.key):
-		return c, errors.New("its key may have only letters, digits, dots, dashes and underscores")
-	case c.value == "":
-		return c, errors.New("it has no value")
-	case !constraintValue.MatchString(c.value):
-		return c, errors.New("its value may not have commas, quotes or other such signs; write one constraint for each item")
+	switch k.key, k.value = strings.TrimSpace(key), strings.TrimSpace(value); {
+	case !found && !k.negated:
+		return k, errors.New("write KEY == VALUE or KEY != VALUE, such as node.labels.disk == ssd")
+	case !constraintKey.MatchString(k.key):
+		return k, errors.New("its key may have only letters, digits, dots, dashes and underscores")
+	case k.value == "":
+		return k, errors.New("it has no value")
+	case !constraintValue.MatchString(k.value):
+		return k, errors.New("its value may not have commas, quotes or other such signs; write one constraint for each item")
 	}
-	return c, nil
+	return k, nil
 }
 
 // labelKey gives the host label that node.labels.K or engine.labels.K stands for.
@@ -65,7 +65,7 @@ func labelKey(key string) (string, bool) {
 // nodeFacts is which labels the hosts have, and with which values.
 type nodeFacts map[string]map[string]bool
 
-func (r *reader) gatherFacts() nodeFacts {
+func (c *cluster) gatherFacts() nodeFacts {
 	facts := nodeFacts{}
 	note := func(key, text string) {
 		if facts[key] == nil && text != "" {
@@ -75,8 +75,8 @@ func (r *reader) gatherFacts() nodeFacts {
 			facts[key][text] = true
 		}
 	}
-	for i := range r.Inventory.Hosts {
-		host := &r.Inventory.Hosts[i]
+	for i := range c.Inventory.Hosts {
+		host := &c.Inventory.Hosts[i]
 		note(nodeHostname, host.Name)
 		note("zone", host.Zone)
 		note("arch", host.Arch)
@@ -91,14 +91,14 @@ func (r *reader) gatherFacts() nodeFacts {
 var nativeLabels = map[string]string{inventory.NodeRole: "role", inventory.NodeOS: "os", inventory.NodeArch: "arch"}
 
 // constraintRule lowers a constraint. It reports false for one that cannot be checked.
-func (r *reader) constraintRule(w *workload, c constraint, facts nodeFacts) (model.Rule, bool) {
-	rule := model.Rule{ID: "constraint:" + w.name + ":" + strings.ReplaceAll(c.text, " ", ""), Kind: model.OnHosts, At: c.at,
-		Text: w.name + " must run on a node with " + c.text}
-	key, isLabel := labelKey(c.key)
+func (c *cluster) constraintRule(w *workload, k constraint, facts nodeFacts) (model.Rule, bool) {
+	rule := model.Rule{ID: "constraint:" + w.title + ":" + strings.ReplaceAll(k.text, " ", ""), Kind: model.OnHosts, At: k.at,
+		Text: w.title + " must run on a node with " + k.text}
+	key, isLabel := labelKey(k.key)
 	if !isLabel {
-		key = strings.ToLower(c.key)
+		key = strings.ToLower(k.key)
 		if !slices.Contains(nodeKeys, key) {
-			r.unknownConstraintKey(c)
+			c.unknownConstraintKey(k)
 			rule.Hosts = model.Selector{}
 			return rule, true
 		}
@@ -106,28 +106,28 @@ func (r *reader) constraintRule(w *workload, c constraint, facts nodeFacts) (mod
 			key = native
 		}
 	}
-	hasHosts, negated := len(r.Inventory.Hosts) > 0, c.negated
+	hasHosts, negated := len(c.Inventory.Hosts) > 0, k.negated
 	switch {
 	case !isLabel && key == nodeHostname:
-		rule.Hosts = model.Selector{{{Kind: model.Equal, Key: "host", Value: c.value, FoldValue: true}}}
+		rule.Hosts = model.Selector{{{Kind: model.Equal, Key: "host", Value: k.value, FoldValue: true}}}
 	case !isLabel && key == inventory.NodeIP:
 		if !hasHosts {
 			return rule, false
 		}
-		rule.Hosts = r.hostsWhere(func(host *model.Host) bool { return hasAddress(host, c.value) })
+		rule.Hosts = c.hostsWhere(func(host *model.Host) bool { return hasAddress(host, k.value) })
 	case !isLabel && hasHosts && facts[key] == nil && (key == inventory.NodeOS || key == inventory.NodeArch):
-		r.Diags.Warnf(c.at, "unchecked-constraint", "no host has the label %s, so %s is not checked", key, c.text)
+		c.Diags.Warnf(k.at, "unchecked-constraint", "no host has the label %s, so %s is not checked", key, k.text)
 		return rule, false
-	case strings.EqualFold(c.key, inventory.NodeRole) && strings.EqualFold(c.value, "worker"):
+	case strings.EqualFold(k.key, inventory.NodeRole) && strings.EqualFold(k.value, "worker"):
 		// Every node that is no manager is a worker, so an inventory need name only its managers.
 		rule.Hosts, negated = hostLabel(key, "manager", false), !negated
 	default:
-		rule.Hosts = hostLabel(key, c.value, false)
+		rule.Hosts = hostLabel(key, k.value, false)
 	}
 	if negated {
 		rule.Kind = model.OffHosts
-	} else if hasHosts && !c.negated && !slices.ContainsFunc(r.Inventory.Hosts, func(host model.Host) bool { return selection.MatchesHost(&host, rule.Hosts) }) {
-		r.matchesNoNode(c, key, facts)
+	} else if hasHosts && !k.negated && !slices.ContainsFunc(c.Inventory.Hosts, func(host model.Host) bool { return selection.MatchesHost(&host, rule.Hosts) }) {
+		c.matchesNoNode(k, key, facts)
 	}
 	return rule, true
 }
@@ -141,24 +141,24 @@ func hasAddress(host *model.Host, wanted string) bool {
 	return err == nil && exact == address
 }
 
-func (r *reader) unknownConstraintKey(c constraint) {
-	meant := nearest(c.key, nodeKeys, 2)
-	if short := "node." + strings.ToLower(c.key); slices.Contains(nodeKeys, short) {
+func (c *cluster) unknownConstraintKey(k constraint) {
+	meant := nearest(k.key, nodeKeys, 2)
+	if short := "node." + strings.ToLower(k.key); slices.Contains(nodeKeys, short) {
 		meant = short
 	} else if meant == "" {
-		name := c.key
+		name := k.key
 		for _, prefix := range []string{"node.", "labels.", "label."} {
 			name = strings.TrimPrefix(name, prefix)
 		}
 		meant = nodeLabels + name
 	}
-	r.Diags.Warnf(c.at, "never-matches", "Swarm knows no key %s, so this constraint matches no node, under == or !=; write %s", c.key, meant)
+	c.Diags.Warnf(k.at, "never-matches", "Swarm knows no key %s, so this constraint matches no node, under == or !=; write %s", k.key, meant)
 }
 
-func (r *reader) matchesNoNode(c constraint, key string, facts nodeFacts) {
+func (c *cluster) matchesNoNode(k constraint, key string, facts nodeFacts) {
 	advice := "; the nodes have " + phrase.List(slices.Sorted(maps.Keys(facts[key])), 4)
 	if facts[key] == nil {
-		advice = "; no node has the label " + key + r.Diags.Hint(key, slices.Sorted(maps.Keys(facts)))
+		advice = "; no node has the label " + key + c.Diags.Hint(key, slices.Sorted(maps.Keys(facts)))
 	}
-	r.Diags.Warnf(c.at, "never-matches", "%s matches no node%s", c.text, advice)
+	c.Diags.Warnf(k.at, "never-matches", "%s matches no node%s", k.text, advice)
 }

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -11,38 +12,56 @@ import (
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
-// editedProject is a copy of a project's files to edit. Variables stay as they were
-// written, so that no value of --set ends up in a file unless a pin extends it.
+// editedProject is a copy of a project's files to edit.
 type editedProject struct {
 	*project
+	// files are the documents that are written.
+	files []*document
 	roots map[*document]yamlnode.Node
 	// bodies are the services of each file, each safe to change.
 	bodies map[*document]map[string]yamlnode.Node
 }
 
-func newEditedProject(p *project) *editedProject {
-	d := &editedProject{project: p, roots: map[*document]yamlnode.Node{}, bodies: map[*document]map[string]yamlnode.Node{}}
-	for _, doc := range p.documents {
-		root := doc.root.Clone()
-		if !root.Exists() {
-			root = yamlnode.NewMap()
+func (w *writer) edit(p *project) *editedProject {
+	d := &editedProject{project: p, files: p.documents, roots: map[*document]yamlnode.Node{}, bodies: map[*document]map[string]yamlnode.Node{}}
+	if p.dialect == current {
+		d.files = p.documents[:1]
+	}
+	for _, doc := range d.files {
+		root := doc.withExtended()
+		if p.dialect == current {
+			root = w.flatten(p)
 		}
-		d.roots[doc], d.bodies[doc] = root, map[string]yamlnode.Node{}
-		for _, s := range doc.services {
-			// A service that extends another is written out whole, or it would inherit that one's pin.
-			if s.extended {
-				d.section(doc, s.section).Set(s.name, s.body.written())
-			}
+		if root = w.respellAll(p, root, nil); p.dialect != rancher {
+			w.checkStack(root)
+			root = conform(root, stackFile)
 		}
-		sections := map[string]map[string]yamlnode.Node{}
-		for _, s := range doc.services {
-			if sections[s.section] == nil {
-				sections[s.section] = d.section(doc, s.section).EditEach()
+		d.roots[doc], d.bodies[doc] = root.Render().Clone(), map[string]yamlnode.Node{}
+		if doc.version1 {
+			d.bodies[doc] = d.roots[doc].EditEach()
+			continue
+		}
+		for _, section := range rancherSections {
+			if d.roots[doc].Get(section).IsMap() {
+				maps.Copy(d.bodies[doc], d.section(doc, section).EditEach())
 			}
-			d.bodies[doc][s.name] = sections[s.section][s.name]
 		}
 	}
 	return d
+}
+
+// withExtended gives a file with each service that extends another written out whole,
+// or it would inherit that one's pin.
+func (d *document) withExtended() yamlnode.Tree {
+	root := d.root
+	for _, s := range d.services {
+		if s.own.Exists() && d.version1 {
+			root = root.With(s.body)
+		} else if s.own.Exists() {
+			root = root.With(root.Get(s.section).With(s.body))
+		}
+	}
+	return root
 }
 
 func (d *editedProject) section(doc *document, name string) yamlnode.Node {
@@ -52,31 +71,13 @@ func (d *editedProject) section(doc *document, name string) yamlnode.Node {
 	return d.roots[doc].Edit(name)
 }
 
-func (d *editedProject) body(s *service) yamlnode.Node { return d.bodies[s.editIn][s.name] }
-
-// written gives a merged value as YAML of its own, before interpolation.
-func (v *value) written() yamlnode.Node {
-	switch {
-	case v.isMap():
-		var pairs []yamlnode.Pair
-		for _, entry := range v.children {
-			if entry.node.Exists() {
-				pairs = append(pairs, yamlnode.Pair{Key: entry.key.Clone(), Value: entry.written()})
-			}
-		}
-		return v.node.WithPairs(pairs)
-	case v.isList():
-		items := make([]yamlnode.Node, len(v.children))
-		for i, item := range v.children {
-			items[i] = item.written()
-		}
-		return v.node.WithItems(items)
+// body gives a service in the file where a change overrides all others.
+func (d *editedProject) body(s *service) yamlnode.Node {
+	if d.dialect == current {
+		return d.bodies[d.files[0]][s.name]
 	}
-	return v.node.Clone()
+	return d.bodies[s.editIn][s.name]
 }
-
-// literal protects text from interpolation.
-func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
 // setLabel gives a Rancher service a label in its editIn file, which overrides the
 // others, and spells it the same in any file that had it.
@@ -110,14 +111,15 @@ func (w *writer) encode(d *editedProject, folder string, notes ...string) []plat
 	for _, note := range notes {
 		header.WriteString(shell.Comment(note) + "\n")
 	}
-	for i, name := range outputNames(d.documents) {
-		doc := d.documents[i]
+	for i, name := range outputNames(d.files) {
+		doc := d.files[i]
 		data, err := yamlnode.Encode(d.roots[doc])
 		if err != nil {
 			w.diags.Errorf(doc.root.Pos(), "bad-value", "cannot write this file back: %v", err)
 		}
+		w.checkDemands(d.project, data)
 		text := header.String() + string(data)
-		if w.dialect == rancher && strings.Contains(text, "{{") {
+		if w.onRancher && strings.Contains(text, "{{") {
 			text = "# notemplating\n" + text
 		}
 		files = append(files, platform.File{Name: folder + "/" + name, Data: []byte(text)})
@@ -142,7 +144,7 @@ func outputNames(documents []*document) []string {
 			name += ".yml"
 		}
 		names[i] = name
-		ordered = ordered && (i == 0 || names[i-1] < name)
+		ordered = ordered && (i == 0 || compareInFolder(names[i-1], name) < 0 && !slices.Contains(baseNames, name))
 	}
 	// Rancher's two files go by their names, whichever came first.
 	if ordered || slices.Equal(names, []string{"rancher-compose.yml", "docker-compose.yml"}) {

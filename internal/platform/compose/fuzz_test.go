@@ -1,8 +1,9 @@
 package compose
 
 import (
-	"errors"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -34,7 +35,9 @@ func FuzzReadAndWrite(f *testing.F) {
 		}
 		hosts := []model.Host{{Name: "h0"}, {Name: "h1"}}
 		in := &platform.Input{Sources: []*platform.Source{source}, Stacks: []string{"red"}, PerHost: true, Diags: &diag.List{}, Inventory: platform.Inventory{Hosts: hosts},
-			Open: func(string) (*platform.Source, error) { return nil, errors.New("no such file") }}
+			Open:     func(string) (*platform.Source, error) { return nil, fs.ErrNotExist },
+			ReadFile: func(string, int) ([]byte, error) { return nil, fs.ErrNotExist },
+			AbsPath:  func(name string) string { return path.Join("/srv", name) }, FolderName: func(string) string { return "shop" }}
 		deployment := read(in)
 		if in.Diags.HasErrors() {
 			return
@@ -66,10 +69,28 @@ func FuzzInterpolate(f *testing.F) {
 	f.Add("a$$b ${A:-${B:+c}} $A ${C?no} $")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, d := range []dialect{rancher, swarm, current} {
-			r := &reader{Input: &platform.Input{Diags: &diag.List{}}, dialect: d, vars: &variables{values: map[string]string{"A": "$B"}, used: map[string]bool{}}}
-			r.interpolate(text, model.Position{}, true)
-			if got := r.interpolate(literal(text), model.Position{}, true); got != text {
+			from, vars := &origin{dialect: d}, &variables{values: map[string]string{"A": "$B"}}
+			meant := from.expandWith(vars, text)
+			if respelt := from.respell(vars, text, func(name string) string { return "${" + name + "}" }); d == current && !strings.Contains(text, "?") {
+				if got := (&origin{dialect: swarm}).expandWith(vars, respelt); got != meant {
+					t.Fatalf("%q means %q, but respelt as %q it means %q", text, meant, respelt, got)
+				}
+			}
+			if got := from.expandWith(vars, literal(text)); got != text {
 				t.Fatalf("%q came back as %q", text, got)
+			}
+		}
+	})
+}
+
+// FuzzDotenv checks that no .env file breaks the reader or outgrows its limit.
+func FuzzDotenv(f *testing.F) {
+	f.Add([]byte("A=1\nexport B=\"$A${C:-2}\n\" # c\nD='$A'\nE=$B$B"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		in := &platform.Input{Diags: &diag.List{}, ReadFile: func(string, int) ([]byte, error) { return data, nil }}
+		for name, text := range withDotenv(in, &variables{}, map[string]bool{}, dotenvName).values {
+			if len(text) > maxExpansion {
+				t.Fatalf("%s has %d bytes", name, len(text))
 			}
 		}
 	})

@@ -72,11 +72,11 @@ func (l *affinityLowering) lowerPorts() {
 	hostsWith := map[string]model.Selector{}
 	several := slices.IndexFunc(l.Inventory.Hosts, func(host model.Host) bool { return len(commaList(host.Labels[addressesLabel])) > 1 })
 	for _, in := range l.applications {
-		name := in.workload.name
-		if at := slices.IndexFunc(in.members, func(c *container) bool { return c.randomPort != nil }); at >= 0 && in.template.Units > 1 {
+		name := in.title
+		if at := slices.IndexFunc(in.members, func(c *container) bool { return c.randomPort.Exists() }); at >= 0 && in.template.Units > 1 {
 			port := in.members[at].randomPort
-			l.rules.addWhole(model.Rule{ID: "random-port:" + name, Kind: model.Apart, Units: model.Names(in.name), Limit: 1, At: port.at,
-				Text: fmt.Sprintf("no two %s units may share a host: Rancher gives them all one random host port for %s", name, port.word())})
+			l.rules.addWhole(model.Rule{ID: "random-port:" + name, Kind: model.Apart, Units: model.Names(in.name), Limit: 1, At: port.Pos(),
+				Text: fmt.Sprintf("no two %s units may share a host: Rancher gives them all one random host port for %s", name, port.Word())})
 		}
 		if in.template.Global || len(l.Inventory.Hosts) == 0 {
 			continue

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -16,26 +18,6 @@ const maxExpansion = 16 << 20
 // macros are what Rancher itself expands in the value of a scheduling label.
 var macros = []string{"stack_name", "service_name", "project_name"}
 
-// variables are the values of --set and of a catalog's questions.
-type variables struct {
-	values map[string]string
-	used   map[string]bool
-	warned map[string]bool
-	added  int
-}
-
-// unset says once for each variable that it has no value.
-func (r *reader) unset(name string, at model.Position) {
-	if r.vars.warned[name] {
-		return
-	}
-	if r.vars.warned == nil {
-		r.vars.warned = map[string]bool{}
-	}
-	r.vars.warned[name] = true
-	r.Diags.Warnf(at, "unset-variable", "%s is not set, so it is empty; berth reads no environment, so give it with --set %[1]s=VALUE", name)
-}
-
 var (
 	bareVariable   = regexp.MustCompile(`^[_a-zA-Z][_a-zA-Z0-9]*`)
 	bracedVariable = regexp.MustCompile(`^\{([_a-zA-Z][_a-zA-Z0-9]*)(\}|:?[-?+])`)
@@ -43,22 +25,45 @@ var (
 
 // interpolation is the work on one scalar.
 type interpolation struct {
-	*reader
+	use
+	*origin
+	diags  *diag.List
 	at     model.Position
 	isRule bool // the value of a Rancher scheduling label
+	// spell, if set, makes the result a text for docker stack to interpolate. It words a variable.
+	spell func(name string) string
+
+	added  int
 	failed bool
 }
 
-func (r *reader) interpolate(text string, at model.Position, isRule bool) string {
-	if !strings.Contains(text, "$") {
-		return text
+// interpolate gives a scalar's text, and records what it uses.
+func (r *reader) interpolate(scalar yamlnode.Tree, vars *variables, isRule bool) string {
+	if !strings.Contains(scalar.Text(), "$") {
+		return scalar.Text()
 	}
-	return (&interpolation{reader: r, at: at, isRule: isRule}).expand(text, 0)
+	p := &interpolation{use: use{vars: vars}, origin: r.origin, diags: r.Diags, at: scalar.Pos(), isRule: isRule, added: r.expanded}
+	p.text = p.expand(scalar.Text(), 0)
+	r.uses[scalar.Node.Pos()], r.expanded = &p.use, p.added
+	for _, name := range p.names {
+		r.used[name] = true
+	}
+	return p.text
+}
+
+// expandWith interpolates a text in silence.
+func (from *origin) expandWith(vars *variables, text string) string {
+	return (&interpolation{use: use{vars: vars}, origin: from, diags: &diag.List{}}).expand(text, 0)
+}
+
+// respell words a text of current Compose's for docker stack, which knows less syntax.
+func (from *origin) respell(vars *variables, text string, spell func(name string) string) string {
+	return (&interpolation{use: use{vars: vars}, origin: from, diags: &diag.List{}, spell: spell}).expand(text, 0)
 }
 
 func (p *interpolation) fail(code, format string, args ...any) {
 	if !p.failed {
-		p.Diags.Errorf(p.at, code, format, args...)
+		p.diags.Errorf(p.at, code, format, args...)
 	}
 	p.failed = true
 }
@@ -80,10 +85,17 @@ func (p *interpolation) expand(text string, depth int) string {
 	return out.String()
 }
 
+func (p *interpolation) dollar() string {
+	if p.spell != nil {
+		return "$$"
+	}
+	return "$"
+}
+
 // reference expands what follows a dollar sign, and gives the text after it.
 func (p *interpolation) reference(text string, depth int) (piece, rest string) {
 	if rest, escaped := strings.CutPrefix(text, "$"); escaped {
-		return "$", rest
+		return p.dollar(), rest
 	}
 	if name := bareVariable.FindString(text); name != "" {
 		return p.plain(name), text[len(name):]
@@ -91,7 +103,7 @@ func (p *interpolation) reference(text string, depth int) (piece, rest string) {
 	match := bracedVariable.FindStringSubmatch(text)
 	switch {
 	case match == nil && p.dialect == current && !strings.HasPrefix(text, "{"):
-		return "$", text
+		return p.dollar(), text
 	case match == nil:
 		p.fail("interpolation", "this $ starts no variable; write $NAME or ${NAME}, or $$ for a dollar sign")
 		return "", ""
@@ -104,7 +116,7 @@ func (p *interpolation) reference(text string, depth int) (piece, rest string) {
 	case p.dialect == rancher:
 		p.fail("interpolation", "Rancher 1.6 knows only $%s and ${%[1]s}, not ${%[1]s%s…}; give the default in a catalog question or with --set", name, operator)
 	case p.dialect == swarm && strings.HasSuffix(operator, "+"):
-		p.fail("interpolation", "docker stack does not know ${%s%s…}; it has :-, -, :? and ?", name, operator)
+		p.fail("interpolation", "docker stack does not know ${%s%s…}; it has :-, -, :? and ?%s", name, operator, p.orElse())
 	case end < 0:
 		p.fail("interpolation", "${%s has no closing brace", name)
 	default:
@@ -130,11 +142,14 @@ func (p *interpolation) closingBrace(text string) int {
 }
 
 func (p *interpolation) lookUp(name string) (string, bool) {
-	p.vars.used[name] = true
+	p.names = append(p.names, name)
+	if lacking := p.vars.lacks[name]; lacking != "" {
+		p.unset = append(p.unset, lacking)
+	}
 	text, isSet := p.vars.values[name]
-	if p.vars.added > maxExpansion {
+	if p.added > maxExpansion {
 		p.failed = true // and said so already
-	} else if p.vars.added += len(text); p.vars.added > maxExpansion {
+	} else if p.added += len(text); p.added > maxExpansion {
 		p.fail(limit.Code, "variables add more than %d MiB to the files", maxExpansion>>20)
 	}
 	return text, isSet
@@ -143,27 +158,45 @@ func (p *interpolation) lookUp(name string) (string, bool) {
 func (p *interpolation) plain(name string) string {
 	text, isSet := p.lookUp(name)
 	switch {
+	case p.spell != nil:
+		return p.spell(name)
 	case isSet:
 	case p.isRule && slices.Contains(macros, name):
-		p.Diags.Warnf(p.at, "single-dollar", "Rancher blanks ${%s} as an unset variable before it expands macros; write $${%[1]s}, which is how berth reads it", name)
+		p.diags.Warnf(p.at, "single-dollar", "Rancher blanks ${%s} as an unset variable before it expands macros; write $${%[1]s}, which is how berth reads it", name)
 		return "${" + name + "}"
 	default:
-		p.unset(name, p.at)
+		p.unset = append(p.unset, name)
 	}
 	return text
 }
 
 func (p *interpolation) conditional(name, operator, argument string, depth int) string {
 	text, isSet := p.lookUp(name)
-	present := isSet && (text != "" || operator[0] != ':')
-	switch sign := operator[len(operator)-1]; {
-	case present != (sign == '+'):
+	present, sign := isSet && (text != "" || operator[0] != ':'), operator[len(operator)-1]
+	if p.spell != nil && !p.vars.isImplicit(name) {
+		if sign != '+' && !strings.ContainsAny(argument, "${}") {
+			return "${" + name + operator + argument + "}"
+		} else if sign == '?' {
+			return "${" + name + operator + "}"
+		}
+	}
+	switch {
+	case sign == '+' && !present:
+		return ""
+	case sign != '+' && present && p.spell != nil:
+		return p.spell(name)
+	case sign != '+' && present:
 		return text
 	case sign == '?':
-		p.fail("unset-variable", "%s is required%s; give it with --set %[1]s=VALUE", name, strings.TrimSuffix(": "+argument, ": "))
+		p.required = name + " is required" + strings.TrimSuffix(": "+argument, ": ") + "; give it with --set " + name + "=VALUE"
 		return ""
 	case p.dialect == current:
 		return p.expand(argument, depth+1)
 	}
 	return argument
+}
+
+// isImplicit reports whether current Compose knows a variable that docker stack would not.
+func (v *variables) isImplicit(name string) bool {
+	return v.files[name] != "" || name == projectNameVariable
 }

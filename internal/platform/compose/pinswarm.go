@@ -7,10 +7,38 @@ import (
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
-// pinSwarm confines a service to its nodes. That is exact when they hold equal shares.
-func (w *writer) pinSwarm(d *editedProject, s *stack, wl *workload, p pin) {
+// pinSwarm confines each service to its nodes, and to as many tasks as the plan places.
+func (w *writer) pinSwarm(d *editedProject, s *stack) {
+	for _, wl := range s.workloads {
+		if !wl.body.Get("image").Exists() {
+			w.refuse(wl.body.KeyPos(), "docker stack builds nothing, so %s needs an image; push one, and name it under image", wl.name)
+		}
+		if units := w.placed(s.application(wl)); !wl.template.Global && units != wl.template.Units {
+			d.body(wl.service).Edit("deploy").Set("replicas", yamlnode.Int(units))
+		}
+		if p, needed := w.pinOf(s, wl); needed {
+			w.pinSwarmService(d, s, wl, p)
+		}
+	}
+	if s.mayBe(rancher) {
+		w.diags.Warnf(s.documents[0].root.Pos(), "dialect", "nothing in these files is Rancher's, so they are written for docker stack; say which with --dialect compose or --dialect rancher")
+	}
+}
+
+// isOnlyMatch reports whether a constraint on a host's name, which ignores letter case, picks only that host.
+func (w *writer) isOnlyMatch(name string) bool {
+	if w.folded == nil {
+		w.folded = map[string]int{}
+		for _, host := range w.problem.Hosts {
+			w.folded[strings.ToLower(host.Name)]++
+		}
+	}
+	return constraintValue.MatchString(name) && w.folded[strings.ToLower(name)] == 1
+}
+
+func (w *writer) pinSwarmService(d *editedProject, s *stack, wl *workload, p pin) {
 	var text string
-	if len(p.hosts) == 1 && constraintValue.MatchString(p.hosts[0]) {
+	if len(p.hosts) == 1 && w.isOnlyMatch(p.hosts[0]) {
 		text = nodeHostname + " == " + p.hosts[0]
 	} else {
 		text = nodeLabels + w.labelHosts(s, wl, p) + " == true"
@@ -31,24 +59,20 @@ func (w *writer) pinSwarm(d *editedProject, s *stack, wl *workload, p pin) {
 		placement.Set("max_replicas_per_node", yamlnode.Int(limit))
 		w.raiseVersion(d)
 	}
-	if p.least != p.most {
-		w.warnInexact(wl, p, "Swarm has one max_replicas_per_node for all nodes")
-	}
 	hasRoom := func(name string) bool {
-		host := &w.problem.Hosts[w.index[name]]
+		host := w.host(name)
 		return (limit == 0 || w.counts[p.application][name] < limit) && host.IsReady() && w.hasRoom(wl, host)
 	}
-	if wl.startFirst != nil && !w.stuck[wl.name] && !slices.ContainsFunc(p.hosts, hasRoom) {
-		w.stuck[wl.name] = true
-		w.diags.Warnf(wl.startFirst.keyAt, "stuck-update", "once pinned, %s has no node for the extra task of a start-first update; use order: stop-first", p.application)
+	if wl.startFirst.Exists() && !slices.ContainsFunc(p.hosts, hasRoom) && !w.isStuck(wl, p.application) {
+		w.diags.Errorf(wl.startFirst.KeyPos(), "stuck-update", "once pinned, %s has no node for the extra task of a start-first update, which would wait for ever; use order: stop-first", wl.title)
 	}
 }
 
 // raiseVersion makes max_replicas_per_node legal. Every file must have the same version.
 func (w *writer) raiseVersion(d *editedProject) {
-	for _, doc := range d.documents {
+	for _, doc := range d.files {
 		version := d.roots[doc].Get("version")
-		if minor, _ := minorVersion(strings.TrimSpace(version.Text())); w.dialect == swarm && minor < since["max_replicas_per_node"] {
+		if minor, _ := minorVersion(strings.TrimSpace(version.Text())); minor < since["max_replicas_per_node"] {
 			w.diags.Warnf(version.Pos(), "version-raised", "the pinned files have version 3.8, which max_replicas_per_node needs, and so need Docker 19.03 or later")
 			d.roots[doc].Set("version", yamlnode.String("3.8"))
 		}

@@ -8,16 +8,19 @@ import (
 // Platform is Rancher 1.6, Docker Swarm and current Compose, which share a file format.
 var Platform = &platform.Platform{
 	Formats: []*platform.Format{
-		{Name: "Compose file", Recognise: isCompose, Precedence: platform.Guess, IsDeployment: true,
+		{Name: "Compose file", Recognise: isCompose, Precedence: platform.Guess, IsDeployment: true, IsDoubtful: isDoubtful,
 			TopKeys: []string{"services"}, Extensions: []string{".tpl"}},
-		{Name: "Swarm nodes", Recognise: inventory.IsDocker, ReadInventory: inventory.ReadDocker},
-		{Name: "Rancher hosts", Recognise: inventory.IsRancher, ReadInventory: inventory.ReadRancher},
+		{Name: "Swarm nodes", Recognise: inventory.IsDocker, ReadInventory: inventory.ReadDocker, Marks: []string{`"NanoCPUs"`}},
+		{Name: "Swarm tasks", Recognise: isTasks, ReadRunning: readTasks, Command: "docker stack ps --format json", Marks: []string{`"DesiredState"`}},
+		{Name: "Swarm services", Recognise: isServices, Marks: []string{`"TaskTemplate"`}},
+		{Name: "Rancher hosts", Recognise: inventory.IsRancher, ReadInventory: inventory.ReadRancher, Marks: []string{`"agentState"`}},
 	},
 	Outputs:        []*platform.Output{pinnedOutput},
 	Read:           read,
 	DeploymentName: "a Rancher or Swarm stack",
 	CopiesStacks:   true,
 	TakesSet:       true,
+	ChooseInFolder: chooseInFolder,
 }
 
 var pinnedOutput = &platform.Output{Name: "compose", Title: "Pinned Compose files",

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -26,21 +27,17 @@ type portSpec struct {
 	hostMode          bool
 }
 
+// picksOne reports whether one port is published, whichever of a range is free.
+func (s *portSpec) picksOne() bool {
+	return s.published.last > s.published.first && s.target.last == s.target.first
+}
+
 // parsePort reads [[ADDRESS:]PUBLISHED:]TARGET[/PROTOCOL].
 func parsePort(text string) (spec portSpec, err error) {
 	text, protocol, _ := strings.Cut(text, "/")
 	rest, target := cutLast(text)
 	address, published := cutLast(rest)
-	if address = strings.Trim(address, "[]"); address != "" {
-		ip, err := netip.ParseAddr(address)
-		if err != nil {
-			return spec, errors.New(strconv.Quote(address) + " is no IP address")
-		}
-		if !ip.IsUnspecified() {
-			spec.address = ip.String()
-		}
-	}
-	if err := spec.fill(published, target, protocol); err != nil {
+	if err := spec.fill(address, published, target, protocol); err != nil {
 		return spec, err
 	}
 	if width := spec.target.last - spec.target.first; width > 0 && spec.published.first > 0 && width != spec.published.last-spec.published.first {
@@ -54,7 +51,16 @@ func cutLast(text string) (before, after string) {
 	return text[:max(colon, 0)], text[colon+1:]
 }
 
-func (s *portSpec) fill(published, target, protocol string) error {
+func (s *portSpec) fill(address, published, target, protocol string) error {
+	if address = strings.Trim(address, "[]"); address != "" {
+		ip, err := netip.ParseAddr(address)
+		if err != nil {
+			return errors.New(strconv.Quote(address) + " is no IP address")
+		}
+		if !ip.IsUnspecified() {
+			s.address = ip.String()
+		}
+	}
 	var isPublished, isTarget bool
 	s.published, isPublished = parseRange(cmp.Or(published, "0"))
 	s.target, isTarget = parseRange(target)
@@ -77,22 +83,27 @@ func parseRange(text string) (portRange, bool) {
 	return portRange{int(first), int(last)}, firstErr == nil && lastErr == nil && first <= last
 }
 
-func (r *reader) readPort(item *value) (portSpec, bool) {
-	spec, err := parsePort(item.word())
-	if item.isMap() && r.dialect != rancher {
-		mode := item.get("mode").word()
+func (r *reader) readPort(item yamlnode.Tree) (portSpec, bool) {
+	spec, err := parsePortItem(item, r.dialect)
+	if err != nil {
+		r.Diags.Errorf(item.Pos(), "bad-value", "cannot read this port, %s: %v", describe(item), err)
+	}
+	return spec, err == nil
+}
+
+func parsePortItem(item yamlnode.Tree, d dialect) (portSpec, error) {
+	spec, err := parsePort(item.Word())
+	if item.IsMap() && d != rancher {
+		mode := item.Get("mode").Word()
 		spec = portSpec{hostMode: mode == "host"}
-		err = spec.fill(item.get("published").word(), cmp.Or(item.get("target").word(), "0"), item.get("protocol").word())
+		err = spec.fill(item.Get("host_ip").Word(), item.Get("published").Word(), cmp.Or(item.Get("target").Word(), "0"), item.Get("protocol").Word())
 		if mode != "" && mode != "host" && mode != "ingress" {
 			err = errors.New("its mode must be host or ingress")
 		}
-	} else if !item.isScalar() {
+	} else if !item.IsScalar() {
 		err = errors.New(`write it as "PUBLISHED:TARGET", in quotes and with no space`)
 	}
-	if err != nil {
-		r.Diags.Errorf(item.at, "bad-value", "cannot read this port, %s: %v", item.describe(), err)
-	}
-	return spec, err == nil
+	return spec, err
 }
 
 // expandPorts lists a spec's published ports.

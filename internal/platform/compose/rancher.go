@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -15,9 +16,9 @@ type container struct {
 	path       string // primary, or primary/sidekick
 	labels     map[string]string
 	affinities []*affinity
-	sidekicks  *value
+	sidekicks  yamlnode.Tree
 	global     bool
-	randomPort *value // the first port that leaves the host's side to Rancher
+	randomPort yamlnode.Tree // the first port that leaves the host's side to Rancher
 }
 
 func (c *container) automaticLabels(s *stack) map[string]string {
@@ -30,32 +31,34 @@ func (c *container) automaticLabels(s *stack) map[string]string {
 
 // runsContainers is false for a service that is only a name in DNS.
 func runsContainers(s *service) bool {
-	image, _, _ := strings.Cut(s.body.get("image").word(), ":")
+	image, _, _ := strings.Cut(s.body.Get("image").Word(), ":")
 	return s.section != "external_services" && s.section != "aliases" &&
 		!slices.Contains([]string{"rancher/external-service", "rancher/dns-service", "rancher/none"}, image)
 }
 
 func isBalancer(s *service) bool {
-	image := s.body.get("image").word()
-	return s.section == "load_balancers" || s.body.get("lb_config") != nil ||
+	image := s.body.Get("image").Word()
+	return s.section == "load_balancers" || s.body.Get("lb_config").Exists() ||
 		strings.HasPrefix(image, "rancher/load-balancer-service") || strings.HasPrefix(image, "rancher/lb-service-")
 }
 
-func (r *reader) readRancher(p *project) {
+func (r *reader) readRancher() {
+	p := r.project
 	var containers []*container
 	byName, isService := map[string]*container{}, map[string]bool{}
 	for _, s := range p.services {
 		if !runsContainers(s) {
 			continue
 		}
-		if s.body.get("image") == nil && s.body.get("build") == nil && !isBalancer(s) {
-			r.Diags.Warnf(s.body.keyAt, "no-image", "no file gives %s an image, so Rancher cannot start it%s", s.name, r.otherService(p, s.name))
+		if !s.body.Get("image").Exists() && !s.body.Get("build").Exists() && !isBalancer(s) {
+			r.Diags.Warnf(s.body.KeyPos(), "no-image", "no file gives %s an image, so Rancher cannot start it%s", s.name, r.otherService(p, s.name))
 		}
 		byName[s.name] = &container{service: s, path: s.name}
 		containers = append(containers, byName[s.name])
 		isService[strings.ToLower(s.name)] = true
 		r.readLabels(byName[s.name])
 	}
+	r.noteMatchedLabels(containers)
 	primaries := r.findPrimaries(p, containers, byName)
 	for _, c := range containers {
 		if qualify(c, isService); primaries[c] != nil {
@@ -70,9 +73,12 @@ func (r *reader) readRancher(p *project) {
 		}
 		r.readUnit(w)
 		r.checkSharing(w)
+		for _, member := range w.members {
+			r.readVolumes(w, member.service)
+		}
 		p.workloads = append(p.workloads, w)
 	}
-	r.checkVolumes(p)
+
 }
 
 // otherService suggests the service that a name may have meant.
@@ -82,7 +88,7 @@ func (r *reader) otherService(p *project, name string) string {
 
 func sidekickNames(c *container) []string {
 	var names []string
-	for name := range strings.SplitSeq(c.sidekicks.word(), ",") {
+	for name := range strings.SplitSeq(c.sidekicks.Word(), ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, name)
 		}
@@ -95,7 +101,7 @@ func (r *reader) findPrimaries(p *project, containers []*container, byName map[s
 	primaries := map[*container]*container{}
 	for _, c := range containers {
 		for _, name := range sidekickNames(c) {
-			switch sidekick, at := byName[name], c.sidekicks.keyAt; {
+			switch sidekick, at := byName[name], c.sidekicks.KeyPos(); {
 			case sidekick == nil:
 				r.Diags.Errorf(at, "sidekick", "%s has the sidekick %q, but there is no such service%s", c.name, name, r.otherService(p, name))
 			case len(sidekickNames(sidekick)) > 0:
@@ -119,46 +125,48 @@ func (r *reader) readUnit(w *workload) {
 	}
 	for _, c := range w.members {
 		app.Global = app.Global || c.global
-		r.reserveMemory(app, c.body.get("mem_reservation"))
-		r.reserveNumber(app, "cpu", c.body.get("milli_cpu_reservation"), 1000)
+		memory, cpu := c.body.Get("mem_reservation"), c.body.Get("milli_cpu_reservation")
+		r.bears(memory, cpu, c.body.Get("ports"), c.body.Get("scale"))
+		r.reserve(app, "memory", memory, r.size(memory))
+		r.reserve(app, "cpu", cpu, r.number(cpu, -3))
 		app.Ports = append(app.Ports, r.readRancherPorts(c)...)
 	}
 	app.Ports = distinctPorts(app.Ports)
-	scale := w.body.get("scale")
+	scale := w.body.Get("scale")
 	units, given := r.count(scale)
 	switch {
 	case app.Global && units > 1:
-		r.Diags.Warnf(scale.keyAt, "ignored-key", "%s is global, so Rancher ignores its scale", w.name)
+		r.Diags.Warnf(scale.KeyPos(), "ignored-key", "%s is global, so Rancher ignores its scale", w.name)
 	case given && units == 0:
-		r.Diags.Warnf(scale.keyAt, "ignored-key", "Rancher reads scale 0 as 1, and so does berth; remove %s to run none", w.name)
+		r.Diags.Warnf(scale.KeyPos(), "ignored-key", "Rancher reads scale 0 as 1, and so does berth; remove %s to run none", w.name)
 	}
 	if !app.Global {
 		app.Units = max(units, 1)
 	}
-	if policy := w.body.get("scale_policy"); policy != nil {
-		r.Diags.Warnf(policy.keyAt, "not-understood", "berth ignores scale_policy and plans %s of %s; set scale to plan more", phrase.Count(app.Units, "unit"), w.name)
+	if policy := w.body.Get("scale_policy"); policy.Exists() && !given {
+		r.Diags.Warnf(policy.KeyPos(), "not-understood", "berth ignores scale_policy and plans %s of %s; set scale to plan more", phrase.Count(app.Units, "unit"), w.name)
 	}
 	for _, c := range w.members[1:] {
-		if own := c.body.get("scale"); own.isSet() && own.word() != "1" && own.word() != scale.word() {
-			r.Diags.Warnf(own.keyAt, "ignored-key", "%s is a sidekick, so it takes the scale of %s", c.name, w.name)
+		if own := c.body.Get("scale"); !own.IsNull() && own.Word() != "1" && own.Word() != scale.Word() {
+			r.Diags.Warnf(own.KeyPos(), "ignored-key", "%s is a sidekick, so it takes the scale of %s", c.name, w.name)
 		}
 	}
 }
 
 func (r *reader) readRancherPorts(c *container) (ports []model.Port) {
-	for _, item := range c.body.get("ports").items() {
+	for _, item := range c.body.Get("ports").Items() {
 		spec, ok := r.readPort(item)
 		switch {
 		case !ok:
 		case spec.published.first == 0 && isBalancer(c.service):
 			spec.published = spec.target
-		case spec.published.first == 0 && c.randomPort == nil:
+		case spec.published.first == 0 && !c.randomPort.Exists():
 			c.randomPort = item
-		case spec.published.last > spec.published.first && spec.target.last == spec.target.first:
-			r.Diags.Errorf(item.at, "bad-value", "Rancher cannot pick one host port out of a range; name one, or give two ranges of one length")
+		case spec.picksOne():
+			r.Diags.Errorf(item.Pos(), "bad-value", "Rancher cannot pick one host port out of a range; name one, or give two ranges of one length")
 		}
 		if ok {
-			ports = append(ports, r.expandPorts(spec, item.at)...)
+			ports = append(ports, r.expandPorts(spec, item.Pos())...)
 		}
 	}
 	return ports

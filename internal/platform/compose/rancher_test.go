@@ -45,8 +45,6 @@ base: {extends: {service: root}}`,
 		{name: "a version that Rancher cannot read", files: "version: '3'\nservices: {a: {image: x, labels: {io.rancher.scheduler.global: 'true'}}}",
 			says: lines("error dialect 1 version: '2'")},
 		{name: "a broken file stops the others", files: "version: '2'\nservices:\n\ta: {image: x}\n-- rancher-compose.yml --\na: {scale: 2}", says: lines("error syntax 3 tab")},
-		{name: "a shared local volume", files: "version: '2'\nvolumes: {data: {driver: local}, own: {per_container: true}}\nservices: {a: {image: x, scale: 2, volumes: ['data:/d', 'own:/o']}}",
-			says: lines("warning not-understood 2 mounts data")},
 	})
 }
 
@@ -120,7 +118,7 @@ a:
   - AFF:host_label_ne_soft=k=v
   - tenant=$${stack_name}`,
 			says: lines("warning ignored-label 5 host_label_ne", "warning missing-space 6 host_label=k=v", "warning ignored-label 7 scheduler.global", "warning never-matches 8 spaces",
-				"warning never-matches 9 no value", "error bad-value 10", "warning not-understood 11", "warning never-matches 12 capitals", "warning ignored-label 13 _soft_ne", "warning unexpanded-macro 14")},
+				"warning never-matches 9 no value", "error bad-value 10", "warning never-matches 12 capitals", "warning ignored-label 13 _soft_ne", "warning unexpanded-macro 14")},
 		{name: "no space, alone", files: "a:\n  image: x\n  labels:\n    AFF:host_label:k=v", says: lines("error missing-space 4 host_label: k=v")},
 		{name: "no space, among others", files: "a:\n  image: x\n  labels:\n    role: a\n    AFF:host_label:k=v\n    b: c", says: lines("error missing-space 5 host_label: k=v")},
 	})
@@ -139,7 +137,8 @@ w{{ $i }}:
   scale: 0
 {{- end }}
 z: {image: "{{ .Values.TAG | default "x" }}", labels: {io.rancher.sidekick: a}}`,
-			want: lines("w0 x1", "w1 x1", "z x1"), says: lines("warning ignored-key 8 w0", "warning ignored-key 8 w1", "warning ignored-label 10", "warning unset-variable 10 TAG")},
+			want: lines("w0 x1", "w1 x1", "z x1"), says: lines("warning ignored-key 8 w0", "warning ignored-key 8 w1", "warning ignored-label 10")},
+		{name: "volumes to follow", files: "a: {image: x, labels: {'AFF:volumes': data}}\nb: {image: x, labels: {'AFF:volumes': data, 'AFF:host_label': k=v}}", says: lines("warning not-understood 1 add a host_label")},
 		{name: "each stack is rendered anew", flags: "big small", files: head + `a: {image: x, scale: {{ if eq .Stack.Name "big" }}3{{ else }}1{{ end }} }`, want: lines("big/a x3", "small/a x1")},
 		{name: "a template's own questions", files: "a: {image: x}\n-- rancher-compose.yml --\n.catalog: {questions: [{variable: HA, default: true}]}\n{{ if eq .Values.HA \"true\" }}\na: {scale: 3}\n{{ end }}", want: lines("a x3")},
 		{name: "a template under a plain name", files: "version: '2'\nservices:\n{{ range until 1 }}\n  a: {image: x}\n{{ end }}", want: lines("a x1")},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 )
@@ -64,10 +65,10 @@ func hostLabel(key, text string, foldKey bool) model.Selector {
 }
 
 // hostsWhere selects the hosts of the inventory that pass a test, by name.
-func (r *reader) hostsWhere(test func(*model.Host) bool) model.Selector {
+func (c *cluster) hostsWhere(test func(*model.Host) bool) model.Selector {
 	hosts := model.Selector{}
-	for i := range r.Inventory.Hosts {
-		if host := &r.Inventory.Hosts[i]; test(host) {
+	for i := range c.Inventory.Hosts {
+		if host := &c.Inventory.Hosts[i]; test(host) {
 			hosts = append(hosts, []model.Term{{Kind: model.Equal, Key: "host", Value: host.Name}})
 		}
 	}
@@ -75,8 +76,22 @@ func (r *reader) hostsWhere(test func(*model.Host) bool) model.Selector {
 }
 
 // allows reports whether a host is ready and passes some host rules.
-func allows(rules []model.Rule, host *model.Host) bool {
-	return host.IsReady() && !slices.ContainsFunc(rules, func(rule model.Rule) bool {
+func allows(rules []model.Rule, host *model.Host) bool { return host.IsReady() && passes(rules, host) }
+
+// whyNowhere words why some host rules allow no host.
+func whyNowhere(rules []model.Rule) string {
+	var texts []string
+	for _, rule := range rules {
+		texts = append(texts, rule.Text)
+	}
+	if texts == nil {
+		return "no host is ready"
+	}
+	return strings.Join(texts, ", and ") + ", and no ready host meets " + phrase.Agree(len(texts) > 1, "that", "them all")
+}
+
+func passes(rules []model.Rule, host *model.Host) bool {
+	return !slices.ContainsFunc(rules, func(rule model.Rule) bool {
 		return rule.Weight == 0 && selection.MatchesHost(host, rule.Hosts) != (rule.Kind == model.OnHosts)
 	})
 }

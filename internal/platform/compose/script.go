@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/platform/inventory"
 	"github.com/berth-planner/berth/internal/shell"
+	"github.com/berth-planner/berth/model"
 )
 
 const swarmPreamble = `#!/bin/sh
@@ -55,31 +57,47 @@ label() {
 // works whether or not the host has it.
 func (w *writer) script() []byte {
 	var out strings.Builder
-	if w.dialect == rancher {
-		out.WriteString(rancherPreamble)
-	} else {
-		out.WriteString(swarmPreamble)
-	}
-	out.WriteString("\n")
-	for _, name := range slices.Sorted(maps.Keys(w.labels)) {
-		var labels []string
-		for _, key := range slices.Sorted(maps.Keys(w.labels[name])) {
-			labels = append(labels, key+"="+w.labels[name][key])
+	hosts := slices.Sorted(maps.Keys(w.labels))
+	if w.onRancher {
+		out.WriteString(rancherPreamble + "\n")
+		for _, name := range hosts {
+			out.WriteString("label " + shell.Quote(name) + " " + strings.Join(append(w.labelsOf(name, "true"), w.labelsOf(name, "false")...), " ") + "\n")
 		}
-		if w.dialect == rancher {
-			out.WriteString("label " + shell.Quote(name) + " " + strings.Join(labels, " ") + "\n")
-			continue
-		}
-		out.WriteString("docker node update --label-add " + strings.Join(labels, " --label-add "))
-		if strings.HasPrefix(name, "-") {
-			out.WriteString(" --")
-		}
-		out.WriteString(" " + shell.Quote(name) + "\n")
+		return []byte(out.String())
 	}
-	if w.dialect != rancher {
-		w.listHostnamePins(&out)
+	out.WriteString(swarmPreamble + "\n")
+	// Swarm evicts a task as soon as its node loses the label, so its next node must have it by then.
+	for _, text := range []string{"true", "false"} {
+		for _, name := range hosts {
+			if labels := w.labelsOf(name, text); labels != nil {
+				out.WriteString("docker node update --label-add " + strings.Join(labels, " --label-add ") + " " + nodeArgument(w.host(name)) + "\n")
+			}
+		}
 	}
+	w.listHostnamePins(&out)
 	return []byte(out.String())
+}
+
+// labelsOf gives a host's labels that are to have one value, as KEY=VALUE.
+func (w *writer) labelsOf(host, text string) (labels []string) {
+	for _, key := range slices.Sorted(maps.Keys(w.labels[host])) {
+		if w.labels[host][key] == text {
+			labels = append(labels, key+"="+text)
+		}
+	}
+	return labels
+}
+
+// nodeArgument names a node by its id if that is known, since one that joined twice has its name twice.
+func nodeArgument(host *model.Host) string {
+	name, remark := host.Name, ""
+	if id := host.Labels[inventory.NodeID]; id != "" {
+		name, remark = id, " "+shell.Comment(host.Name)
+	}
+	if strings.HasPrefix(name, "-") {
+		return "-- " + shell.Quote(name) + remark
+	}
+	return shell.Quote(name) + remark
 }
 
 func (w *writer) listHostnamePins(out *strings.Builder) {

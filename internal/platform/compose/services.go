@@ -7,153 +7,152 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
-// quietly gives a reader whose diagnostics go nowhere.
-func (r *reader) quietly() *reader {
-	quiet, in := *r, *r.Input
-	in.Diags, quiet.Input = &diag.List{}, &in
-	quiet.vars = &variables{values: r.vars.values, used: map[string]bool{}}
-	return &quiet
+// merger puts a project's files together, with those that they include and extend.
+type merger struct {
+	*reader
+	extendable map[fileInScope]*extendable
+	imports    map[fileInScope]*merged
+	// extended and included are the files that another brings in.
+	extended, included map[string]bool
+	brought            int // values, against limit.AliasedValues
 }
 
-// mergeServices resolves `extends` in each file, then merges the files in order.
-func (r *reader) mergeServices(p *project, stackName string) {
-	e := extender{reader: r, stackName: stackName, documents: map[string]*document{}, byName: map[*document]map[string]*service{}, parents: map[*document]bool{}}
-	for _, d := range p.documents {
-		e.documents[path.Clean(d.source.Name)] = d
-	}
-	for _, d := range p.documents {
-		for _, s := range d.services {
-			e.resolve(d, s, nil)
+// fileInScope is one reading of a file, or of several joined by a null.
+type fileInScope struct {
+	name string
+	scope
+}
+
+// merged is the services and other sections of some files.
+type merged struct {
+	services []*service
+	sections yamlnode.Tree
+}
+
+// mergeFiles merges the project's files in order. It reports false if one cannot be parsed.
+func (r *reader) mergeFiles() (ok bool) {
+	m := &merger{reader: r, extendable: map[fileInScope]*extendable{}, imports: map[fileInScope]*merged{}, extended: map[string]bool{}, included: map[string]bool{}}
+	// A folder brings in the files that others include, and those are read where they are
+	// included, perhaps with other variables. So what a file draws alone is kept aside.
+	all := r.Diags
+	documents, drawn := make([][]*document, len(r.sources)), make([]diag.List, len(r.sources))
+	for i, source := range r.sources {
+		if name := path.Clean(source.Name); !m.included[name] {
+			r.Diags = &drawn[i]
+			within := scope{r.dir(), r.vars}
+			if r.dialect == rancher {
+				within.dir = path.Dir(name)
+			}
+			documents[i] = m.resolveFile(r.readFile(source, within), []string{name})
 		}
 	}
-	// A folder brings in the files that others extend, which nobody deploys.
-	p.documents = slices.DeleteFunc(p.documents, func(d *document) bool {
-		if e.parents[d] {
-			r.Diags.Warnf(model.Position{File: d.source.Name, Line: 1}, "unused-file", "another file extends this one, so its services are not planned by themselves")
+	r.Diags, ok = all, true
+	for i, source := range r.sources {
+		switch name := path.Clean(source.Name); {
+		case m.included[name]:
+		case m.extended[name]:
+			r.Diags.Warnf(model.Position{File: source.Name, Line: 1}, "unused-file", "another file extends this one, so its services are not planned by themselves")
+		default:
+			r.Diags.Add(drawn[i].Items...)
+			r.documents, ok = append(r.documents, documents[i]...), ok && documents[i] != nil
 		}
-		return e.parents[d]
-	})
-	r.checkOrder(p.documents)
-	merged := map[string]*service{}
-	for _, d := range p.documents {
-		p.volumes = merge(p.volumes, d.volumes)
+	}
+	if !ok || r.documents == nil {
+		// Files that bring each other in leave none, and a message about the circle.
+		r.Diags.Add(drawn[0].Items...)
+		return false
+	}
+	r.checkOrder()
+	whole := m.mergeDocuments(r.documents)
+	r.services, r.sections = whole.services, whole.sections
+	return true
+}
+
+// resolveFile gives each document what it extends and includes. The chain is of the files that led to it.
+func (m *merger) resolveFile(documents []*document, chain []string) []*document {
+	for _, d := range documents {
+		own := newExtendable(d)
 		for _, s := range d.services {
-			if base := merged[s.name]; base != nil {
-				base.body = merge(base.body, r.effective(s.body))
-				if s.body.get("labels").isSet() && r.dialect == rancher || s.body.get("deploy").isSet() {
-					base.editIn = d
-				}
-			} else {
-				merged[s.name] = &service{name: s.name, section: s.section, body: s.body, editIn: d}
-				p.services = append(p.services, merged[s.name])
+			m.extend(own, s, nil)
+		}
+		m.include(d, chain)
+	}
+	return documents
+}
+
+func (m *merger) mergeDocuments(documents []*document) *merged {
+	whole, byName := &merged{}, map[string]*service{}
+	for _, d := range documents {
+		whole.sections = overlay(whole.sections, d.sections)
+		if tag := d.root.Get("services").Node.Tag(); tag == "!reset" || tag == "!override" {
+			whole.services = nil
+			clear(byName)
+		}
+		for _, s := range d.services {
+			base := byName[s.name]
+			if base == nil {
+				base = &service{name: s.name, title: s.title, section: s.section, editIn: s.editIn}
+				byName[s.name], whole.services = base, append(whole.services, base)
+				base.body = withoutResets(s.body)
+				continue
+			}
+			base.body = overlay(overlay(base.body, onlyResets(s.own)), m.effective(s.body))
+			if !s.body.Get("labels").IsNull() && m.dialect == rancher || !s.body.Get("deploy").IsNull() {
+				base.editIn = s.editIn
 			}
 		}
 	}
+	whole.services = slices.DeleteFunc(whole.services, func(s *service) bool { return !s.body.Exists() })
+	return whole
 }
 
 // effective drops the one setting that docker stack's merge cannot override.
-func (r *reader) effective(over *value) *value {
-	if most := over.get("deploy", "placement", "max_replicas_per_node"); r.dialect == swarm && most.word() == "0" {
-		r.Diags.Warnf(most.at, "ignored-key", "docker stack ignores a 0 here in an override file, and keeps the earlier limit")
-		most.node, most.text = yamlnode.Node{}, ""
+func (r *reader) effective(over yamlnode.Tree) yamlnode.Tree {
+	deploy, placement := over.Get("deploy"), over.Get("deploy", "placement")
+	most := placement.Get("max_replicas_per_node")
+	if r.dialect != swarm || most.Word() != "0" {
+		return over
 	}
-	return over
+	r.Diags.Warnf(most.Pos(), "ignored-key", "docker stack ignores a 0 here in an override file, and keeps the earlier limit")
+	return over.With(deploy.With(placement.Without(most.Name())))
 }
 
-func (r *reader) checkOrder(documents []*document) {
-	for i := 1; i < len(documents); i++ {
-		first, d := documents[0], documents[i]
-		if base := strings.Replace(first.source.Name, ".override.", ".", 1); base == d.source.Name {
+func (r *reader) checkOrder() {
+	first := r.documents[0]
+	var variants []string
+	for _, d := range r.documents[1:] {
+		if base := strings.Replace(first.source.Name, ".override.", ".", 1); base == d.source.Name && d.source != first.source {
 			r.Diags.Warnf(model.Position{File: first.source.Name, Line: 1}, "override-first",
 				"this file comes before %s, so that one overrides it; name the two files in the other order", base)
 		}
 		was, _ := minorVersion(first.root.Get("version").Text())
 		if is, _ := minorVersion(d.root.Get("version").Text()); r.dialect == swarm && is != was {
-			r.Diags.Errorf(d.root.Pos(), "dialect", "docker stack needs every file to have one version, but this is 3.%d and %s is 3.%d", is, first.source.Name, was)
+			r.Diags.Errorf(d.root.Pos(), "dialect", "docker stack needs every file to have one version, but this is 3.%d and %s is 3.%d%s", is, first.source.Name, was, r.orElse())
 		}
+		if d.source != first.source && slices.Contains(r.Folders, path.Dir(d.source.Name)) && !slices.Contains(overrideNames, path.Base(d.source.Name)) {
+			variants = append(variants, d.source.Name)
+		}
+	}
+	if len(variants) > 1 && r.dialect != rancher && slices.Contains(baseNames, path.Base(first.source.Name)) {
+		r.Diags.Warnf(model.Position{File: variants[0], Line: 1}, "merged-files", "%s all override %s, in that order; if they are alternatives, name the files one by one",
+			phrase.List(variants, 5), first.source.Name)
 	}
 }
 
-// extender follows `extends`, reading each file and resolving each service once.
-type extender struct {
-	*reader
-	stackName string
-	documents map[string]*document
-	byName    map[*document]map[string]*service
-	parents   map[*document]bool // extended from another file
-	inherited int
-}
-
-func (e *extender) resolve(d *document, s *service, chain []*service) {
-	extends := s.body.get("extends")
-	if !extends.isSet() {
-		return
+// bring counts the values that include or extends adds, and reports whether that is within the limit.
+func (m *merger) bring(values int, at model.Position) bool {
+	if m.brought > limit.AliasedValues {
+		return false
 	}
-	s.body, s.extended = s.body.without("extends"), true
-	from, parent := e.parent(d, extends)
-	switch chain = append(chain, s); {
-	case parent == nil:
-	case slices.Contains(chain, parent):
-		e.Diags.Errorf(extends.keyAt, "cycle", "%s extends %s, which leads back to %[1]s", s.name, parent.name)
-	case len(chain) > limit.Nesting:
-		e.Diags.Errorf(extends.keyAt, limit.Code, "extends goes more than %d levels deep", limit.Nesting)
-	case e.inherited <= limit.AliasedValues:
-		e.resolve(from, parent, chain)
-		if e.inherited += parent.body.size(); e.inherited > limit.AliasedValues {
-			e.Diags.Errorf(extends.keyAt, limit.Code, "extends brings in more than %d values", limit.AliasedValues)
-		}
-		if e.dialect == rancher && (parent.body.get("links") != nil || parent.body.get("volumes_from") != nil) {
-			e.Diags.Errorf(extends.keyAt, "bad-value", "Rancher cannot extend %s, because it has links or volumes_from", parent.name)
-		}
-		body := *s.body
-		body.children = mergeEntries(parent.body.entries(), s.body.children)
-		s.body = &body
+	if m.brought += values; m.brought > limit.AliasedValues {
+		m.Diags.Errorf(at, limit.Code, "include and extends bring in more than %d values", limit.AliasedValues)
 	}
-}
-
-func (e *extender) parent(d *document, extends *value) (*document, *service) {
-	name := extends.word()
-	if extends.isMap() {
-		name = extends.get("service").word()
-	}
-	if file := extends.get("file"); file.word() != "" {
-		own := d
-		if d = e.open(d, file); d == nil {
-			return nil, nil
-		}
-		e.parents[d] = e.parents[d] || d != own && !e.parents[own]
-	}
-	if e.byName[d] == nil {
-		e.byName[d] = map[string]*service{}
-		for _, s := range d.services {
-			e.byName[d][s.name] = s
-		}
-	}
-	parent := e.byName[d][name]
-	if parent == nil {
-		e.Diags.Errorf(extends.keyAt, "unknown-name", "%s has no service %q to extend%s", d.source.Name, name, e.Diags.Hint(name, namesOf(d.services)))
-	}
-	return d, parent
-}
-
-func (e *extender) open(from *document, file *value) *document {
-	name := path.Clean(file.word())
-	if !path.IsAbs(name) {
-		name = path.Join(path.Dir(from.source.Name), name)
-	}
-	if _, tried := e.documents[name]; !tried {
-		e.documents[name] = nil
-		if source, err := e.Open(name); err != nil {
-			e.Diags.Errorf(file.at, "missing-file", "cannot read %s: %v", name, err)
-		} else {
-			e.documents[name] = e.readDocument(source, e.stackName)
-		}
-	}
-	return e.documents[name]
+	return m.brought <= limit.AliasedValues
 }
 
 func namesOf(services []*service) []string {

@@ -37,17 +37,23 @@ services:
 		{name: "current Compose", flags: "COMPOSE_PROFILES=debug", files: `
 name: shop
 services:
-  a: {image: x, scale: 2, mem_reservation: 1g, ports: [{target: 1, published: '90-91', mode: host}]}
+  a: {image: x, scale: 2, mem_reservation: 1g, ports: [{target: 1, published: '90-91'}]}
   b: {extends: a, profiles: [debug], ports: !reset []}
   c: {image: x, profiles: [other]}`,
-			want: lines("a x2 memory=1G :90/tcp :91/tcp", "b x2 memory=1G")},
+			want: lines("a x2 memory=1G", "b x2 memory=1G")},
 		{name: "a profile is off", files: "services: {a: {image: x, profiles: [debug]}, b: {image: x}}", want: lines("b x1"), says: lines("warning profile-off 1 COMPOSE_PROFILES=debug")},
 		{name: "counts that disagree", files: "services:\n  a: {image: x, scale: 2, deploy: {replicas: 3}}\n  b: {image: x, deploy: {mode: global, replicas: 1}}\n  c: {image: x, deploy: {replicas: -1}}",
 			says: lines("error bad-value 2 scale 2", "error bad-value 3 global", "error bad-value 4 whole number")},
 		{name: "keys out of place", files: "services:\n  a:\n    image: x\n    replicas: 2\n    deploy: {constraints: [], placment: {}}\n  b: {image: x, deplyo: {}}",
 			says: lines("error unknown-key 4 under deploy", "error unknown-key 5 under deploy.placement", `error unknown-key 5 "placement"`, `error unknown-key 6 "deploy"`)},
 		{name: "an ingress port has one owner", files: "services:\n  a: {image: x, ports: ['80:80']}\n  b: {image: x, ports: [{target: 1, published: 80, mode: host}]}", says: lines("error port-taken 3 a and b")},
-		{name: "stacks cannot share an ingress port", flags: "red blue", files: "services: {a: {image: x, ports: ['80:80']}}", says: lines("error port-taken 1 every stack")},
+		{name: "stacks cannot share an ingress port", flags: "red blue", files: "services: {a: {image: x, ports: ['80:80']}}\nversion: '3'", says: lines("error port-taken 1 every stack")},
+		{name: "dnsrr has no ingress port", files: "services:\n  a: {image: x, ports: ['80'], deploy: {endpoint_mode: dnsrr}}\n  b: {image: x, ports: [{target: 1, published: 1, mode: host}], deploy: {endpoint_mode: dnsrr}}",
+			says: lines("error bad-value 2 dnsrr")},
+		{name: "a cpu limit needs the cores", files: "services: {a: {image: x, deploy: {resources: {limits: {cpus: '2.5'}}}}, b: {image: x, deploy: {resources: {limits: {cpus: '2'}}}}}\nNODES",
+			want: lines("a x1", "b x1", "a must run on hosts with cpu>=2.5")},
+		{name: "a global service with no node", files: "services: {a: {image: x, deploy: {mode: global, placement: {constraints: [node.role == manager, node.hostname == big]}}}}\nNODES",
+			says: lines("warning runs-nowhere 1 node.hostname == big")},
 		{name: "an override that sorts first", files: "-- compose.override.yml --\nservices: {a: {scale: 2}}\n-- compose.yml --\nservices: {a: {image: x}}", says: lines("warning override-first 1")},
 	})
 }
@@ -78,11 +84,7 @@ hosts:
 }
 
 func TestInterpolation(t *testing.T) {
-	heads := map[string]string{
-		"rancher": "version: '2'\nservices: {a: {image: x, labels: {v: 'TEXT'}}}",
-		"swarm":   "version: '3.8'\nservices: {a: {image: x, labels: {v: 'TEXT'}}}",
-		"current": "name: n\nservices: {a: {image: x, labels: {v: 'TEXT'}}}",
-	}
+	heads := map[string]string{"rancher": "version: '2'\n", "swarm": "version: '3.8'\n", "compose": ""}
 	const fails = "an error"
 	for _, c := range []struct{ text, rancher, swarm, current string }{
 		{"$A-${A}$$A$NONE.", "1-1$A.", "1-1$A.", "1-1$A."},
@@ -90,14 +92,14 @@ func TestInterpolation(t *testing.T) {
 		{"${NONE:-${A}}", fails, "${A}", "1"},
 		{"${A:+y}${EMPTY:+n}${EMPTY+y}${NONE+n}", fails, fails, "yy"},
 		{"${A:?m}${EMPTY?m}", fails, "1", "1"},
-		{"${EMPTY:?m}", fails, fails, fails},
+		{"${EMPTY:?m}", fails, "", ""}, // an error only where it bears on placement
 		{"5$ each", fails, fails, "5$ each"},
 		{"${A", fails, fails, fails},
 		{"${A:-" + strings.Repeat("${NONE:-", 300) + strings.Repeat("}", 301), fails, "1" + strings.Repeat("}", 300), "1"},
 		{strings.Repeat("${NONE:-", 300) + strings.Repeat("}", 300), fails, strings.Repeat("${NONE:-", 299) + strings.Repeat("}", 299), fails},
 	} {
-		for dialect, want := range map[string]string{"rancher": c.rancher, "swarm": c.swarm, "current": c.current} {
-			problem, diags := read(strings.Replace(heads[dialect], "TEXT", c.text, 1), "A=1", "EMPTY=")
+		for dialect, want := range map[string]string{"rancher": c.rancher, "swarm": c.swarm, "compose": c.current} {
+			problem, diags := read(heads[dialect]+"services: {a: {image: x, labels: {v: '"+c.text+"'}}}", "A=1", "EMPTY=", "--dialect="+dialect)
 			got := problem.Applications[0].Labels["v"]
 			for _, d := range diags {
 				if d.Severity == "error" {
@@ -115,7 +117,16 @@ func TestVariablesComeOnlyFromSet(t *testing.T) {
 	t.Setenv("REPLICAS", "7")
 	checkReadings(t, []reading{
 		{name: "unset", flags: "REPLICA=2", files: "services:\n  a: {image: 'x:$TAG', command: $TAG, deploy: {replicas: '${REPLICAS:-4}'}}",
-			want: lines("a x4"), says: lines("warning unset-variable 2 --set TAG=", `warning unused-flag 0 "REPLICAS"`)},
+			want: lines("a x4"), says: lines(`warning unused-flag 0 "REPLICAS"`)},
+		{name: "only what bears on placement is asked for", files: `
+services:
+  a: {image: x, environment: ['PASSWORD=${PASSWORD:?}'], labels: {site: $DOMAIN}, volumes: ['${ROOT}a:/a'], ports: ['$PORT:80']}
+  b: {image: x, deploy: {placement: {constraints: ['node.labels.a == x${TIER:?which?}']}}}`,
+			says: lines("warning unset-variable 2 --set PORT=", "error unset-variable 3 which?")},
+		{name: "an overridden value bears on nothing", files: "services: {a: {image: x, scale: $N}}\n-- b.yml --\nservices: {a: {scale: 2}}", want: lines("a x2")},
+		{name: "a label that a rule looks for", files: "a: {image: x, labels: {role: 'db$ROLE', site: $DOMAIN, 'AFF:container_label_ne': role=db}}", says: lines("warning unset-variable 1 ROLE")},
+		{name: "a template's values", files: "-- a.yml.tpl --\na:\n  image: x{{ .Values.TAG }}\n  scale: 1{{ .Values.N }}\n{{ if .Values.MORE }}b: {image: x}{{ end }}",
+			says: lines("warning unset-variable 3 N", "warning unset-variable 4 MORE")},
 		{name: "growth", flags: "A=" + strings.Repeat("x", 1<<20), files: "services: {a: {image: " + strings.Repeat("$A", 20) + "}}", says: lines("error limit 1")},
 	})
 }

@@ -29,7 +29,9 @@ var (
 
 	noTemplating  = regexp.MustCompile(`\A\s*# ?notemplating`)
 	templateError = regexp.MustCompile(`(?s)^template: [^:]*:(\d+):(?:\d+:)? (?:executing "[^"]*" )?(.*)`)
-	valueUse      = regexp.MustCompile(`\.Values\.(\w+)|\.Values "(\w+)"`)
+	// steering is the start of an action that does more than print.
+	steering = regexp.MustCompile(`^\{-?\s*(?:if|else|range|with|template|\$\w*\s*:?=)`)
+	valueUse = regexp.MustCompile(`\.Values\.(\w+)|\.Values "(\w+)"`)
 )
 
 func isTemplate(text string) bool {
@@ -64,7 +66,7 @@ type rendering struct {
 	work     int
 }
 
-func (r *reader) render(source *platform.Source, stackName string) (text string, lines []int, ok bool) {
+func (r *reader) render(source *platform.Source) (text string, lines []int, ok bool) {
 	g := &rendering{starts: map[*byte]int{}, marks: map[*byte]int{}, lines: []int{1}, line: 1}
 	for offset := range len(source.Text) {
 		if source.Text[offset] == '\n' {
@@ -76,7 +78,7 @@ func (r *reader) render(source *platform.Source, stackName string) (text string,
 		for _, t := range parsed.Templates() {
 			g.mark(t.Root)
 		}
-		data := templateData{Values: r.vars.values, stackName: strings.ToLower(stackName), usesStack: &r.usesStack}
+		data := templateData{Values: r.vars.values, stackName: strings.ToLower(r.stackName), usesStack: &r.usesStack}
 		data.Environment.Name = "Default"
 		err = parsed.Execute(g, data)
 	}
@@ -86,9 +88,9 @@ func (r *reader) render(source *platform.Source, stackName string) (text string,
 	}
 	for _, match := range valueUse.FindAllStringSubmatchIndex(source.Text, -1) {
 		name := source.Text[max(match[2], match[4]):max(match[3], match[5])]
-		r.vars.used[name] = true
+		r.used[name] = true
 		if _, isSet := r.vars.values[name]; !isSet {
-			r.unset(name, model.Position{File: source.Name, Line: g.lineAt(match[0])})
+			r.templateLacks(name, model.Position{File: source.Name, Line: g.lineAt(match[0])}, source.Text[:match[0]])
 		}
 	}
 	return g.out.String(), g.lines, true

@@ -2,7 +2,6 @@ package compose
 
 import (
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,34 +20,34 @@ const (
 
 // writer is the state of one -o compose.
 type writer struct {
-	*reader
+	*cluster
 	*layout
 	diags    *diag.List
 	previous map[string]map[string]int
 	keys     map[string]bool              // of the labels that pins have taken
 	labels   map[string]map[string]string // to set on each host
 	holders  map[string][]string          // the hosts that have each label of ours already
+	folded   map[string]int               // the number of hosts with each name in lower case
 	pinned   int
-	// inexact and stuck hold the services that were warned of; one stack speaks for all.
-	inexact, stuck map[string]bool
 }
 
 // pin is where one application must run.
 type pin struct {
 	application string
 	hosts       []string
-	least, most int // units on one of them
+	most        int // units on one of them
 }
 
 var folderName = regexp.MustCompile(`^[^/\\\x00-\x1f]+$`)
 
-func (r *reader) write(problem *model.Problem, plan *model.Plan, diags *diag.List) []platform.File {
+func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.List) []platform.File {
 	if len(problem.Hosts) == 0 {
 		diags.Errorf(model.Position{}, "usage", "-o compose pins services to hosts, so it needs an inventory")
 		return nil
 	}
-	w := &writer{reader: r, layout: newLayout(problem, plan), diags: diags, previous: countUnits(problem.Previous), keys: map[string]bool{},
-		labels: map[string]map[string]string{}, holders: map[string][]string{}, inexact: map[string]bool{}, stuck: map[string]bool{}}
+	w := &writer{cluster: c, layout: newLayout(problem, plan), diags: diags, previous: countUnits(problem.Previous), keys: map[string]bool{},
+		labels: map[string]map[string]string{}, holders: map[string][]string{}}
+	w.checkPlan()
 	for _, host := range problem.Hosts {
 		for key, text := range host.Labels {
 			if strings.HasPrefix(key, labelPrefix) && text == "true" {
@@ -56,9 +55,9 @@ func (r *reader) write(problem *model.Problem, plan *model.Plan, diags *diag.Lis
 			}
 		}
 	}
-	hasAnchorForm := r.PerHost && r.dialect == rancher
+	hasAnchorForm := c.PerHost && c.onRancher
 	var files []platform.File
-	for _, s := range r.stacks {
+	for _, s := range c.stacks {
 		if !folderName.MatchString(s.name) || strings.Trim(s.name, ".") == "" || s.name == scriptName || hasAnchorForm && strings.EqualFold(s.name, anyStackName) {
 			diags.Errorf(model.Position{}, "usage", "-o compose cannot write a folder for a stack called %q; choose another name with --stack", s.name)
 			return nil
@@ -67,25 +66,49 @@ func (r *reader) write(problem *model.Problem, plan *model.Plan, diags *diag.Lis
 	}
 	if hasAnchorForm {
 		files = append(files, w.writeAnchorForm()...)
-	} else if r.PerHost {
+	} else if c.PerHost {
 		diags.Warnf(model.Position{}, "no-anchor-form", "Swarm has no affinity between services, so only these pins keep the stacks whole and apart; plan each new stack with --previous")
 	}
 	if w.pinned > 0 {
 		diags.Warnf(model.Position{}, "no-failover", "a pin costs failover: when a host dies, its containers cannot restart on a host outside their pin until you plan again with --down and --previous")
 	}
-	w.checkRelativePaths()
+	if diags.HasErrors() {
+		return nil
+	}
 	return append(files, platform.File{Name: scriptName, Data: w.script(), Executable: true})
 }
 
-func (w *writer) writeStack(s *stack) []platform.File {
-	d := newEditedProject(s.project)
-	for _, wl := range s.workloads {
-		p, needed := w.pinOf(s, wl)
-		if w.dialect == rancher {
-			w.pinRancher(d, s, wl, p, needed)
-		} else if needed {
-			w.pinSwarm(d, s, wl, p)
+// checkPlan refuses a plan that the platform would not carry out, whatever the files say.
+func (w *writer) checkPlan() {
+	limitation := "Swarm has one max_replicas_per_node for all nodes"
+	if w.onRancher {
+		limitation = "Rancher can keep replicas on one host or one to a host, but cannot count them"
+	}
+	for _, in := range w.unforced(w.layout) {
+		w.diags.Errorf(in.body.KeyPos(), "inexact-pin", "no pin can force %s to have %s: %s. berth found no plan that pins can force; change its number of replicas, add a host, or make it several services",
+			in.name, w.shares(in.name), limitation)
+	}
+	if w.guessed != nil {
+		w.refuse(model.Position{}, "the pins could take room that %s holds already; %s", phrase.List(w.guessed, 4), listAllTasks)
+	}
+	if len(w.problem.Overcommit) == 0 {
+		return
+	}
+	w.measure()
+	for i := range w.problem.Hosts {
+		if host := &w.problem.Hosts[i]; w.fits(w.loads[i], host, nil) == 0 {
+			w.refuse(host.At, "this plan reserves more than %s has, and the platform starts no container whose reservation does not fit; drop --overcommit, or lower the reservations", host.Name)
+			return
 		}
+	}
+}
+
+func (w *writer) writeStack(s *stack) []platform.File {
+	d := w.edit(s.project)
+	if w.onRancher {
+		w.pinRancher(d, s)
+	} else {
+		w.pinSwarm(d, s)
 	}
 	return w.encode(d, s.name, "Pinned by berth for the stack "+s.name+". Run ../"+scriptName+" before you deploy it.",
 		"A pinned service has no failover beyond its own hosts: when one dies, plan again.")
@@ -97,14 +120,7 @@ func (w *writer) pinOf(s *stack, wl *workload) (pin, bool) {
 	p := pin{application: s.application(wl)}
 	counts := w.counts[p.application]
 	if wl.template.Global {
-		filters := slices.Clip(wl.filters)
-		for _, c := range wl.members {
-			for _, a := range c.affinities {
-				if a.by == byHostLabel {
-					filters = append(filters, a.hostRule(s, wl, c))
-				}
-			}
-		}
+		filters := s.hostRules(wl)
 		if !slices.ContainsFunc(w.problem.Hosts, func(host model.Host) bool { return counts[host.Name] == 0 && allows(filters, &host) }) {
 			return p, false
 		}
@@ -114,7 +130,7 @@ func (w *writer) pinOf(s *stack, wl *workload) (pin, bool) {
 	w.pinned++
 	p.hosts = slices.Sorted(maps.Keys(counts))
 	if sizes := slices.Collect(maps.Values(counts)); len(sizes) > 0 {
-		p.least, p.most = slices.Min(sizes), slices.Max(sizes)
+		p.most = slices.Max(sizes)
 	}
 	return p, true
 }
@@ -146,45 +162,4 @@ func (w *writer) labelHosts(s *stack, wl *workload, p pin) (key string) {
 	set(slices.AppendSeq(slices.Clip(w.holders[key]), maps.Keys(w.previous[p.application])), "false")
 	set(p.hosts, "true")
 	return key
-}
-
-// warnInexact says what a platform may do in place of the plan.
-func (w *writer) warnInexact(wl *workload, p pin, limitation string) {
-	if w.inexact[wl.name] {
-		return
-	}
-	w.inexact[wl.name] = true
-	shares := make([]string, len(p.hosts))
-	for i, host := range p.hosts {
-		shares[i] = strconv.Itoa(w.counts[p.application][host]) + " on " + host
-	}
-	w.diags.Warnf(wl.body.keyAt, "inexact-pin", "the plan for %s (%s) cannot be pinned exactly: %s. It stays on these hosts, but their shares may differ; one service for each host would fix them, under new DNS names",
-		p.application, phrase.List(shares, 4), limitation)
-}
-
-// checkRelativePaths warns once that files which the stack refers to stay behind.
-func (w *writer) checkRelativePaths() {
-	var places []model.Position
-	for _, s := range w.stacks[0].services {
-		for _, key := range []string{"env_file", "build"} {
-			if v := s.body.get(key); v.isSet() {
-				places = append(places, v.keyAt)
-			}
-		}
-		for _, mount := range s.body.get("volumes").items() {
-			if strings.HasPrefix(mount.word()+mount.get("source").word(), ".") {
-				places = append(places, mount.at)
-			}
-		}
-	}
-	for _, d := range w.stacks[0].documents {
-		for _, entry := range slices.Concat(d.root.Get("configs").Pairs(), d.root.Get("secrets").Pairs()) {
-			if file := entry.Value.Get("file"); file.IsScalar() && !path.IsAbs(file.Text()) {
-				places = append(places, d.locate(file.Pos()))
-			}
-		}
-	}
-	if len(places) > 0 {
-		w.diags.Warnf(places[0], "relative-path", "berth does not copy the files that a stack refers to, as it does here; put them beside the written files before you deploy")
-	}
 }

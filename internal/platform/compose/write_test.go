@@ -1,7 +1,6 @@
 package compose_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -28,23 +27,20 @@ type pinned struct {
 
 func pinFiles(t *testing.T, text string, request berth.Request) pinned {
 	t.Helper()
-	fsys, names := files(text)
-	request.Inputs, request.Output, request.Dir = names, "compose", "/srv/shop"
-	result := berth.Run(t.Context(), fsys, request)
-	if result.Plan == nil || result.Files == nil {
-		t.Fatalf("%s: %v", result.Status, result.Diagnostics)
+	request.Output = "compose"
+	p := run(t, text, request)
+	if p.Plan == nil || p.Files == nil {
+		t.Fatalf("%s: %v", p.Status, p.Diagnostics)
 	}
-	for _, file := range result.Files {
-		fsys["out/"+file.Name] = &fstest.MapFile{Data: file.Data}
+	for _, file := range p.Files {
+		p.fsys["out/"+file.Name] = &fstest.MapFile{Data: file.Data}
 	}
-	return pinned{result, fsys}
+	return p
 }
 
 func (p pinned) text(name string) string { return string(p.fsys["out/"+name].Data) }
 
-func (p pinned) warns(code string) bool {
-	return slices.ContainsFunc(p.Diagnostics, func(d model.Diagnostic) bool { return d.Code == code })
-}
+func (p pinned) warns(code string) bool { return p.says(code) != "" }
 
 var ourLabel = regexp.MustCompile(`(berth\.\S+)=(true|false)`)
 
@@ -180,15 +176,6 @@ func TestPinnedFilesGiveTheSameHosts(t *testing.T) {
 	}
 }
 
-func TestUnequalSharesAreOwnedUpTo(t *testing.T) {
-	for _, stack := range []string{"web: {image: x, scale: 3}", "services: {web: {image: x, deploy: {replicas: 3}}}"} {
-		p := pinFiles(t, stack+"\n-- hosts.yaml --\nhosts: {h1: {}, h2: {}}\nrules: [{anti-affinity: web, max: 2}]", berth.Request{})
-		if !p.warns("inexact-pin") {
-			t.Errorf("no warning for %s: %v", stack, p.Diagnostics)
-		}
-	}
-}
-
 func TestReplanningTakesLabelsAway(t *testing.T) {
 	p := pinFiles(t, `web: {image: x}`+fourHosts+`rules: [{affinity: web, hosts: h3}]
 -- old.yaml --
@@ -233,31 +220,6 @@ func (p pinned) save(t *testing.T) (folder string) {
 		t.Fatal(err)
 	}
 	return filepath.Join(folder, "out")
-}
-
-func TestDockerAcceptsPinnedStacks(t *testing.T) {
-	needProgram(t, "docker")
-	if exec.Command("docker", "stack", "config", "--help").Run() != nil {
-		t.Skip("this docker has no stack config")
-	}
-	example, err := os.ReadFile("../../../testdata/compose/swarm/stack.yml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for text, want := range map[string]string{
-		exactStacks["swarm with an override"]: "max_replicas_per_node: 2",
-		string(example) + "-- hosts.yaml --\nhosts: {m: {labels: {role: manager}}, 'w$1': {resources: {gpu: 1}}, w2: {}}": "node.hostname == w$1",
-	} {
-		p := pinFiles(t, text, berth.Request{})
-		command := exec.Command("docker", "stack", "config")
-		command.Dir = p.save(t)
-		for _, file := range p.Files[:len(p.Files)-1] {
-			command.Args = append(command.Args, "-c", file.Name)
-		}
-		if out, err := command.CombinedOutput(); err != nil || !bytes.Contains(out, []byte(want)) {
-			t.Errorf("%v, and no %q in\n%s", err, want, out)
-		}
-	}
 }
 
 // runScript runs label-hosts.sh with a stand-in for one program, and gives what that logged.
@@ -310,15 +272,14 @@ esac`)
 	}
 }
 
-func TestFilesLeftBehindAreMentioned(t *testing.T) {
-	for stack, want := range map[string]bool{
-		"services: {a: {image: x, env_file: a.env}}":                  true,
-		"services: {a: {image: x, volumes: ['./conf:/etc/a']}}":       true,
-		"services: {a: {image: x}}\nconfigs: {c: {file: conf/a.ini}}": true,
-		"services: {a: {image: x, volumes: ['/srv:/srv', 'v:/v']}}":   false,
-	} {
-		if got := pinFiles(t, stack+fourHosts, berth.Request{}).warns("relative-path"); got != want {
-			t.Errorf("%s: warned %v, want %v", stack, got, want)
-		}
+func TestSwarmScriptUsesIdsAndTakesLabelsAwayLast(t *testing.T) {
+	needProgram(t, "sh")
+	stale := strings.Replace(node("big", "worker", "x86_64", 8), `"id-big"`, `"old"`, 1)
+	p := pinFiles(t, `services: {web: {image: x, deploy: {replicas: 2, placement: {max_replicas_per_node: 1}}}}
+NODES`+strings.Replace(stale, "ready", "down", 1)+`-- (plan.json) --
+{"version": 1, "units": {"web/0": {"host": "arm"}, "web/1": {"host": "big"}}}`, berth.Request{Previous: "plan.json", Drain: []string{"arm"}})
+	want := "berth.shop.web=true id-big\nberth.shop.web=true id-m\nberth.shop.web=false id-arm\n"
+	if got := p.runScript(t, "docker", `echo "$4 $5" >>log`); got != want {
+		t.Errorf("docker got\n%swant\n%s", got, want)
 	}
 }

@@ -1,15 +1,15 @@
 package inventory
 
 import (
-	"math"
+	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -35,6 +35,9 @@ func listed(documents ...yamlnode.Node) (objects []yamlnode.Node) {
 	}
 	return objects
 }
+
+// Rows gives the objects of a listing, whether it is a list or has one to a line.
+func Rows(source *platform.Source) []yamlnode.Node { return listed(source.Docs...) }
 
 // IsDocker reports whether a file is the output of `docker node inspect`, or of
 // `docker node ls`, which ReadDocker explains to be too little.
@@ -72,7 +75,8 @@ func dockerHost(node yamlnode.Node, diags *diag.List) model.Host {
 	name := description.Get("Hostname")
 	host := model.Host{Name: strings.TrimSpace(name.Text()), Arch: description.Get("Platform", "Architecture").Text(),
 		Labels: labelsOf(node.Get("Spec", "Labels"), diags), Resources: model.Resources{}, Cost: 1, State: dockerState(node, diags), At: name.Pos()}
-	host.Zone = host.Labels["zone"]
+	// A drained node is alive: it has its volumes, and a manager its vote.
+	host.Zone, host.Draining = host.Labels["zone"], host.State == model.Down && isAlive(node)
 	for key, text := range labelsOf(description.Get("Engine", "Labels"), diags) {
 		host.Labels[EngineLabels+key] = text
 	}
@@ -83,23 +87,41 @@ func dockerHost(node yamlnode.Node, diags *diag.List) model.Host {
 		}
 	}
 	resources := description.Get("Resources")
-	addResource(&host, "cpu", resources.Get("NanoCPUs"), 1e9, diags)
-	addResource(&host, "memory", resources.Get("MemoryBytes"), 1024, diags)
+	addResource(&host, "cpu", resources.Get("NanoCPUs"), -9, diags)
+	addResource(&host, "memory", resources.Get("MemoryBytes"), 0, diags)
 	for _, generic := range resources.Get("GenericResources").Items() {
 		if kind := generic.Get("NamedResourceSpec", "Kind").Text(); kind != "" {
 			host.Resources[kind] += model.One
 		} else if discrete := generic.Get("DiscreteResourceSpec"); discrete.Exists() {
-			addResource(&host, discrete.Get("Kind").Text(), discrete.Get("Value"), 1, diags)
+			addResource(&host, discrete.Get("Kind").Text(), discrete.Get("Value"), 0, diags)
 		}
 	}
 	return host
 }
 
+func isAlive(node yamlnode.Node) bool {
+	state := keyword(node.Get("Status", "State"))
+	return state == "ready" || state == ""
+}
+
+// LostManagers gives the ids of the managers that count towards a swarm's quorum and cannot vote.
+func LostManagers(sources []*platform.Source) (ids []string) {
+	for _, source := range sources {
+		for _, node := range listed(source.Docs...) {
+			isLost := !isAlive(node) || keyword(node.Get("ManagerStatus", "Reachability")) == "unreachable"
+			if id := node.Get("ID").Text(); keyword(node.Get("Spec", "Role")) == "manager" && isLost && id != "" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
 func dockerState(node yamlnode.Node, diags *diag.List) model.HostState {
-	state, availability := keyword(node.Get("Status", "State")), node.Get("Spec", "Availability")
-	if state != "ready" && state != "" {
+	if !isAlive(node) {
 		return model.Down
 	}
+	availability := node.Get("Spec", "Availability")
 	switch keyword(availability) {
 	case "active", "":
 	case "pause":
@@ -125,20 +147,27 @@ func labelsOf(object yamlnode.Node, diags *diag.List) map[string]string {
 	return labels
 }
 
-// addResource reads an amount, of which parts make one core, one KiB or one of
-// anything else. It leaves out a 0, which is what an agent says before it has measured.
-func addResource(host *model.Host, resource string, value yamlnode.Node, parts float64, diags *diag.List) {
+// addResource reads bytes of memory, or another amount in units of a power of ten. It
+// leaves out a 0, which is what an agent says before it has measured.
+func addResource(host *model.Host, resource string, value yamlnode.Node, power int, diags *diag.List) {
 	if value.IsNull() {
 		return
 	}
-	number, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
-	switch amount := math.Floor(number * float64(model.One) / parts); {
-	case err != nil || math.IsNaN(number) || number < 0:
-		diags.Errorf(value.Pos(), "bad-value", "a host's %s must be a number of 0 or more, not %s", resource, value.Describe())
-	case amount+float64(host.Resources[resource]) > limit.Quantity:
+	number, err := quantity.Parse(strings.TrimSpace(value.Text()))
+	if number = number.Pow10(power); resource == "memory" {
+		number = number.Pow1024(-1)
+	}
+	var amount model.Quantity
+	if err == nil {
+		amount, err = number.In(model.One, quantity.Down)
+	}
+	switch {
+	case errors.Is(err, quantity.ErrTooLarge) || amount+host.Resources[resource] > limit.Quantity:
 		diags.Errorf(value.Pos(), limit.Code, "%s is more %s than a host may have", value.Text(), resource)
+	case err != nil:
+		diags.Errorf(value.Pos(), "bad-value", "a host's %s must be a number of 0 or more, not %s", resource, value.Describe())
 	case amount > 0:
-		host.Resources[resource] += model.Quantity(amount)
+		host.Resources[resource] += amount
 	}
 }
 
@@ -157,7 +186,7 @@ func withoutLeftovers(hosts []model.Host, idLabel string, diags *diag.List) []mo
 			kept = append(kept, host)
 			continue
 		}
-		if kept[at].State == model.Down {
+		if kept[at].State == model.Down && (host.State != model.Down || !kept[at].Draining) {
 			kept[at], host = host, kept[at]
 		}
 		switch id := host.Labels[idLabel]; {

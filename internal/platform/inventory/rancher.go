@@ -72,8 +72,8 @@ func rancherHost(entry yamlnode.Node, diags *diag.List) model.Host {
 	}
 	host.Zone = host.Labels["zone"]
 	// localStorageMb is left out: the agent reports free space, and in another unit.
-	addResource(&host, "cpu", entry.Get("milliCpu"), 1000, diags)
-	addResource(&host, "memory", entry.Get("memory"), 1024, diags)
+	addResource(&host, "cpu", entry.Get("milliCpu"), -3, diags)
+	addResource(&host, "memory", entry.Get("memory"), 0, diags)
 	return host
 }
 
