@@ -3,8 +3,10 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 BENCH ?= .
 FUZZTIME ?= 20s
 HEAT_PYTHON ?= /usr/bin/python3
+DOCKER ?= docker
+DOCKER_COMPOSE ?= $(DOCKER) compose
 
-.PHONY: build test test-heat lint bench bench-full bench-ratios fuzz dist dist-programs clean
+.PHONY: build test test-compose test-heat lint bench bench-full bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
@@ -12,6 +14,10 @@ build:
 # TESTFLAGS=-race is what CI adds.
 test:
 	$(GO) test $(TESTFLAGS) ./...
+
+# Docker's clients read the Compose samples and the stacks that berth writes. Needs no daemon.
+test-compose:
+	DOCKER='$(DOCKER)' DOCKER_COMPOSE='$(DOCKER_COMPOSE)' $(GO) test -count 1 -run TestDocker ./internal/platform/compose
 
 # Heat's own engine creates and updates the templates that berth writes. Needs python3-heat.
 test-heat:
