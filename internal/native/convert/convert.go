@@ -23,7 +23,10 @@ type converter struct {
 	texts map[string]yamlnode.Node
 	// renumbered gives the number of each member of an application whose keys are not 0, 1, 2…
 	renumbered map[int32]map[string]int
-	warnedCase bool
+	// coversAll says which selectors pick every host, and confined which applications have a hard host rule.
+	coversAll map[string]bool
+	confined  map[int32]bool
+	warned    map[string]bool
 }
 
 // Native writes a problem that has passed roster.Check and has no previous plan.
@@ -31,11 +34,20 @@ func Native(problem *model.Problem, diags *diag.List) ([]byte, error) {
 	plain := withoutMachines(problem)
 	c := &converter{
 		Problem: plain, index: selection.Index(plain.Applications), diags: diags,
-		texts: map[string]yamlnode.Node{}, renumbered: map[int32]map[string]int{},
+		texts: map[string]yamlnode.Node{}, renumbered: map[int32]map[string]int{}, coversAll: map[string]bool{}, warned: map[string]bool{},
 	}
 	c.renumber()
-	if len(problem.Overcommit) > 0 {
-		c.warnNotConverted(model.Position{}, "a native file lists what hosts really have; give --overcommit again when you solve it")
+	var factors []string
+	for _, resource := range slices.Sorted(maps.Keys(problem.Overcommit)) {
+		if factor := problem.Overcommit[resource]; factor != model.One {
+			factors = append(factors, resource+"="+factor.Format(""))
+		}
+	}
+	if factors != nil {
+		c.warnNotConverted(model.Position{}, "a native file lists what hosts really have; give --overcommit %s when you solve it", strings.Join(factors, ","))
+	}
+	if len(problem.Managers) > 0 {
+		c.warnNotConverted(model.Position{}, "a native file cannot say which hosts are managers, so drill, waves and --survive will not keep their quorum")
 	}
 	var hosts, applications, file record
 	for i := range c.Hosts {
@@ -53,6 +65,13 @@ func Native(problem *model.Problem, diags *diag.List) ([]byte, error) {
 
 func (c *converter) warnNotConverted(at model.Position, text string, args ...any) {
 	c.diags.Warnf(at, "not-converted", text, args...)
+}
+
+func (c *converter) warnOnce(at model.Position, text string) {
+	if !c.warned[text] {
+		c.warned[text] = true
+		c.warnNotConverted(at, "%s", text)
+	}
 }
 
 // record is a map in the making. It leaves out absent values.

@@ -44,7 +44,8 @@ func files(texts ...string) (fstest.MapFS, berth.Request) {
 func solvesAlike(t *testing.T, fsys fs.FS, request berth.Request) {
 	t.Helper()
 	text, losses := convert(t, fsys, request)
-	if len(losses) > 0 {
+	// Managers bear on drills, and not on plans.
+	if losses = slices.DeleteFunc(losses, func(loss string) bool { return strings.Contains(loss, "managers") }); len(losses) > 0 {
 		t.Fatal(losses)
 	}
 	nativeFS, native := files(text)
@@ -93,8 +94,8 @@ func TestExamplesSolveAlike(t *testing.T) {
 		"Juju guests":    {Inputs: []string{"juju/nested.yaml", "juju/hosts.yaml"}},
 		"Rancher":        {Inputs: []string{"compose/shop", "compose/rancher-hosts.json"}, Stacks: []string{"red", "blue", "green"}, StackPerHost: true},
 		"Swarm":          {Inputs: []string{"compose/swarm", "compose/nodes.json"}},
-		"Heat":           {Inputs: []string{"heat/pool/stack.yaml", "heat/cloud"}},
-		"Heat groups":    {Inputs: []string{"heat/deployment/stack.yaml", "heat/cloud"}},
+		"Heat":           {Inputs: []string{"heat/pool/stack.yaml", "heat/cloud"}, Overcommit: map[string]float64{"cpu": 1}},
+		"Heat groups":    {Inputs: []string{"heat/deployment/stack.yaml", "heat/cloud"}, Overcommit: map[string]float64{"cpu": 1}},
 	} {
 		t.Run(name, func(t *testing.T) { solvesAlike(t, os.DirFS("../../../testdata"), request) })
 	}
@@ -127,6 +128,12 @@ rules:
   - {name: g, spread: db, scope: host, max-skew: 2}
   - {name: h, isolate: db}
   - {name: i, isolate: db, from: [probe, agent]}
+  - {name: j, stay: db, soft: 2}
+  - {name: k, available: db, min: 2}
+  - {name: l, available: '*', min: quorum, each: stack}
+  - {name: m, available: probe, min: 50%}
+  - {name: o, available: agent, max-down: 1}
+  - {name: p, available: [db, probe], max-down: 25%}
 `
 	fsys, request := files(site)
 	if got, losses := convert(t, fsys, request); got != site || losses != nil {

@@ -16,26 +16,76 @@ import (
 
 // rules writes each rule under its id, with its sentence and its origin as a comment.
 func (c *converter) rules() yamlnode.Node {
-	if len(c.Rules) == 0 {
+	minimums := c.availability()
+	if len(c.Rules)+len(minimums) == 0 {
 		return yamlnode.Node{}
 	}
 	list, taken := yamlnode.NewList(), map[string]int{}
-	for i := range c.Rules {
-		rule := &c.Rules[i]
-		name := rule.ID
+	add := func(id, text string, at model.Position, write func(name string) yamlnode.Node) {
+		name := id
 		for taken[name] > 0 { // a native rule's name is its own
-			taken[rule.ID]++
-			name = rule.ID + ":" + strconv.Itoa(taken[rule.ID])
+			taken[id]++
+			name = id + ":" + strconv.Itoa(taken[id])
 		}
 		taken[name]++
-		node := c.rule(rule, name)
-		if rule.Text != "" {
-			at := model.Position{File: rule.At.File, Line: rule.At.Line}
-			node.Comment(shell.Comment(strings.TrimPrefix(at.String()+": "+rule.Text, ": ")))
+		node := write(name)
+		if at.Column = 0; text != "" {
+			node.Comment(shell.Comment(strings.TrimPrefix(at.String()+": "+text, ": ")))
 		}
 		list.Append(node)
 	}
+	for _, rule := range c.Rules {
+		c.warnOfConditions(&rule)
+		add(rule.ID, rule.Text, rule.At, func(name string) yamlnode.Node { return c.rule(&rule, name) })
+	}
+	for _, rule := range minimums {
+		add(rule.ID, rule.Text, rule.At, func(name string) yamlnode.Node { return c.available(&rule, name) })
+	}
 	return list
+}
+
+// warnOfConditions names what a platform's rule has and a native one lacks, unless it makes no difference.
+func (c *converter) warnOfConditions(rule *model.Rule) {
+	if rule.OnArrival {
+		c.warnOnce(rule.At, "this rule, like any others of its kind, binds only the units that a plan places or moves; a native one also binds those that stay where --previous has them")
+	}
+	if rule.Within != nil && c.withinMatters(rule) {
+		c.warnNotConverted(rule.At, "this rule looks only at the hosts with %s, and a native one at all that its units may use", phrase.Selector(rule.Within))
+	}
+	if rule.Kind != model.Spread {
+		return
+	}
+	samePick := func(a, b selection.Pick) bool { return a.App == b.App && slices.Equal(a.Only, b.Only) }
+	if rule.Others != nil && !slices.EqualFunc(c.index.Select(rule.Units), c.index.Select(rule.Others), samePick) {
+		c.warnNotConverted(rule.At, "this spread counts the units of %s, and a native one only those that it spreads", phrase.Selector(rule.Others))
+	}
+	if rule.MinDomains > 1 {
+		c.warnNotConverted(rule.At, "this spread asks for at least %s, which a native one cannot", phrase.Count(rule.MinDomains, rule.Scope))
+	}
+}
+
+// withinMatters reports whether a rule would differ if every host lay in a domain.
+// A native spread also leaves out the hosts that its units cannot use.
+func (c *converter) withinMatters(rule *model.Rule) bool {
+	key := selection.Fingerprint(rule.Within)
+	if _, known := c.coversAll[key]; !known {
+		c.coversAll[key] = len(c.Hosts) > 0 && !slices.ContainsFunc(c.Hosts, func(host model.Host) bool { return !selection.MatchesHost(&host, rule.Within) })
+	}
+	if !c.coversAll[key] || rule.Kind != model.Spread {
+		return !c.coversAll[key]
+	}
+	if c.confined == nil {
+		c.confined = map[int32]bool{}
+		for i := range c.Rules {
+			if other := &c.Rules[i]; other.Weight == 0 && (other.Kind == model.OnHosts || other.Kind == model.OffHosts) {
+				for _, pick := range c.index.Select(other.Units) {
+					c.confined[pick.App] = true
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(c.index.Select(rule.Units), func(pick selection.Pick) bool { return c.confined[pick.App] }) ||
+		slices.ContainsFunc(c.Hosts, func(host model.Host) bool { return !host.IsReady() })
 }
 
 func (c *converter) rule(rule *model.Rule, name string) yamlnode.Node {
@@ -46,7 +96,7 @@ func (c *converter) rule(rule *model.Rule, name string) yamlnode.Node {
 	switch {
 	case form.Object == "hosts":
 		c.set(&r, "hosts", c.oneOrMore(c.hostSelector(rule.Hosts, rule.At)))
-	case form.Object == "with" || rule.Others != nil:
+	case form.Object == "with" || rule.Kind == model.Isolate && rule.Others != nil:
 		c.set(&r, cmp.Or(form.Object, "from"), c.oneOrMore(c.unitSelector(rule.Others, rule.At)))
 	}
 	for _, key := range form.Takes {
@@ -101,15 +151,45 @@ func (c *converter) spell(selector model.Selector, nothing string, at model.Posi
 	return phrase.Alternatives(selector)
 }
 
+// withoutLists writes "one of" as alternatives, unless they would be very many.
+func withoutLists(selector model.Selector) model.Selector {
+	const mostAlternatives = 10_000
+	var plain model.Selector
+	for _, terms := range selector {
+		alternatives := model.Selector{nil}
+		for _, term := range terms {
+			choices := []model.Term{term}
+			if term.Kind == model.OneOf {
+				choices = nil
+				for value := range strings.SplitSeq(term.Value, ",") {
+					choices = append(choices, model.Term{Kind: model.Equal, Key: term.Key, Value: value})
+				}
+			}
+			if len(plain)+len(alternatives)*len(choices) > max(mostAlternatives, len(selector)) {
+				return selector
+			}
+			var longer model.Selector
+			for _, before := range alternatives {
+				for _, choice := range choices {
+					longer = append(longer, append(slices.Clip(before), choice))
+				}
+			}
+			alternatives = longer
+		}
+		plain = append(plain, alternatives...)
+	}
+	return plain
+}
+
 // hostSelector names the hosts one by one where its own words would pick others.
 func (c *converter) hostSelector(selector model.Selector, at model.Position) []string {
+	selector = withoutLists(selector)
 	read, faithful := asRead(selector)
 	if faithful && !hasTerm(selector, ignoresCase) {
 		return c.spell(selector, "host", at)
 	}
-	if len(c.Hosts) == 0 && faithful && !c.warnedCase {
-		c.warnedCase = true
-		c.warnNotConverted(at, "this rule, like any others of its kind, ignores letter case and a native one does not; add the inventory to have that checked")
+	if len(c.Hosts) == 0 && faithful {
+		c.warnOnce(at, "this rule, like any others of its kind, ignores letter case and a native one does not; add the inventory to have that checked")
 	}
 	var names []string
 	same := faithful
