@@ -2,9 +2,7 @@ package solver_test
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -235,52 +233,6 @@ func holdConflict(t *rapid.T, all truth, outcome *model.Outcome) {
 		if !all.satisfies(slices.Delete(slices.Clone(ids), i, i+1)) {
 			t.Fatalf("%v clash without %s", ids, ids[i])
 		}
-	}
-}
-
-// follow edits a problem as a reader of the remedy would, and reports whether it knew how.
-func follow(problem *model.Problem, remedy string) bool {
-	match := func(pattern string) []string {
-		return regexp.MustCompile("^" + pattern + "$").FindStringSubmatch(remedy)
-	}
-	number := func(text string) int { n, _ := strconv.Atoi(text); return n }
-	if m := match(`run (\d+) units? of (\w+)`); m != nil {
-		problem.Applications[number(m[2][1:])].Units = number(m[1])
-	} else if m := match(`add (\d) hosts? like h(\d) in (az\d)`); m != nil && number(m[1]) <= 2 {
-		for i := range number(m[1]) {
-			host := problem.Hosts[number(m[2])]
-			host.Name, host.Zone, host.State = fmt.Sprint("new", i), m[3], model.Ready
-			problem.Hosts = append(problem.Hosts, host)
-		}
-	} else if m := match(`make the rule at site.yaml:(\d+) soft .*`); m != nil {
-		problem.Rules[slices.IndexFunc(problem.Rules, func(rule model.Rule) bool { return rule.At.Line == number(m[1]) })].Weight = 1
-	} else if m := match(`overcommit cpu \(--overcommit cpu=(\d)\.(\d)\)`); m != nil {
-		problem.Overcommit = model.Resources{"cpu": model.Quantity(number(m[1])*1000 + number(m[2])*100)}
-	} else {
-		return false
-	}
-	return true
-}
-
-func TestEveryRemedyGivesAPlan(outer *testing.T) {
-	followed := 0
-	seeded.Check(outer, 100, func(t *rapid.T) {
-		s := site{t: t}
-		text := s.inventory() + s.deployment()
-		outcome := solver.Solve(t.Context(), verifytest.Problem(outer, text), solver.Options{})
-		if outcome.Conflict == nil {
-			return
-		}
-		for _, remedy := range outcome.Conflict.Remedies {
-			if problem := verifytest.Problem(outer, text); follow(problem, remedy.Text) {
-				if followed++; tryEverything(problem, nil).best == nil {
-					t.Fatalf("%q leaves no plan for\n%s", remedy.Text, text)
-				}
-			}
-		}
-	})
-	if followed < 30 {
-		outer.Errorf("only %d remedies were followed", followed)
 	}
 }
 

@@ -19,6 +19,7 @@ const mostNames = 4
 type Clash struct {
 	problem *model.Problem
 	g       *ground.Problem // with those constraints alone
+	whole   *ground.Problem // with all of them
 	core    []int32
 	rules   map[int32][]*ground.Rule // by constraint
 	// count is the counting argument behind the clash, if there is one.
@@ -34,7 +35,7 @@ func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint)
 	for i, constraint := range g.Constraints {
 		known[constraint.ID] = int32(i)
 	}
-	c := &Clash{problem: problem, rules: map[int32][]*ground.Rule{}}
+	c := &Clash{problem: problem, whole: g, rules: map[int32][]*ground.Rule{}}
 	for _, member := range members {
 		index, ok := known[member.ID]
 		if !ok {
@@ -50,6 +51,12 @@ func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint)
 	}
 	if len(problem.Hosts) > 0 {
 		c.count = bound.New(c.g).Refute()
+	}
+	// Units that cannot move are as good as fixed, and then counting may see the rest.
+	if anchored, by := c.g.Anchored(); c.count == nil && len(by) > 0 {
+		if c.count = bound.New(anchored.Problem).Refute(); c.count != nil {
+			c.g = anchored.Problem
+		}
 	}
 	return c
 }
@@ -126,7 +133,7 @@ func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, 
 		}
 	}
 	if narrowest != nil && len(c.problem.Hosts) > 0 {
-		if detail = c.matching(narrowest.Hosts); len(items) > 1 {
+		if detail = c.allowed(c.hostRuleOf(narrowest)); len(items) > 1 {
 			detail = "for " + phrase.Selector(c.g.HostSelectors[narrowest.Hosts]) + ", " + detail
 		}
 	}
@@ -134,32 +141,75 @@ func (c *Clash) describeTo(app *model.Application, rules []*ground.Rule) (text, 
 }
 
 func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
-	if rules == nil {
-		return ""
-	}
-	rule, blamed := rules[0], false
-	if c.count != nil && c.count.Rule != nil && c.count.Rule.Constraint == rule.Constraint && c.count.Argument != bound.Exclusive {
-		rule, blamed = c.count.Rule, true
-	}
 	switch {
-	case rule.Hosts != ground.None && len(c.problem.Hosts) == 0:
+	case ground.TraitsOf(source.Kind).PicksHosts && len(c.problem.Hosts) == 0:
 		return ""
+	case source.Kind == model.Stay:
+		return c.stayDetail(source.ID)
+	case rules == nil && ground.TraitsOf(source.Kind).PicksHosts:
+		return c.allowed(hostRule{source.Hosts, source.Kind == model.OnHosts})
+	case rules == nil:
+		return ""
+	}
+	rule, blamed := c.blamedAmong(rules)
+	switch {
 	case rule.Hosts != ground.None:
-		return c.matching(rule.Hosts)
+		return c.allowed(c.askedOfHosts(rule.A, rules)...)
 	case source.Each != "" && len(rules) > 1 && !blamed:
 		return phrase.Count(len(rules), source.Each)
 	case rule.Kind == model.Spread:
-		names := make([]string, len(rule.Domains))
-		for i, domain := range rule.Domains {
-			names[i] = c.domainName(rule.Scope, domain)
-		}
-		return fmt.Sprintf("%s over %s: %s", phrase.Count(c.g.Size(rule.A), "unit"), c.domains(rule.Scope, int64(len(names))), phrase.List(names, mostNames))
+		return c.spreadDetail(source, rule)
 	case rule.Kind == model.Beside && len(c.g.Sets[rule.B]) == 0:
 		return "there is no such unit"
 	case (rule.Kind == model.Beside || rule.Kind == model.AwayFrom) && rule.B != rule.A && len(c.g.Sets[rule.B]) > 0:
 		return c.sizeOf(rule.A) + ", " + c.sizeOf(rule.B)
 	}
 	return c.sizeOf(rule.A)
+}
+
+// blamedAmong picks, of one constraint's rules, that which counting blames, or else the first.
+func (c *Clash) blamedAmong(rules []*ground.Rule) (rule *ground.Rule, blamed bool) {
+	if c.count != nil && c.count.Rule != nil && c.count.Argument != bound.Exclusive {
+		// Counting may see a rule in a plainer form.
+		counted := c.count.Rule
+		if i := slices.IndexFunc(rules, func(rule *ground.Rule) bool {
+			return rule.Constraint == counted.Constraint && rule.A == counted.A && rule.Scope == counted.Scope && rule.Hosts == counted.Hosts
+		}); i >= 0 {
+			return rules[i], true
+		}
+	}
+	return rules[0], false
+}
+
+// askedOfHosts gives the host rules that one constraint has for a set of units.
+func (c *Clash) askedOfHosts(set int32, rules []*ground.Rule) (asked []hostRule) {
+	for _, rule := range rules {
+		if rule.Hosts != ground.None && rule.A == set {
+			asked = append(asked, c.hostRuleOf(rule))
+		}
+	}
+	return asked
+}
+
+func (c *Clash) spreadDetail(source *model.Rule, rule *ground.Rule) string {
+	names := make([]string, len(rule.Domains))
+	for i, domain := range rule.Domains {
+		names[i] = c.domainName(rule.Scope, domain)
+	}
+	detail := fmt.Sprintf("%s over %s", phrase.Count(c.g.Size(rule.Counted()), "unit"), c.domains(rule.Scope, int64(len(names))))
+	if len(names) > 0 {
+		detail += ": " + phrase.List(names, mostNames)
+	}
+	switch scope := c.g.Scopes[rule.Scope].Name; {
+	case !rule.FromZero:
+	case len(names) < source.MinDomains:
+		detail += fmt.Sprintf("; with fewer than %s, the emptiest counts as 0", c.domains(rule.Scope, int64(source.MinDomains)))
+	case scope == "host":
+		detail += "; a host that is down counts too, with 0"
+	default:
+		detail += "; any " + scope + " whose hosts are all down counts too, with 0"
+	}
+	return detail
 }
 
 // capacityDetail sets the largest need beside the largest host, unless the summary says more.

@@ -1,13 +1,17 @@
 package conflict
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/bound"
@@ -15,26 +19,41 @@ import (
 
 // moreHosts adds copies of a host that suits the units in the clash.
 func (c *Clash) moreHosts(repairHosts bool) (changes []change) {
-	like := c.hostToCopy(repairHosts)
-	if like == nil {
+	models := c.hostsToCopy(repairHosts)
+	if models == nil {
 		return nil
 	}
-	fitted, with := c.adapt(like)
+	like := models[len(models)-1]
+	fitted, _ := c.adapt(like)
 	if fitted.Zone != like.Zone && !repairHosts {
 		return nil
 	}
-	if c.count != nil && c.count.Argument == bound.Skew && c.count.Domain != ground.None && c.count.Scope != ground.HostScope {
+	add := func(key, value string) {
+		largest := c.copies(like, key, value)
+		largest.cheaper = func() (smaller []change) {
+			for _, host := range models[:len(models)-1] {
+				if key == "" && fitted.Zone != "" {
+					smaller = append(smaller, c.copies(host, "zone", fitted.Zone))
+				} else {
+					smaller = append(smaller, c.copies(host, key, value))
+				}
+			}
+			return smaller
+		}
+		changes = append(changes, largest)
+	}
+	if c.count != nil && c.count.Argument == bound.Skew && c.count.Domain != ground.None && c.g.Scopes[c.count.Scope].Name != "host" {
 		scope := &c.g.Scopes[c.count.Scope]
-		changes = append(changes, c.copies(fitted, with, scope.Name, scope.Domains[c.count.Domain]))
+		add(scope.Name, scope.Domains[c.count.Domain])
 	}
 	if i := slices.IndexFunc(c.g.Rules, func(rule ground.Rule) bool {
-		return rule.Scope != ground.HostScope && slices.Contains([]model.RuleKind{model.Apart, model.AwayFrom, model.Isolate}, rule.Kind)
+		return c.g.Scopes[rule.Scope].Name != "host" && (ground.TraitsOf(rule.Kind).Excludes || rule.FromZero)
 	}); i >= 0 {
-		changes = append(changes, c.copies(fitted, with, c.g.Scopes[c.g.Rules[i].Scope].Name, ""))
+		add(c.g.Scopes[c.g.Rules[i].Scope].Name, "")
 	}
-	changes = append(changes, c.copies(fitted, with, "", ""))
+	add("", "")
 	if zone := c.smallestZone(); zone != "" && zone != fitted.Zone {
-		changes = append(changes, c.copies(fitted, with, "zone", zone))
+		add("zone", zone)
 	}
 	return changes
 }
@@ -55,45 +74,79 @@ func (c *Clash) smallestZone() string {
 }
 
 // hostRules are the clash's rules about hosts, one for each set of hosts.
-func (c *Clash) hostRules() (rules []*ground.Rule) {
+func (c *Clash) hostRules() (rules []hostRule) {
 	seen := map[int32]bool{ground.None: true}
 	for i := range c.g.Rules {
 		if rule := &c.g.Rules[i]; !seen[rule.Hosts] {
-			seen[rule.Hosts], rules = true, append(rules, rule)
+			seen[rule.Hosts], rules = true, append(rules, c.hostRuleOf(rule))
 		}
 	}
 	return rules
 }
 
 // suits counts the rules that allow a host.
-func (c *Clash) suits(host *model.Host, rules []*ground.Rule) (n int64) {
+func suits(host *model.Host, rules []hostRule) (n int) {
 	for _, rule := range rules {
-		if selection.MatchesHost(host, c.g.HostSelectors[rule.Hosts]) == (rule.Kind == model.OnHosts) {
+		if rule.allows(host) {
 			n++
 		}
 	}
 	return n
 }
 
-// hostToCopy picks the largest of the hosts that most of the clash's host rules want.
-func (c *Clash) hostToCopy(evenDown bool) (like *model.Host) {
-	best, rules := []int64{-1}, c.hostRules()
+// hostsToCopy lists one host of each size, the smallest first, of those that most of the
+// clash's host rules allow and then most of its units' other ones. Names break ties, so
+// that the order of an inventory plays no part.
+func (c *Clash) hostsToCopy(evenDown bool) (models []*model.Host) {
+	best, rules, others := []int{-1}, c.hostRules(), c.otherHostRules()
 	for i := range c.problem.Hosts {
 		host := &c.problem.Hosts[i]
-		score := []int64{c.suits(host, rules)}
-		for _, resource := range c.g.Resources {
-			if _, blamed := slices.BinarySearch(c.core, resource.Constraint); blamed {
-				score = append(score, int64(host.Resources[resource.Name]))
-			}
+		if host.State == model.Down && !evenDown {
+			continue
 		}
-		if host.IsReady() {
-			score = append(score, 1)
-		}
-		if slices.Compare(score, best) > 0 && (evenDown || host.State != model.Down) {
-			like, best = host, score
+		score := []int{suits(host, rules), suits(host, others)}
+		if order := slices.Compare(score, best); order > 0 {
+			models, best = []*model.Host{host}, score
+		} else if order == 0 {
+			models = append(models, host)
 		}
 	}
-	return like
+	resources := c.blamedResources()
+	for _, resource := range c.g.Resources {
+		resources = append(resources, resource.Name)
+	}
+	resources = append(resources, "cpu", "memory")
+	bySize := func(a, b *model.Host) (order int) {
+		for _, resource := range resources {
+			order = cmp.Or(order, cmp.Compare(a.Resources[resource], b.Resources[resource]))
+		}
+		return cmp.Or(order, cmp.Compare(a.Cost, b.Cost))
+	}
+	slices.SortFunc(models, func(a, b *model.Host) int {
+		if order := bySize(a, b); order != 0 {
+			return order
+		} else if a.IsReady() && !b.IsReady() {
+			return -1
+		} else if b.IsReady() && !a.IsReady() {
+			return 1
+		}
+		return roster.CompareKeys(a.Name, b.Name)
+	})
+	return slices.CompactFunc(models, func(a, b *model.Host) bool { return bySize(a, b) == 0 })
+}
+
+// otherHostRules are a few of the hard host rules that bind the clash's units, in it or not.
+func (c *Clash) otherHostRules() (rules []hostRule) {
+	const most = 16
+	subjects, seen := c.subjects(), map[int32]bool{}
+	for i := range c.whole.Rules {
+		if rule := &c.whole.Rules[i]; len(rules) < most && rule.Filters() && !seen[rule.Hosts] && slices.ContainsFunc(subjects, func(group int32) bool {
+			return c.g.Groups[group].Application == c.whole.Groups[c.whole.Sets[rule.A][0]].Application
+		}) {
+			seen[rule.Hosts], rules = true, append(rules, c.hostRuleOf(rule))
+		}
+	}
+	return rules
 }
 
 // adapt gives a host what it lacks for a unit that no host suits, and lists
@@ -106,36 +159,63 @@ func (c *Clash) adapt(like *model.Host) (fitted *model.Host, with []string) {
 		host.Resources[resource], with = amount, append(with, sized(resource, amount))
 	}
 	for _, rule := range c.hostRules() {
-		selector := c.g.HostSelectors[rule.Hosts]
-		noHostMatches := c.g.HostSets[rule.Hosts].Len() == 0 || c.count != nil && c.count.Argument == bound.NoHost
-		if rule.Kind != model.OnHosts || !noHostMatches || len(selector) == 0 || selection.MatchesHost(&host, selector) {
+		noHostMatches := c.count != nil && c.count.Argument == bound.NoHost ||
+			!slices.ContainsFunc(c.g.Hosts, func(host ground.Host) bool { return rule.allows(host.Source) })
+		if !rule.wanted || !noHostMatches || len(rule.selector) == 0 || rule.allows(&host) {
 			continue
 		}
-		for _, term := range selector[0] {
-			switch {
-			case selection.MatchesHost(&host, model.Selector{{term}}):
+		for _, term := range rule.selector[0] {
+			switch value, ok := valueFor(term); {
+			case selection.HostHas(&host, term):
 			case term.Kind == model.AtLeast:
 				grow(term.Key, term.Amount)
-			case term.Kind == model.Equal && term.Key == "zone":
-				host.Zone = term.Value
-			case term.Kind == model.Equal && term.Key != "host":
-				label(&host, term.Key, term.Value)
-				with = append(with, term.Key+"="+term.Value)
+			case ok && term.Key == "zone":
+				host.Zone = value
+			case ok && term.Key != "host":
+				label(&host, term.Key, value)
+				with = append(with, term.Key+"="+value)
 			}
 		}
 	}
 	if r := c.count; r != nil && r.Argument == bound.TooBig {
-		resource := c.g.Resources[r.Resource]
-		if need := c.quantity(r.Resource, r.Demand); need > host.Resources[resource.Name] {
-			grow(resource.Name, need)
+		// A new host gets its share of the global applications too.
+		need, name := c.quantity(r.Resource, r.Demand), c.g.Resources[r.Resource].Name
+		for _, group := range c.g.Groups {
+			if group.Free && slices.ContainsFunc(group.Fixed, func(h int32) bool { return c.g.Hosts[h].Source == like }) {
+				need += c.quantity(r.Resource, group.Needs[r.Resource])
+			}
+		}
+		if need > host.Resources[name] {
+			grow(name, need)
 		}
 	}
 	return &host, with
 }
 
+// valueFor gives a value under which a term's key meets it.
+func valueFor(term model.Term) (value string, ok bool) {
+	number, err := strconv.Atoi(term.Value)
+	switch term.Kind {
+	case model.Equal:
+		return term.Value, term.Value != ""
+	case model.OneOf:
+		value, _, _ = strings.Cut(term.Value, ",")
+		return value, value != ""
+	case model.Present:
+		return "true", true
+	case model.Greater:
+		return strconv.Itoa(number + 1), err == nil
+	case model.Less:
+		return strconv.Itoa(number - 1), err == nil
+	case model.Named, model.NotEqual, model.AtLeast, model.PlacedBy, model.Absent:
+	}
+	return "", false
+}
+
 // copies adds hosts like one. Unless key is empty they have that value for it,
 // or if the value is empty, each a new one.
-func (c *Clash) copies(like *model.Host, with []string, key, value string) change {
+func (c *Clash) copies(original *model.Host, key, value string) change {
+	like, with := c.adapt(original)
 	supply := len(c.g.Hosts)
 	if c.count != nil && c.count.Hosts != nil {
 		supply = c.count.Hosts.Len()
@@ -152,6 +232,12 @@ func (c *Clash) copies(like *model.Host, with []string, key, value string) chang
 				host := *like
 				// No file can name a host so.
 				host.Name, host.State, host.Used = fmt.Sprintf("%s\x00%d", like.Name, i), model.Ready, nil
+				host.Draining = false
+				for key, value := range like.Labels {
+					if value == like.Name {
+						label(&host, key, host.Name)
+					}
+				}
 				if key != "" {
 					label(&host, key, value)
 				}

@@ -7,33 +7,62 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/selection"
 	"github.com/berth-planner/berth/model"
 )
 
-// matching says which hosts one of the problem's host sets has, or why it has none.
-func (c *Clash) matching(set int32) string {
-	var names []string
-	for i := range c.g.HostSets[set].All() {
-		host := &c.g.Hosts[i]
-		if names = append(names, host.Source.Name); host.Cordoned {
-			names[len(names)-1] += " (cordoned)"
-		}
-	}
-	if n := len(names); n > 0 {
-		return fmt.Sprintf("%s %s: %s", phrase.Count(n, "host"), phrase.Agree(n > 1, "matches", "match"), phrase.List(names, mostNames))
-	}
-	selector := c.g.HostSelectors[set]
+// hostRule is what a rule asks of hosts.
+type hostRule struct {
+	selector model.Selector
+	wanted   bool // false bars the hosts that match
+}
+
+func (r hostRule) allows(host *model.Host) bool {
+	return selection.MatchesHost(host, r.selector) == r.wanted
+}
+
+func (c *Clash) hostRuleOf(rule *ground.Rule) hostRule {
+	return hostRule{c.g.HostSelectors[rule.Hosts], rule.Kind == model.OnHosts}
+}
+
+// allowed names the hosts that some rules allow between them, or says why there is none.
+func (c *Clash) allowed(rules ...hostRule) string {
+	var usable, down []string
+	state := "draining"
 	for i := range c.problem.Hosts {
-		if host := &c.problem.Hosts[i]; selection.MatchesHost(host, selector) {
-			names = append(names, host.Name)
+		switch host := &c.problem.Hosts[i]; {
+		case slices.ContainsFunc(rules, func(rule hostRule) bool { return !rule.allows(host) }):
+		case host.State == model.Down:
+			if down = append(down, host.Name); !host.Draining {
+				state = "down"
+			}
+		case host.State == model.Cordoned:
+			usable = append(usable, host.Name+" (cordoned)")
+		default:
+			usable = append(usable, host.Name)
 		}
 	}
-	if n := len(names); n > 0 {
-		return fmt.Sprintf("only %s %s down", phrase.List(names, mostNames), phrase.Agree(n > 1, "matches, and it is", "match, and they are"))
+	// "Matches" would be read backwards beside a rule that bars what its selector matches.
+	bars, many := slices.ContainsFunc(rules, func(rule hostRule) bool { return !rule.wanted }), len(usable) > 1
+	switch {
+	case usable != nil && bars:
+		return fmt.Sprintf("that leaves %s: %s", phrase.Count(len(usable), "host"), phrase.List(usable, mostNames))
+	case usable != nil:
+		return fmt.Sprintf("%s %s: %s", phrase.Count(len(usable), "host"), phrase.Agree(many, "matches", "match"), phrase.List(usable, mostNames))
+	case down != nil && bars:
+		return fmt.Sprintf("that leaves only %s, which %s %s", phrase.List(down, mostNames), phrase.Agree(len(down) > 1, "is", "are"), state)
+	case down != nil:
+		return fmt.Sprintf("only %s %s %s", phrase.List(down, mostNames), phrase.Agree(len(down) > 1, "matches, and it is", "match, and they are"), state)
+	case bars:
+		return "that leaves no host"
 	}
-	return "no host matches" + c.nearMiss(selector)
+	var selectors model.Selector
+	for _, rule := range rules {
+		selectors = append(selectors, rule.selector...)
+	}
+	return "no host matches" + c.nearMiss(selectors)
 }
 
 // nearMiss says what the hosts have in place of the first term that none of them meets.
@@ -51,10 +80,13 @@ func (c *Clash) nearMiss(selector model.Selector) string {
 			return "; the largest has " + most.Format(term.Key)
 		case term.Kind == model.Named && !strings.Contains(term.Value, "*"), term.Kind == model.Equal && term.Key == "host":
 			return new(diag.List).Hint(term.Value, c.values("host"))
-		case term.Kind == model.Equal:
+		case term.Kind == model.Absent:
+			return "; all have the label " + term.Key
+		case term.Kind != model.Named && term.Kind != model.NotEqual && term.Key != "host":
 			if values := c.values(term.Key); len(values) > 0 {
 				return fmt.Sprintf("; for %s they have %s", term.Key, phrase.List(values, mostNames))
 			}
+			return "; none has any " + term.Key
 		}
 	}
 	return ""

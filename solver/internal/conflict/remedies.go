@@ -1,9 +1,11 @@
 package conflict
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/phrase"
@@ -24,6 +26,10 @@ type change struct {
 	objectives  []model.Objective
 	text        func(amount int, outcome *model.Outcome) string
 	at          model.Position
+	// cheaper, unless nil, lists changes to offer in its place if as much of them will do.
+	cheaper func() []change
+	// then, unless nil, makes the change to offer from the plan that this one gave.
+	then func(*model.Outcome) (change, bool)
 }
 
 // Remedies tries changes to the problem, and gives those that led to a plan. Unless
@@ -33,7 +39,7 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	const enough, budget = 5, 200_000
 	size := int(c.g.Units) + len(c.problem.Hosts)
 	tries := max(1, min(12, budget/4/size))
-	families := [][]change{c.moreMoves(), c.moreHosts(repairHosts), c.fewerUnits(), c.looserRules(), c.overcommits()}
+	families := [][]change{c.moreMoves(), c.retirements(), c.moreHosts(repairHosts), c.fewerUnits(), c.looserRules(), c.moreRoom()}
 	if repairHosts {
 		families = append(families, c.repairs())
 	}
@@ -42,7 +48,7 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	found := make([][]model.Remedy, len(families))
 	parallel.Each(len(families), func(i int) {
 		for _, change := range families[i][:min(len(families[i]), tries)] {
-			if text := change.smallestAmount(c.problem, tries, try); text != "" {
+			if text := change.offer(c.problem, tries, try); text != "" {
 				found[i] = append(found[i], model.Remedy{Text: text, At: change.at})
 			}
 			if len(found[i]) == 2 {
@@ -58,22 +64,49 @@ func (c *Clash) Remedies(repairHosts bool, try Try) (remedies []model.Remedy) {
 	return remedies
 }
 
+// offer words the least of a change that gives a plan, or gives "".
+func (change change) offer(problem *model.Problem, tries int, try Try) string {
+	amount, outcome := change.smallestAmount(problem, tries, try)
+	switch {
+	case outcome == nil:
+		return ""
+	case change.then != nil:
+		if next, ok := change.then(outcome); ok {
+			return next.offer(problem, tries, try)
+		}
+		return ""
+	case change.cheaper != nil:
+		others := change.cheaper()
+		for i := range min(tries, len(others)) {
+			other := others[i*len(others)/min(tries, len(others))]
+			if outcome := other.attempt(problem, amount, try); outcome != nil {
+				return other.text(amount, outcome)
+			}
+		}
+	}
+	return change.text(amount, outcome)
+}
+
+func (change change) attempt(problem *model.Problem, amount int, try Try) *model.Outcome {
+	changed := *problem
+	change.apply(&changed, amount)
+	return try(&changed, change.objectives)
+}
+
 // smallestAmount finds a small amount that works: by doubling, then by halves.
-func (change change) smallestAmount(problem *model.Problem, tries int, try Try) (text string) {
+func (change change) smallestAmount(problem *model.Problem, tries int, try Try) (works int, found *model.Outcome) {
 	failed, works := 0, change.most+1
 	for amount := max(1, min(change.guess, change.most)); tries > 0 && failed+1 < works; tries-- {
-		changed := *problem
-		change.apply(&changed, amount)
-		if outcome := try(&changed, change.objectives); outcome != nil {
-			works, text = amount, change.text(amount, outcome)
+		if outcome := change.attempt(problem, amount, try); outcome != nil {
+			works, found = amount, outcome
 		} else {
 			failed = amount
 		}
-		if amount = (failed + works) / 2; text == "" {
+		if amount = (failed + works) / 2; found == nil {
 			amount = min(4*failed, change.most)
 		}
 	}
-	return text
+	return works, found
 }
 
 // shortfall is the share of the demand that counting found no room for, or 0.
@@ -117,39 +150,23 @@ func editApplication(p *model.Problem, name string) *model.Application {
 // looserRules makes a rule soft where its user can, and otherwise drops it.
 func (c *Clash) looserRules() (changes []change) {
 	for _, constraint := range slices.Backward(c.members(ground.FromRule)) {
-		id, line := constraint.ID, model.Position{File: constraint.At.File, Line: constraint.At.Line}
-		named := func(rule model.Rule) bool { return rule.ID == id }
-		if constraint.Rule.Text != "" || line.File == "" {
-			changes = append(changes, change{most: 1, at: constraint.At,
-				apply: func(p *model.Problem, _ int) {
-					p.Rules, p.Machines = slices.DeleteFunc(slices.Clone(p.Rules), named), slices.Clone(p.Machines)
-					for i := range p.Machines {
-						p.Machines[i].Filters = slices.DeleteFunc(slices.Clone(p.Machines[i].Filters), named)
+		switch id := constraint.ID; {
+		case constraint.Rule.NoRemedy, guardsData(*constraint.Rule):
+		case constraint.Rule.Text != "" || constraint.At.File == "":
+			text := cmp.Or(constraint.Rule.Remedy, "drop the rule that "+phrase.Rule(constraint.Rule))
+			changes = append(changes, dropping(func(rule model.Rule) bool { return rule.ID == id }, text+at(constraint.At), constraint.At))
+		default:
+			changes = append(changes, change{most: 1, at: constraint.At, objectives: []model.Objective{model.Penalty},
+				apply: func(p *model.Problem, _ int) { soften(p, map[string]bool{id: true}) },
+				text: func(_ int, outcome *model.Outcome) string {
+					broken := 0
+					if i := slices.IndexFunc(outcome.Violations, func(v model.Violation) bool { return v.ID == id }); i >= 0 {
+						broken = outcome.Violations[i].Count
 					}
-				},
-				text: func(int, *model.Outcome) string {
-					return "drop the rule that " + phrase.Rule(constraint.Rule) + at(line)
+					return fmt.Sprintf("make %s soft (%s)", c.mention(constraint), phrase.Count(broken, "violation"))
 				},
 			})
-			continue
 		}
-		changes = append(changes, change{most: 1, at: constraint.At, objectives: []model.Objective{model.Penalty},
-			apply: func(p *model.Problem, _ int) {
-				p.Rules = slices.Clone(p.Rules)
-				for i := range p.Rules {
-					if named(p.Rules[i]) {
-						p.Rules[i].Weight = 1
-					}
-				}
-			},
-			text: func(_ int, outcome *model.Outcome) string {
-				broken := 0
-				if i := slices.IndexFunc(outcome.Violations, func(v model.Violation) bool { return v.ID == id }); i >= 0 {
-					broken = outcome.Violations[i].Count
-				}
-				return fmt.Sprintf("make %s soft (%s)", c.mention(constraint), phrase.Count(broken, "violation"))
-			},
-		})
 	}
 	for _, constraint := range c.members(ground.FromTo) {
 		name := constraint.Application.Name
@@ -162,6 +179,27 @@ func (c *Clash) looserRules() (changes []change) {
 		})
 	}
 	return append(changes, c.freePorts()...)
+}
+
+func dropping(unwanted func(model.Rule) bool, text string, at model.Position) change {
+	return change{most: 1, at: at,
+		apply: func(p *model.Problem, _ int) {
+			p.Rules, p.Machines = slices.DeleteFunc(slices.Clone(p.Rules), unwanted), slices.Clone(p.Machines)
+			for i := range p.Machines {
+				p.Machines[i].Filters = slices.DeleteFunc(slices.Clone(p.Machines[i].Filters), unwanted)
+			}
+		},
+		text: func(int, *model.Outcome) string { return text },
+	}
+}
+
+func soften(p *model.Problem, ids map[string]bool) {
+	p.Rules = slices.Clone(p.Rules)
+	for i := range p.Rules {
+		if ids[p.Rules[i].ID] {
+			p.Rules[i].Weight = 1
+		}
+	}
 }
 
 // mention names a rule by its line, or by its words if another of the clash is on that line too.
@@ -178,7 +216,7 @@ func at(line model.Position) string {
 	if line.File == "" {
 		return ""
 	}
-	return " (" + line.String() + ")"
+	return " (" + model.Position{File: line.File, Line: line.Line}.String() + ")"
 }
 
 func (c *Clash) freePorts() (changes []change) {
@@ -204,13 +242,23 @@ func (c *Clash) freePorts() (changes []change) {
 	return changes
 }
 
-// overcommits raises a resource by tenths, up to four times what it is.
-func (c *Clash) overcommits() (changes []change) {
-	for _, resource := range c.g.Resources {
-		if _, blamed := slices.BinarySearch(c.core, resource.Constraint); !blamed || resource.Name != "cpu" && !model.IsSize(resource.Name) {
+func (c *Clash) blamedResources() (names []string) {
+	for _, constraint := range c.members(ground.FromCapacity) {
+		names = append(names, strings.TrimPrefix(constraint.ID, "capacity:"))
+	}
+	return names
+}
+
+// moreRoom overcommits a resource by tenths, up to four times what it is, if the platform can.
+func (c *Clash) moreRoom() (changes []change) {
+	if c.problem.NoOvercommit {
+		return c.lowerNeeds()
+	}
+	for _, resource := range c.blamedResources() {
+		if resource != "cpu" && !model.IsSize(resource) {
 			continue
 		}
-		now, ok := c.problem.Overcommit[resource.Name]
+		now, ok := c.problem.Overcommit[resource]
 		if !ok {
 			now = model.One
 		}
@@ -221,10 +269,10 @@ func (c *Clash) overcommits() (changes []change) {
 			apply: func(p *model.Problem, amount int) {
 				p.Overcommit = model.Resources{}
 				maps.Copy(p.Overcommit, c.problem.Overcommit)
-				p.Overcommit[resource.Name] = factor(amount)
+				p.Overcommit[resource] = factor(amount)
 			},
 			text: func(amount int, _ *model.Outcome) string {
-				return fmt.Sprintf("overcommit %s (--overcommit %[1]s=%s)", resource.Name, factor(amount).Format(""))
+				return fmt.Sprintf("overcommit %s (--overcommit %[1]s=%s)", resource, factor(amount).Format(""))
 			},
 		})
 	}

@@ -1,7 +1,9 @@
 package conflict
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,6 +24,8 @@ func entryOf(app *model.Application) entry {
 // size is the number of units that an application's user chose, or else 0.
 func size(app *model.Application) int {
 	switch {
+	case app.Resident:
+		return 0
 	case app.Members != nil:
 		return len(app.Members)
 	case app.Staged || app.Global || app.ForEach != "":
@@ -63,7 +67,7 @@ func (c *Clash) fewerUnits() (changes []change) {
 		}
 		blamed[entryOf(app)][app.Stack] = true
 	}
-	slices.SortStableFunc(apps, func(a, b *model.Application) int { return size(b) - size(a) })
+	slices.SortStableFunc(apps, func(a, b *model.Application) int { return cmp.Or(size(b)-size(a), strings.Compare(a.Name, b.Name)) })
 	for _, app := range apps {
 		written := entryOf(app)
 		changes = append(changes, change{
@@ -90,4 +94,50 @@ func (c *Clash) fewerUnits() (changes []change) {
 
 func shrink(app *model.Application, units int) {
 	app.Units, app.Members = min(app.Units, units), app.Members[:min(len(app.Members), units)]
+}
+
+// lowerNeeds asks less of a resource for the application of the clash that needs most of it.
+func (c *Clash) lowerNeeds() (changes []change) {
+	const levels = 100
+	for _, resource := range c.blamedResources() {
+		var hungriest *model.Application
+		for _, i := range c.subjects() {
+			if app := c.g.Groups[i].Application; app != nil && size(app) > 0 && app.Members == nil && app.Needs[resource] > 0 &&
+				(hungriest == nil || app.Needs[resource]*model.Quantity(app.Units) > hungriest.Needs[resource]*model.Quantity(hungriest.Units)) {
+				hungriest = app
+			}
+		}
+		if hungriest == nil {
+			continue
+		}
+		step, now := roundStep(resource, hungriest.Needs[resource]/levels), hungriest.Needs[resource]
+		steps := int((now + step - 1) / step)
+		lowered := func(amount int) model.Quantity { return model.Quantity(steps-amount) * step }
+		changes = append(changes, change{
+			guess: roundUp(c.shortfall() * float64(steps)), most: steps - 1, at: cmp.Or(hungriest.NeedsAt, hungriest.At),
+			apply: func(p *model.Problem, amount int) {
+				app := editApplication(p, hungriest.Name)
+				app.Needs, app.Renewed = maps.Clone(app.Needs), true
+				app.Needs[resource] = lowered(amount)
+			},
+			text: func(amount int, _ *model.Outcome) string {
+				return fmt.Sprintf("lower what each unit of %s needs to %s", hungriest.Name, sized(resource, lowered(amount)))
+			},
+		})
+	}
+	return changes
+}
+
+// roundStep is the least round amount of a resource that is no less than some other.
+func roundStep(resource string, least model.Quantity) model.Quantity {
+	step, factor := model.One, model.Quantity(10)
+	if model.IsSize(resource) {
+		step, factor = model.MiB, 2
+	} else if resource == "cpu" {
+		step = model.One / 100
+	}
+	for step < least {
+		step *= factor
+	}
+	return step
 }

@@ -27,7 +27,7 @@ func (c *Clash) summary() string {
 	case bound.Stuck:
 		return fmt.Sprintf("%s cannot leave %s", who, c.hostNames(r.Hosts))
 	case bound.TooBig:
-		return fmt.Sprintf("%s %s %s on one host, and the most on offer is %s", who, needs, c.measure(r.Resource, r.Demand), c.largest(r.Resource, r.Hosts))
+		return fmt.Sprintf("%s %s %s on one host, and the most on offer is %s", who, needs, c.measure(r.Resource, r.Demand), c.roomiest(r.Resource, r.Hosts))
 	case bound.Volume:
 		if r.Hosts.Len() == 1 && len(c.g.Hosts) > 1 {
 			return fmt.Sprintf("%s %s %s on %s, which has %s", who, needs, c.measure(r.Resource, r.Demand), c.hostNames(r.Hosts), c.usable(r.Resource, r.Hosts, r.Supply))
@@ -58,9 +58,10 @@ func (c *Clash) summary() string {
 		return fmt.Sprintf("%s %s at least %s", who, needs, c.domains(r.Scope, r.Demand))
 	case bound.Exclusive:
 		return fmt.Sprintf("%s may not share, so they need %s between them, and can use %d%s", c.tenants(), c.domains(r.Scope, r.Demand), r.Supply, c.unusable())
-	default:
+	case bound.Moves:
 		return count(r.Demand, "unit") + " would have to move"
 	}
+	return ""
 }
 
 func (c *Clash) pigeonhole() string {
@@ -147,14 +148,23 @@ func (c *Clash) hostsHave(hosts ground.HostSet) string {
 	return c.hostNames(hosts) + phrase.Agree(hosts.Len() > 1, " has", " have")
 }
 
+var unreadyStates = []string{"down", "draining", "cordoned"}
+
+func stateOf(host *model.Host) string {
+	if host.Draining {
+		return "draining"
+	}
+	return string(host.State)
+}
+
 // unusable counts the hosts that are not ready, if any.
 func (c *Clash) unusable() string {
-	states := map[model.HostState]int{}
-	for _, host := range c.problem.Hosts {
-		states[host.State]++
+	states := map[string]int{}
+	for i := range c.problem.Hosts {
+		states[stateOf(&c.problem.Hosts[i])]++
 	}
 	var parts []string
-	for _, state := range []model.HostState{model.Down, model.Cordoned} {
+	for _, state := range unreadyStates {
 		if n := states[state]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%s %s %s", phrase.Count(n, "host"), phrase.Agree(n > 1, "is", "are"), state))
 		}
@@ -202,22 +212,66 @@ func (c *Clash) offers(r int, hosts ground.HostSet) (most, sum model.Quantity) {
 
 func (c *Clash) largest(r int, hosts ground.HostSet) string {
 	most, _ := c.offers(r, hosts)
-	text := most.Format(c.g.Resources[r].Name)
-	if r := c.count; r != nil && r.Argument == bound.TooBig && most >= model.Quantity(r.Demand)*c.g.Resources[r.Resource].Step {
-		text += ", before the units that are fixed there"
+	return most.Format(c.g.Resources[r].Name)
+}
+
+// fixedOn gives what the fixed units take of some hosts, by host, and their groups.
+func (c *Clash) fixedOn(r int, hosts ground.HostSet) (taken map[int32]model.Quantity, groups []int32) {
+	taken = map[int32]model.Quantity{}
+	for i, group := range c.g.Groups {
+		for _, host := range group.Fixed {
+			if group.Needs[r] > 0 && hosts.Has(host) {
+				taken[host], groups = taken[host]+c.quantity(r, group.Needs[r]), append(groups, int32(i))
+			}
+		}
 	}
-	return text
+	return taken, slices.Compact(groups)
+}
+
+// roomiest words the most that one of some hosts has left beside its fixed units.
+func (c *Clash) roomiest(r int, hosts ground.HostSet) string {
+	name, best, most := c.g.Resources[r].Name, int32(ground.None), model.Quantity(0)
+	taken, _ := c.fixedOn(r, hosts)
+	for host := range hosts.All() {
+		if left := ground.Offer(c.problem, c.g.Hosts[host].Source, name) - taken[host]; best == ground.None || left > most {
+			best, most = host, left
+		}
+	}
+	if taken[best] == 0 {
+		return most.Format(name)
+	}
+	alone := ground.NewHostSet(len(c.g.Hosts))
+	alone.Add(best)
+	_, groups := c.fixedOn(r, alone)
+	return fmt.Sprintf("%s on %s, after %s for %s", most.Format(name), c.hostNames(alone), taken[best].Format(name), c.applications(groups))
+}
+
+// applications names the applications that some groups belong to.
+func (c *Clash) applications(groups []int32) string {
+	var names []string
+	for _, i := range groups {
+		names = append(names, c.g.Groups[i].Application.Name)
+	}
+	return phrase.List(slices.Compact(names), mostNames)
 }
 
 // usable words a supply, which fixed units and remainders too small for any unit
 // make less than the hosts' total.
 func (c *Clash) usable(r int, hosts ground.HostSet, supply int64) string {
+	name := c.g.Resources[r].Name
 	_, sum := c.offers(r, hosts)
-	if total := sum.Format(c.g.Resources[r].Name); total != c.amount(r, supply) {
-		if sum < model.Quantity(c.count.Demand)*c.g.Resources[r].Step {
-			return total
+	text, demand := sum.Format(name), c.quantity(r, c.count.Demand)
+	// Where fixed units alone overfill a host, they are the demand.
+	if taken, groups := c.fixedOn(r, hosts); groups != nil && c.g.Groups[c.count.Groups[0]].Fixed == nil {
+		var share model.Quantity
+		for _, amount := range taken {
+			share += amount
 		}
-		return total + ", of which they can use " + c.amount(r, supply)
+		sum -= share
+		text = fmt.Sprintf("%s, after %s for %s", sum.Format(name), share.Format(name), c.applications(groups))
 	}
-	return c.amount(r, supply)
+	if sum >= demand {
+		text += ", of which they can use " + c.amount(r, supply)
+	}
+	return text
 }
