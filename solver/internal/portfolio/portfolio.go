@@ -123,6 +123,7 @@ func (p *portfolio) runSAT(ctx context.Context) {
 }
 
 func (p *portfolio) runAll(ctx context.Context) {
+	endBuilding := instrument.Phase(ctx, "count and build")
 	building, refuted := context.WithCancel(ctx)
 	defer refuted()
 	parallel.Both(func() {
@@ -138,6 +139,8 @@ func (p *portfolio) runAll(ctx context.Context) {
 			p.search.Run(building, 0, model.Cost{})
 		}
 	})
+	endBuilding()
+	defer instrument.Phase(ctx, "search")()
 	if p.Verdict == sat.Unsatisfiable || p.search == nil {
 		p.Spent = int64(len(p.g.Groups) + len(p.g.Hosts))
 		return
