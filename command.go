@@ -27,6 +27,9 @@ const (
 	Check    Command = "check"    // which rules does Request.Plan break?
 	Drill    Command = "drill"    // what if each domain of Request.Lose fails?
 	Waves    Command = "waves"    // in which groups can the hosts be restarted?
+	Explain  Command = "explain"  // why is Request.Unit where it is, and not on Request.Host?
+	Fit      Command = "fit"      // how many units can Request.App have?
+	Buy      Command = "buy"      // which hosts of Request.From are the cheapest to add?
 	CNF      Command = "cnf"      // the hard rules as DIMACS, in Result.Files
 	Convert  Command = "convert"  // the inputs as one native file, in Result.Files
 )
@@ -44,6 +47,7 @@ var commands = map[Command]command{
 	Convert:  {run: toNative},
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
 	Waves:    {run: waves, needsDeployment: true, needsHosts: true},
+	Explain:  {run: explain, needsDeployment: true, needsHosts: true},
 }
 
 // checkNeeds reports what the command needs and the files lack.

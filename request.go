@@ -54,6 +54,11 @@ type Request struct {
 	Hosts   []string // --hosts
 	MaxDown int      // --max-down
 
+	Unit string // --unit
+	Host string // --host
+	App  string // --app
+	From string // --from
+
 	Overcommit   map[string]float64 // --overcommit
 	Set          map[string]string  // --set
 	Stacks       []string           // --stack
@@ -100,12 +105,13 @@ func (r *Request) check(diags *diag.List) load.Options {
 	r.checkSearch(diags)
 	r.checkPlans(diags)
 	r.checkMaintenance(diags)
+	r.checkQuestions(diags)
 	r.checkStacks(diags)
 	if r.Dialect != "" {
 		checkChoice(diags, "--dialect", r.Dialect, "rancher", "swarm", "compose")
 	}
 	return load.Options{
-		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,
+		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Catalogue: r.From, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
 			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow,
 			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin,
@@ -158,8 +164,8 @@ func (r *Request) checkPlans(diags *diag.List) {
 		usageError(diags, "check needs --plan: a plan from `berth solve -o json`, or a %s", strings.Join(load.RunningCommands(), ", or a "))
 	case r.Command == Convert && (r.Previous != "" || len(r.Retire) > 0):
 		usageError(diags, "a native file does not say where units are, so convert takes neither --previous nor --retire")
-	case r.Command != Check && r.Command != Drill && r.Command != Waves && r.Plan != "":
-		usageError(diags, "--plan is for check, drill and waves; say where units are now with --previous")
+	case r.Command != Check && r.Command != Drill && r.Command != Waves && r.Command != Explain && r.Plan != "":
+		usageError(diags, "--plan is for check, drill, waves and explain; say where units are now with --previous")
 	}
 	if (r.Command == Drill) != (r.Lose != "") {
 		usageError(diags, "drill, and only drill, needs --lose: host, zone or a host label such as rack")
@@ -168,7 +174,7 @@ func (r *Request) checkPlans(diags *diag.List) {
 	case r.MaxMoves == nil:
 	case *r.MaxMoves < 0:
 		usageError(diags, "--max-moves cannot be negative")
-	case r.Previous == "" && r.Plan == "" && r.Command != Drill:
+	case r.Previous == "" && r.Plan == "" && r.Command != Drill && r.Host == "":
 		usageError(diags, "--max-moves needs --previous, from which moves are counted")
 	}
 }
@@ -179,7 +185,7 @@ func (r *Request) checkMaintenance(diags *diag.List) {
 	} else if r.MaxDown < 0 {
 		usageError(diags, "--max-down must be 1 or more")
 	}
-	if r.Survive != "" && (r.Plan != "" || r.Command == CNF || r.Command == Convert) {
+	if r.Survive != "" && (r.Plan != "" && r.Command != Explain || r.Command == CNF || r.Command == Convert) {
 		usageError(diags, "--survive is for commands that make a plan; to try one that you have, use `berth drill --lose %s`", r.Survive)
 	}
 }

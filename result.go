@@ -1,6 +1,7 @@
 package berth
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
@@ -13,7 +14,8 @@ import (
 // Result is the answer to a [Request].
 type Result struct {
 	model.Outcome
-	// Problem is what the files were understood to say; nil if they are invalid, or were not read in time.
+	// Problem is what the files were understood to say, as the question changed it; nil if they are
+	// invalid, or were not read in time.
 	Problem *model.Problem
 	// Files are what a deployable Request.Output made of the plan.
 	Files []File
@@ -72,7 +74,7 @@ func (e *execution) result(outcome *model.Outcome) *Result {
 		result.firstInput = names[i]
 	}
 	if !e.isInvalid() {
-		result.Outcome, result.Problem, result.Files = *outcome, e.Problem, e.files
+		result.Outcome, result.Problem, result.Files = *outcome, cmp.Or(outcome.Amended, e.Problem), e.files
 	}
 	result.Diagnostics = e.diags.Items
 	if e.Strict {

@@ -28,6 +28,12 @@ type Outcome struct {
 	Conflict    *Conflict
 	Losses      []Loss
 	Waves       *Waves
+	Explanation *Explanation
+	Fit         *Fit
+	Purchase    *Purchase
+	// Amended is the problem that Plan answers, where the question changed it: by
+	// more units, by the hosts that were bought, or by where units are now.
+	Amended     *Problem
 	Diagnostics []Diagnostic
 }
 

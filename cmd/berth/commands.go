@@ -41,7 +41,8 @@ It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
 	root.SetVersionTemplate("berth {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), wavesCommand(call), batchCommand(call), cnfCommand(call),
+	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), wavesCommand(call),
+		explainCommand(call), batchCommand(call), cnfCommand(call),
 		convertCommand(call), schemaCommand(call))
 	root.AddCommand(extraCommands...)
 	return root

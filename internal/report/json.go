@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"maps"
 
 	"github.com/berth-planner/berth/internal/native/planfile"
 	"github.com/berth-planner/berth/model"
@@ -11,6 +12,7 @@ type costJSON struct {
 	Moves   *int64 `json:"moves,omitempty"`
 	Penalty int64  `json:"penalty"`
 	Hosts   int64  `json:"hosts"`
+	Price   *int64 `json:"price,omitempty"`
 }
 
 type changeJSON struct {
@@ -88,6 +90,7 @@ func writeJSON(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 		w.field("version", planfile.Version)
 		w.field("status", outcome.Status)
 		w.costs(problem, outcome)
+		w.answers(problem, outcome)
 		if outcome.Plan != nil {
 			w.units(problem, outcome.Plan)
 			w.applications(problem, outcome.Plan)
@@ -115,15 +118,27 @@ func writeJSON(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 	w.write("\n")
 }
 
+func costOf(problem *model.Problem, cost *model.Cost) *costJSON {
+	value := &costJSON{Penalty: cost.Penalty, Hosts: cost.Hosts}
+	if problem.Previous != nil {
+		value.Moves = &cost.Moves
+	}
+	return value
+}
+
 func (w *jsonWriter) costs(problem *model.Problem, outcome *model.Outcome) {
-	if cost := outcome.Cost; cost != nil {
-		value := costJSON{Penalty: cost.Penalty, Hosts: cost.Hosts}
-		if problem.Previous != nil {
-			value.Moves = &cost.Moves
+	if outcome.Cost != nil {
+		value := costOf(problem, outcome.Cost)
+		if outcome.Purchase != nil {
+			value.Price = &outcome.Purchase.Price
 		}
 		w.field("cost", value)
 	}
-	if outcome.Waves != nil {
+	if outcome.Purchase != nil {
+		bound := map[model.Objective]int64{"price": outcome.Purchase.Bound}
+		maps.Copy(bound, outcome.Bound)
+		w.field("bound", bound)
+	} else if outcome.Waves != nil {
 		w.field("bound", map[string]int{"waves": outcome.Waves.Bound})
 	} else if len(outcome.Bound) > 0 {
 		w.field("bound", outcome.Bound)

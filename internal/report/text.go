@@ -34,12 +34,16 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 		t.drill(options.Scope)
 	case outcome.Waves != nil:
 		t.waves()
+	case outcome.Explanation != nil && outcome.Explanation.Wanted == "":
+		t.explanation()
 	case outcome.Status == model.Broken && outcome.Changes != nil:
 		t.heading(red, "A plan exists, but berth found no safe way to get there.")
 		t.violationTable(t.violations(false), mostRows)
 		t.heading(plain, "Make room for a unit to move to, or lower the minimum while these changes are made.")
 	case outcome.Status == model.Unknown:
 		t.heading(yellow, unknownText+" A longer --timeout may settle it.")
+	case outcome.Explanation != nil:
+		t.wantedHost()
 	case outcome.Status == model.Infeasible && len(problem.Hosts) == 0:
 		t.conflict("No plan exists on any hosts.", outcome.Conflict)
 	case outcome.Status == model.Infeasible:
