@@ -71,11 +71,21 @@ func ParseSource(name, text string, budget *yamlnode.Budget) *Source {
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	source.Text = text
-	source.Docs, source.Syntax = budget.Parse(name, text)
+	source.Docs, source.Syntax = budget.Parse(name, text, commentsOf(text))
 	if source.Syntax != nil && source.Syntax.Code == "syntax" {
 		source.Syntax = explainSyntax(text, source.Syntax)
 	}
 	return source
+}
+
+// commentsOf drops the comments of a native file, which berth never writes back.
+func commentsOf(text string) yamlnode.Comments {
+	for _, key := range []string{"berth:", "hosts:", "rules:"} {
+		if strings.HasPrefix(text, key) || strings.Contains(text, "\n"+key) {
+			return yamlnode.DropComments
+		}
+	}
+	return yamlnode.KeepComments
 }
 
 func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }

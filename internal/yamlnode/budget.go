@@ -17,7 +17,9 @@ type Budget struct{ taken atomic.Int64 }
 const (
 	yamlTextCopies = 3 // yaml.v3 copies scalars and comments as it scans them
 	yamlValueBytes = 190
-	jsonValueBytes = 32
+	partTextCopies = 2
+	partValueBytes = 64
+	jsonValueBytes = 36
 )
 
 // Take reserves bytes, and reports whether there were that many.

@@ -17,23 +17,28 @@ import (
 // whose nodes would take gigabytes for a client's listing of a large cluster. A
 // file keeps its text and an index of it, a tenth of that size.
 
-// token is a JSON value or key. Those inside a map or list follow it.
-type token struct {
-	offset, line, column int32
-	// end is a scalar's offset past its last byte, and a map's or list's index past its last token.
-	end int32
-}
-
-// The nodes of JSON values share these, for their kinds and tags alone.
-var (
-	jsonMap    = &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map"}
-	jsonList   = &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq"}
-	jsonString = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle}
-	jsonInt    = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int"}
-	jsonFloat  = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float"}
-	jsonBool   = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool"}
-	jsonNull   = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+// The shapes of JSON tokens.
+const (
+	jsonMap int32 = iota
+	jsonList
+	jsonString
+	jsonEscaped // a string with a backslash, which keeps its quotes
+	jsonInt
+	jsonFloat
+	jsonBool
+	jsonNull
 )
+
+var jsonShapes = []*yaml.Node{
+	jsonMap:     {Kind: yaml.MappingNode, Tag: "!!map"},
+	jsonList:    {Kind: yaml.SequenceNode, Tag: "!!seq"},
+	jsonString:  {Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle},
+	jsonEscaped: {Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle},
+	jsonInt:     {Kind: yaml.ScalarNode, Tag: "!!int"},
+	jsonFloat:   {Kind: yaml.ScalarNode, Tag: "!!float"},
+	jsonBool:    {Kind: yaml.ScalarNode, Tag: "!!bool"},
+	jsonNull:    {Kind: yaml.ScalarNode, Tag: "!!null"},
+}
 
 // lexemes gives the start and end of each bracket, string and bare word, in any text.
 func lexemes(text string) iter.Seq2[int, int] {
@@ -97,16 +102,14 @@ func countJSON(text string) (tokens int) {
 
 // indexJSON reads a text of which countJSON has counted the tokens.
 func indexJSON(name, text string, tokens int) (documents []Node, refusal *model.Diagnostic) {
-	f := &file{name: name, text: text, tokens: make([]token, 1, 1+tokens)} // a Node's token 0 means none
+	f := &file{name: name, text: text, shapes: jsonShapes, tokens: make([]token, 1, 1+tokens)} // a Node's token 0 means none
 	var open []int
 	offset, line, column := 0, int32(1), int32(1)
 	for start, end := range lexemes(text) {
 		if text[start] == '}' || text[start] == ']' {
 			closed := open[len(open)-1]
 			f.tokens[closed].end, open = int32(len(f.tokens)), open[:len(open)-1]
-			if node := f.node(int32(closed)); len(f.tokens)-closed > limit.Entries && isTooLong(node.raw.Kind, f.length(node.token)) {
-				return nil, tooLong(node.Pos())
-			} else if len(documents) == limit.Entries {
+			if len(documents) == limit.Entries {
 				return nil, tooLong(documents[0].Pos())
 			}
 			if len(open) == 0 {
@@ -127,108 +130,35 @@ func indexJSON(name, text string, tokens int) (documents []Node, refusal *model.
 		if text[start] == '{' || text[start] == '[' {
 			open = append(open, len(f.tokens))
 		}
-		f.tokens = append(f.tokens, token{int32(start), line, column, int32(end)})
+		f.tokens = append(f.tokens, jsonToken(text, start, end, line, column))
 	}
-	return documents, nil
+	return f.admit(documents)
 }
 
-func (f *file) node(index int32) Node {
-	t, raw := &f.tokens[index], jsonInt
-	switch f.text[t.offset] {
+func jsonToken(text string, start, end int, line, column int32) token {
+	shape := jsonInt
+	switch text[start] {
 	case '{':
-		raw = jsonMap
+		shape = jsonMap
 	case '[':
-		raw = jsonList
+		shape = jsonList
 	case '"':
-		raw = jsonString
+		if shape = jsonEscaped; strings.IndexByte(text[start:end], '\\') < 0 {
+			shape, start, end = jsonString, start+1, end-1
+		}
 	case 't', 'f':
-		raw = jsonBool
+		shape = jsonBool
 	case 'n':
-		raw = jsonNull
+		shape = jsonNull
 	default:
-		if strings.ContainsAny(f.text[t.offset:t.end], ".eE") {
-			raw = jsonFloat
+		if strings.ContainsAny(text[start:end], ".eE") {
+			shape = jsonFloat
 		}
 	}
-	return Node{raw, f, index}
+	return token{offset: int32(start), end: int32(end), line: line, column: column, shape: shape}
 }
 
-// after gives the index of the next token that is not inside this one.
-func (f *file) after(index int32) int32 {
-	if t := &f.tokens[index]; f.text[t.offset] == '{' || f.text[t.offset] == '[' {
-		return t.end
-	}
-	return index + 1
-}
-
-// scalar gives the text of a token that is no map or list.
-func (f *file) scalar(index int32) string {
-	text := f.text[f.tokens[index].offset:f.tokens[index].end]
-	if text[0] != '"' {
-		return text
-	} else if strings.IndexByte(text, '\\') < 0 {
-		return text[1 : len(text)-1]
-	}
-	var unescaped string
-	_ = json.Unmarshal(bytesOf(text), &unescaped) // it is known to be valid
-	return unescaped
-}
-
-// inside gives the indexes of a list's items, or of a map's keys and values in turn.
-func (f *file) inside(index int32) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for i := index + 1; i < f.tokens[index].end && yield(i); i = f.after(i) {
-		}
-	}
-}
-
-func (f *file) length(index int32) (length int) {
-	for range f.inside(index) {
-		length++
-	}
-	return length
-}
-
-func (f *file) items(index int32) []Node {
-	items := make([]Node, 0, f.length(index))
-	for i := range f.inside(index) {
-		items = append(items, f.node(i))
-	}
-	return items
-}
-
-func (f *file) entry(index int32, key string) (found Pair) {
-	for i := index + 1; i < f.tokens[index].end; i = f.after(i + 1) {
-		if f.scalar(i) == key {
-			found = Pair{f.node(i), f.node(i + 1)}
-		}
-	}
-	return found
-}
-
-func (f *file) pairs(index int32) (pairs, repeats []Pair) {
-	set := newPairSet(f.length(index) / 2)
-	for i := index + 1; i < f.tokens[index].end; i = f.after(i + 1) {
-		pair := Pair{Node{jsonString, f, i}, f.node(i + 1)}
-		if at := set.add(pair); at >= 0 {
-			set.pairs[at], repeats = pair, append(repeats, pair)
-		}
-	}
-	return set.pairs, repeats
-}
-
-// asYAML gives a JSON value in nodes of its own, which can be edited and written.
-func (n Node) asYAML() Node {
-	if n.token == 0 {
-		return n
-	}
-	raw, at := *n.raw, n.Pos()
-	if raw.Line, raw.Column = at.Line, at.Column; raw.Kind == yaml.ScalarNode {
-		raw.Value = n.file.scalar(n.token)
-	} else {
-		for i := range n.file.inside(n.token) {
-			raw.Content = append(raw.Content, n.file.node(i).asYAML().raw)
-		}
-	}
-	return Node{raw: &raw, file: n.file}
+func unescapeJSON(quoted string) (text string) {
+	_ = json.Unmarshal(bytesOf(quoted), &text) // it is known to be valid
+	return text
 }

@@ -78,7 +78,7 @@ func FuzzJSONAgreesWithTheStandardDecoder(f *testing.F) {
 }
 
 func TestJSONLinesKeepTheirPlaces(t *testing.T) {
-	documents, _ := new(Budget).Parse("f", "{\"a\": 1}\n\n{\"é\": 1, \"a\": 2}\n")
+	documents, _ := new(Budget).Parse("f", "{\"a\": 1}\n\n{\"é\": 1, \"a\": 2}\n", KeepComments)
 	if len(documents) != 2 || documents[1].Get("a").Pos().String() != "f:3:15" || documents[1].Clone().Get("a").Pos().String() != "f:3:15" {
 		t.Errorf("got %v", documents)
 	}
@@ -119,8 +119,8 @@ func TestFilesShareOneBudget(t *testing.T) {
 	for _, text := range []string{"[" + strings.Repeat("1,", 2000) + "1]", strings.Repeat("- 1\n", 300), strings.Repeat("#\n", 10_000)} {
 		var budget Budget
 		budget.Take(limit.Memory - 100_000)
-		_, first := budget.Parse("a", text)
-		_, second := budget.Parse("b", text)
+		_, first := budget.Parse("a", text, KeepComments)
+		_, second := budget.Parse("b", text, KeepComments)
 		if got := fmt.Sprint(first, second); first != nil || second == nil || second.Code != limit.Code {
 			t.Errorf("%.10q gives %s", text, got)
 		}

@@ -17,14 +17,15 @@ import (
 type Node struct {
 	raw  *yaml.Node
 	file *file
-	// token, unless 0, is a JSON value's in the file. Then raw has only its kind, tag and style.
+	// token, unless 0, is the value's in the file's index. Then raw has only its kind, tag and style.
 	token int32
 }
 
-// file is where nodes come from. A JSON file also holds their values.
+// file is where nodes come from. One with an index also holds their values.
 type file struct {
 	name, text string
 	tokens     []token
+	shapes     []*yaml.Node
 }
 
 // Pair is an entry of a map.

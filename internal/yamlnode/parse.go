@@ -16,22 +16,38 @@ import (
 // Parse reads the documents of a YAML or JSON text, leaving out empty ones. Each
 // line of JSON lines is a document.
 func Parse(name, text string) ([]Node, *model.Diagnostic) {
-	documents, fault := new(Budget).Parse(name, text)
+	documents, fault := new(Budget).Parse(name, text, KeepComments)
 	for i := range documents {
 		documents[i] = documents[i].asYAML()
 	}
 	return documents, fault
 }
 
+// Comments says whether a file may be written back, and so needs its comments.
+type Comments bool
+
+// The two answers.
+const (
+	KeepComments Comments = true
+	DropComments Comments = false
+)
+
 // Parse is [Parse] within what is left of a budget. Its nodes must be cloned before an edit.
-func (b *Budget) Parse(name, text string) ([]Node, *model.Diagnostic) {
+func (b *Budget) Parse(name, text string, comments Comments) ([]Node, *model.Diagnostic) {
 	if tokens := countJSON(text); tokens > 0 {
 		if !b.Take(int64(tokens) * jsonValueBytes) {
 			return nil, OverBudget(name)
 		}
 		return indexJSON(name, text, tokens)
 	}
-	if !b.Take(yamlTextCopies*int64(len(text))) || !b.Take(yamlValueBytes*mostYAMLValues(text)) {
+	values := mostYAMLValues(text)
+	if parts, bytes := cut(text, partBytes), partTextCopies*int64(len(text))+partValueBytes*values; parts != nil && b.Take(bytes) {
+		if root, err := parseParts(name, parts, comments); err == nil {
+			return root.file.admit([]Node{root})
+		}
+		b.Take(-bytes)
+	}
+	if !b.Take(yamlTextCopies*int64(len(text)) + yamlValueBytes*values) {
 		return nil, cmp.Or(jsonError(name, text), OverBudget(name))
 	}
 	return parseYAML(name, text)

@@ -72,10 +72,11 @@ func (n Node) WithItems(items []Node) Node {
 
 func (n Node) withContent(content []*yaml.Node) Node {
 	raw, at := *n.raw, n.Pos()
+	wasEmpty := len(raw.Content) == 0
 	if n.token != 0 {
-		raw.Line, raw.Column = at.Line, at.Column
+		raw.Line, raw.Column, wasEmpty = at.Line, at.Column, n.file.after(n.token) == n.token+1
 	}
-	if n = (Node{raw: &raw, file: n.file}); len(n.raw.Content) == 0 {
+	if n = (Node{raw: &raw, file: n.file}); wasEmpty {
 		n.raw.Style &^= yaml.FlowStyle // {} and [] say nothing of how their writer likes full ones
 	}
 	n.raw.Content, n.raw.Anchor = content, ""
