@@ -1,14 +1,16 @@
 package inventory
 
 import (
-	"math"
+	"cmp"
+	"errors"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -29,7 +31,7 @@ func IsMAAS(source *platform.Source) bool {
 
 // ReadMAAS makes a host of each machine. One that is not Ready is down and claimed.
 func ReadMAAS(sources []*platform.Source, diags *diag.List) platform.Inventory {
-	var inventory platform.Inventory
+	inventory := platform.Inventory{Aliases: map[string]string{}}
 	for _, source := range sources {
 		seen := map[string]bool{}
 		for _, document := range source.Docs {
@@ -44,6 +46,9 @@ func ReadMAAS(sources []*platform.Source, diags *diag.List) platform.Inventory {
 					continue
 				case !host.IsReady():
 					inventory.Claimed = append(inventory.Claimed, host.Name)
+				}
+				if fqdn := machine.Get("fqdn").Text(); fqdn != "" {
+					inventory.Aliases[fqdn] = host.Name
 				}
 				seen[host.Name] = true
 				inventory.Hosts = append(inventory.Hosts, host)
@@ -104,28 +109,31 @@ func maasStatus(machine yamlnode.Node, diags *diag.List) string {
 // maasResources leaves out what MAAS gives as 0, which it does until it has measured a machine.
 func maasResources(machine yamlnode.Node, diags *diag.List) model.Resources {
 	resources := model.Resources{}
-	read := func(resource string, value yamlnode.Node, wholesEach float64) {
+	// Each value is in units of 10^tens × 1024^kibis cores or KiB.
+	read := func(resource string, value yamlnode.Node, tens, kibis int) {
 		if value.IsNull() {
 			return
 		}
-		number, err := strconv.ParseFloat(strings.TrimSpace(value.Text()), 64)
-		wholes := math.Floor(number * wholesEach)
+		var amount model.Quantity
+		number, err := quantity.Parse(strings.TrimSpace(value.Text()))
+		if err == nil {
+			amount, err = number.Pow10(tens).Pow1024(kibis).Floor().In(model.One, quantity.Down)
+		}
 		switch {
-		case err != nil || math.IsNaN(number) || number < 0:
-			diags.Errorf(value.Pos(), "bad-value", "a MAAS machine's %s must be a number of 0 or more, not %s", resource, value.Describe())
-		case wholes > float64(limit.Quantity/model.One):
+		case errors.Is(err, quantity.ErrTooLarge):
 			diags.Errorf(value.Pos(), limit.Code, "%s is more %s than a host may have", value.Text(), resource)
-		case wholes > 0:
-			resources[resource] = model.Quantity(wholes) * model.One
+		case err != nil:
+			diags.Errorf(value.Pos(), "bad-value", "a MAAS machine's %s must be a number of 0 or more, not %s", resource, value.Describe())
+		case amount > 0:
+			resources[resource] = amount
 		}
 	}
-	const kibibyte, megabyte = 1024.0, 1e6
-	read("cpu", machine.Get("cpu_count"), 1)
-	read("memory", machine.Get("memory"), kibibyte)
+	read("cpu", machine.Get("cpu_count"), 0, 0)
+	read("memory", machine.Get("memory"), 0, 1) // MiB
 	if size := maasRootDevice(machine).Get("size"); !size.IsNull() {
-		read("disk", size, 1/kibibyte)
+		read("disk", size, 0, -1) // bytes
 	} else {
-		read("disk", machine.Get("storage"), megabyte/kibibyte)
+		read("disk", machine.Get("storage"), 6, -1) // decimal MB
 	}
 	return resources
 }
@@ -154,6 +162,18 @@ func maasSpaces(machine yamlnode.Node) []string {
 			spaces = append(spaces, link.Get("subnet", "space").Text())
 		}
 	}
+	spaces = slices.DeleteFunc(spaces, func(space string) bool { return space == "" || space == "undefined" })
+	for i, space := range spaces {
+		spaces[i] = JujuSpace(space)
+	}
 	slices.Sort(spaces)
-	return slices.DeleteFunc(slices.Compact(spaces), func(space string) bool { return space == "" || space == "undefined" })
+	return slices.Compact(spaces)
+}
+
+var notInSpace = regexp.MustCompile(`[^a-z0-9 -]`)
+
+// JujuSpace gives the name under which Juju knows a MAAS space: OAM_Net is oamnet.
+func JujuSpace(name string) string {
+	words := strings.FieldsFunc(notInSpace.ReplaceAllString(strings.ToLower(name), ""), func(char rune) bool { return char == ' ' || char == '-' })
+	return cmp.Or(strings.Join(words, "-"), "empty")
 }

@@ -50,6 +50,8 @@ type bundle struct {
 	text       string       // of the base file, whose blank lines a written bundle keeps
 	ownRules   int          // how many of the problem's rules come before those of rule files
 	inModel    []model.Host // those of a juju status among the inventories
+	// mayMoveData lets units with storage move, and so be made anew without it.
+	mayMoveData bool
 
 	apps      []*application // in the order written, then those that only the live model has
 	machines  []*machine
@@ -62,14 +64,14 @@ type bundle struct {
 }
 
 type application struct {
-	name        string
-	body        yamlnode.Tree
-	units       int
-	staged      bool // it runs in the live model, and the bundle leaves it out
-	subordinate bool // as far as berth can tell without the charm
+	name   string
+	body   yamlnode.Tree
+	units  int
+	staged bool // it runs in the live model, and the bundle leaves it out
+
 	system      system
 	constraints constraints
-	bound       constraint // the spaces of its bindings
+	bound       constraint // the spaces of its bindings, bar the default one
 	selector    []model.Term
 
 	// items are the `to` list as written; to is that list as Juju completes it.
@@ -179,7 +181,7 @@ func (b *bundle) readApplication(body yamlnode.Tree, diags *diag.List) *applicat
 	}
 	var spaces []string
 	for _, binding := range body.Get("bindings").Entries() {
-		if space := binding.Text(); space != "" {
+		if space := binding.Text(); space != "" && space != defaultSpace {
 			spaces = append(spaces, space)
 		}
 	}
@@ -205,7 +207,7 @@ func (b *bundle) reviewIdleApplications(diags *diag.List) {
 	for _, app := range b.apps {
 		counted := app.body.Get("num_units").Exists() || app.body.Get("scale").Exists()
 		subordinate := isSubordinate(app.body)
-		app.subordinate = subordinate || !counted && related[app.name]
+
 		switch {
 		case app.staged || app.body.Get("charm").Text() == "":
 		case subordinate && app.units > 0 && !b.kubernetes:

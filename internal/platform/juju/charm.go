@@ -45,7 +45,7 @@ func isPath(charm string) bool { return strings.HasPrefix(charm, ".") || path.Is
 // a charm's own metadata is decisive, and berth does not fetch that.
 var subordinateCharms = []string{
 	"barbican-vault", "bcache-tuning", "calico", "canal", "canonical-livepatch", "ceilometer-agent", "ceph-dashboard",
-	"cilium", "cinder-backup", "cinder-ceph", "cinder-lvm", "containerd", "filebeat", "grafana-agent", "hacluster",
+	"cilium", "cinder-backup", "cinder-ceph", "cinder-lvm", "containerd", "filebeat", "flannel", "grafana-agent", "hacluster",
 	"hardware-observer", "keystone-ldap", "landscape-client", "lldpd", "mysql-router", "neutron-api-contrail",
 	"neutron-api-odl", "neutron-api-plugin-ovn", "neutron-contrail", "neutron-openvswitch", "nrpe", "nrpe-external-master",
 	"ntp", "octavia-dashboard", "openvswitch-odl", "ovn-chassis", "rsyslog-forwarder", "rsyslog-forwarder-ha",
@@ -107,5 +107,16 @@ func (s system) key() string {
 	return "series"
 }
 
-// systemFor is the application's own system, or else the bundle's.
-func (b *bundle) systemFor(app *application) system { return cmp.Or(app.system, b.system) }
+// statedSystem is the application's own system, or else the bundle's.
+func (b *bundle) statedSystem(app *application) system {
+	if app.staged {
+		return system{}
+	}
+	return cmp.Or(app.system, b.system)
+}
+
+// systemFor is what a new unit needs of its machine. Deploying again does not
+// change the system of an application that runs.
+func (b *bundle) systemFor(app *application) system {
+	return cmp.Or(statusSystem(b.live.app(app.name).Node), b.statedSystem(app))
+}

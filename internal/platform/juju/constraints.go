@@ -1,9 +1,9 @@
 package juju
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/quantity"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -36,8 +37,7 @@ var (
 		"arch":      {"amd64", "arm64", "armhf", "i386", "ppc64el", "riscv64", "s390x"},
 		"container": {"none", "lxd", "kvm"},
 	}
-	validSpace  = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	errTooLarge = errors.New("is more than any host may have")
+	validSpace = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 )
 
 // parseConstraints reads a `constraints` entry, leaving out those that Juju rejects.
@@ -62,7 +62,7 @@ func parseConstraints(field yamlnode.Tree, diags *diag.List) constraints {
 		case parsed.index(c.key) >= 0:
 			diags.Errorf(field.At(), "bad-constraint", "the constraint %s is given twice", c.key)
 		default:
-			if err := c.parseValue(); errors.Is(err, errTooLarge) {
+			if err := c.parseValue(); errors.Is(err, quantity.ErrTooLarge) {
 				diags.Errorf(field.At(), limit.Code, "%s %v", word, err)
 			} else if err != nil {
 				diags.Errorf(field.At(), "bad-constraint", "in %q, %s %v", word, spelt, err)
@@ -93,7 +93,7 @@ func (c *constraint) parseValue() (err error) {
 		if err != nil {
 			return errors.New("must be a whole number of 0 or more")
 		} else if number > uint64(limit.Quantity/model.One) {
-			return errTooLarge
+			return quantity.ErrTooLarge
 		}
 		c.amount = model.Quantity(number) * model.One
 	case "mem", "root-disk":
@@ -118,19 +118,12 @@ func (c *constraint) parseValue() (err error) {
 
 // parseSize reads a number of MiB, or of M, G, T or P, and rounds it up to a whole MiB.
 func parseSize(text string) (model.Quantity, error) {
-	scale := 1.0
-	if power := strings.IndexByte("MGTP", text[len(text)-1]); power >= 0 {
-		text, scale = text[:len(text)-1], math.Pow(1024, float64(power))
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || number < 0 || math.IsNaN(number) {
+	number, suffix, err := quantity.Cut(text)
+	power := slices.Index([]string{"M", "G", "T", "P"}, cmp.Or(suffix, "M"))
+	if err != nil || power < 0 {
 		return 0, errors.New("must be a number, alone or with a capital M, G, T or P, such as 4G")
 	}
-	mebibytes := math.Ceil(number * scale)
-	if mebibytes > float64(limit.Quantity/model.MiB) {
-		return 0, errTooLarge
-	}
-	return model.Quantity(mebibytes) * model.MiB, nil
+	return number.Pow1024(power).Ceil().In(model.MiB, quantity.Up)
 }
 
 // amountConstraint asks for an amount, rounded down to what Juju can spell.
@@ -173,6 +166,10 @@ func (cs constraints) get(key string) constraint {
 }
 
 func (cs constraints) value(key string) string { return cs.get(key).value }
+
+func (cs constraints) without(key string) constraints {
+	return slices.DeleteFunc(slices.Clone(cs), func(c constraint) bool { return c.key == key })
+}
 
 func (cs constraints) String() string {
 	words := make([]string, len(cs))

@@ -1,6 +1,8 @@
 package juju
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,35 +14,54 @@ import (
 // defaultSpace is where Juju puts every subnet that has no space of its own.
 const defaultSpace = "alpha"
 
+// defaultArch is that of an application that states none.
+const defaultArch = "amd64"
+
+// baseLabel is the host label that holds the base of a machine that runs.
+const baseLabel = "base"
+
+// validTag is what MAAS takes for the name of a tag.
+var validTag = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
 // unchecked are the constraints that choose a host by something that no inventory states.
 var unchecked = []string{"container", "cpu-power", "instance-type", "root-disk-source", "virt-type"}
 
 // filters turn constraints into host rules, as far as the inventory can judge them.
 type filters struct {
 	// stated holds the resources that some host lists, and arch and spaces if any has them.
-	stated        map[string]bool
-	names         map[string]bool
+	stated map[string]bool
+	// The hosts' names, and all that they have of tags, architectures and bases.
+	names, tags, arches, bases map[string]bool
+
 	hasDefault    bool // some host lists defaultSpace
-	allMAAS       bool
+	onMAAS        bool // some host is from a MAAS listing
 	warnedMissing map[string]bool
 	diags         *diag.List
 }
 
 func newFilters(hosts []model.Host, diags *diag.List) *filters {
-	f := &filters{stated: map[string]bool{}, names: map[string]bool{}, warnedMissing: map[string]bool{}, allMAAS: len(hosts) > 0, diags: diags}
+	f := &filters{
+		stated: map[string]bool{}, names: map[string]bool{}, tags: map[string]bool{}, arches: map[string]bool{}, bases: map[string]bool{},
+		warnedMissing: map[string]bool{}, diags: diags,
+	}
 	for i := range hosts {
 		host := &hosts[i]
-		f.names[host.Name] = true
+		f.names[host.Name], f.arches[host.Arch], f.bases[host.Labels[baseLabel]] = true, true, true
+		for _, tag := range host.Tags {
+			f.tags[tag] = true
+		}
 		for resource := range host.Resources {
 			f.stated[resource] = true
 		}
 		f.stated["arch"] = f.stated["arch"] || host.Arch != ""
 		f.stated["spaces"] = f.stated["spaces"] || len(host.Spaces) > 0
 		f.hasDefault = f.hasDefault || slices.Contains(host.Spaces, defaultSpace)
-		f.allMAAS = f.allMAAS && host.Labels[inventory.MAASStatus] != ""
+		f.onMAAS = f.onMAAS || isMAAS(host)
 	}
 	return f
 }
+
+func isMAAS(host *model.Host) bool { return host.Labels[inventory.MAASStatus] != "" }
 
 // judges is true of everything when there are no hosts, so that contradictions still show.
 func (f *filters) judges(property string) bool { return len(f.names) == 0 || f.stated[property] }
@@ -69,9 +90,9 @@ func (f *filters) selector(c constraint, at model.Position) model.Selector {
 	case c.key == "zones":
 		return f.zones(c, at)
 	case c.key == "tags":
-		return allOf("tag", c.list())
-	case c.key == "spaces" && f.judges("spaces"):
-		return allOf("space", slices.DeleteFunc(c.list(), func(space string) bool { return space == defaultSpace && !f.hasDefault }))
+		return allOf("tag", slices.DeleteFunc(c.list(), func(tag string) bool { return !f.checkTag(tag, at) }))
+	case c.key == "spaces":
+		return f.spaces(c, at)
 	case c.key == "arch" && f.judges("arch"):
 		return allOf("arch", c.list())
 	case resourceOf[c.key] != "" && c.amount > 0:
@@ -80,6 +101,59 @@ func (f *filters) selector(c constraint, at model.Position) model.Selector {
 		f.diags.Warnf(at, "unchecked-constraint", "berth does not check %s, and plans as if every host met it", c)
 	}
 	return nil
+}
+
+// checkTag reports whether a host can have a tag. Other clouds take other names,
+// so one that MAAS cannot have is only a warning while there are no hosts.
+func (f *filters) checkTag(written string, at model.Position) bool {
+	tag := strings.TrimPrefix(written, "^")
+	if validTag.MatchString(tag) || f.tags[tag] {
+		return true
+	}
+	report, advice := f.diags.Errorf, ""
+	if len(f.names) == 0 {
+		report = f.diags.Warnf
+	}
+	if strings.Contains(tag, "|") {
+		advice = "; Juju has no \"or\" between tags, so give those hosts one tag in common, or write an affinity rule with a list of tag= selectors"
+	}
+	report(at, "bad-constraint", "no host can have the tag %q: a MAAS tag holds only letters, digits, _ and -%s", tag, advice)
+	return false
+}
+
+func (f *filters) spaces(c constraint, at model.Position) model.Selector {
+	if f.onMAAS && slices.ContainsFunc(c.list(), func(space string) bool { return strings.TrimPrefix(space, "^") == defaultSpace }) {
+		f.diags.Errorf(at, "bad-constraint", "MAAS has no space %s, so Juju gets no machine for %s; leave it out", defaultSpace, c)
+	}
+	if !f.judges("spaces") {
+		return nil
+	}
+	return allOf("space", slices.DeleteFunc(c.list(), func(space string) bool { return space == defaultSpace && !f.hasDefault }))
+}
+
+// onlyArches selects the hosts that state no architecture but those allowed; nil if all do.
+func (f *filters) onlyArches(allowed []string) model.Selector {
+	return noneOf("arch", f.arches, func(arch string) bool { return !slices.Contains(allowed, arch) })
+}
+
+// onlySystem selects the hosts that do not run another system already; nil if none does.
+func (f *filters) onlySystem(required system) model.Selector {
+	return noneOf(baseLabel, f.bases, func(base string) bool {
+		if strings.Contains(base, "@") {
+			return required.differs(system{base: base})
+		}
+		return ubuntuVersions[base] != "" && required.differs(system{series: base})
+	})
+}
+
+func noneOf(key string, values map[string]bool, isBarred func(string) bool) model.Selector {
+	var barred []string
+	for _, value := range slices.Sorted(maps.Keys(values)) {
+		if value != "" && isBarred(value) {
+			barred = append(barred, "^"+value)
+		}
+	}
+	return allOf(key, barred)
 }
 
 func (f *filters) zones(c constraint, at model.Position) model.Selector {
@@ -102,10 +176,10 @@ func (f *filters) minimum(c constraint, at model.Position) model.Selector {
 		}
 		return nil
 	}
-	if c.key == "root-disk" && f.allMAAS {
-		// Juju sends MAAS a whole number of GiB, which MAAS takes for decimal GB.
+	if c.key == "root-disk" && f.onMAAS {
+		// Juju rounds up to a whole number of GiB, which MAAS takes for decimal GB.
 		const gigabyte = 1_000_000_000 * model.KiB / 1024
-		amount = amount / model.GiB * gigabyte / model.KiB * model.KiB
+		amount = (amount + model.GiB - 1) / model.GiB * gigabyte / model.KiB * model.KiB
 	}
 	return model.Selector{{{Kind: model.AtLeast, Key: resource, Amount: amount}}}
 }

@@ -3,7 +3,6 @@ package juju
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -94,6 +93,14 @@ func hclList(items []string) string {
 	return "[\n" + indent(strings.Join(items, ",\n")+",\n") + "]"
 }
 
+func hclTexts(texts []string) string {
+	items := make([]string, len(texts))
+	for i, text := range texts {
+		items[i] = hclText(text)
+	}
+	return hclList(items)
+}
+
 var hclEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`,
 	"$${", `\u0024\u0024{`, "%%{", `\u0025\u0025{`, "${", "$${", "%{", "%%{")
 
@@ -102,19 +109,11 @@ func hclText(text string) string { return `"` + hclEscapes.Replace(text) + `"` }
 
 var notInIdentifier = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// identifiers hands out the names of one type of resource, each once.
-type identifiers map[string]int
-
-func (taken identifiers) next(words ...string) string {
-	name := notInIdentifier.ReplaceAllString(strings.Join(words, "_"), "_")
+// identifier spells a name as that of a resource.
+func identifier(name string) string {
+	name = notInIdentifier.ReplaceAllString(name, "_")
 	if name == "" || !unicode.IsLetter(rune(name[0])) {
-		name = "_" + name
+		return "_" + name
 	}
-	unique := name
-	for taken[unique] > 0 {
-		taken[name]++
-		unique = name + "_" + strconv.Itoa(taken[name])
-	}
-	taken[unique]++
-	return unique
+	return name
 }

@@ -31,13 +31,28 @@ func isBundle(source *platform.Source) bool {
 		root.Get("series").IsScalar() || root.Get("default-base").IsScalar() || isDeployer(root)
 }
 
+// isDoubtful reports whether a file that isBundle accepts has nothing that only
+// Juju's files have, as with a charm's metadata or another tool's list of applications.
+func isDoubtful(source *platform.Source) bool {
+	hasCharms := func(owner yamlnode.Node) bool {
+		return anyEntryHas(statusApplications(owner), "charm", "num_units", "branch")
+	}
+	return !hasCharms(source.Root()) && !slices.ContainsFunc(source.Root().Pairs(), func(entry yamlnode.Pair) bool { return hasCharms(entry.Value) })
+}
+
 func anyEntryHas(entries yamlnode.Node, keys ...string) bool {
 	return slices.ContainsFunc(entries.Pairs(), func(entry yamlnode.Pair) bool { return entry.Value.Has(keys...) })
 }
 
+// mended are the warnings whose cause every output removes.
+var mended = []string{"berth-addition", "scalar-to", "quoted-value", "ignored-constraint", "machine-base"}
+
 // read lowers a bundle with its overlays, or one deployment of a juju-deployer
 // file, to the model.
 func read(in *platform.Input) *platform.Deployment {
+	if in.Output != nil {
+		in.Diags.Allowed = slices.Concat(in.Diags.Allowed, mended)
+	}
 	live := readLiveModel(in)
 	var b *bundle
 	if isDeployer(in.Sources[0].Root()) {
@@ -45,9 +60,9 @@ func read(in *platform.Input) *platform.Deployment {
 	} else {
 		b = readBundle(in, live)
 	}
-	problem := lower(b, in.Inventory.Hosts, in.Diags)
-	b.text, b.ownRules = in.Sources[0].Text, len(problem.Rules)
-	b.inModel = in.Inventory.InModel
+	b.text, b.inModel, b.mayMoveData = in.Sources[0].Text, in.Inventory.InModel, in.Allows("moving-data")
+	problem := lower(b, live.describe(in.Inventory), in.Diags)
+	b.ownRules = len(problem.Rules)
 	return &platform.Deployment{Problem: problem, Review: reviewHosts, Writers: b.writers()}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
@@ -19,12 +19,16 @@ import (
 type layout struct {
 	*bundle
 	problem *model.Problem
+	plan    *model.Plan
 	diags   *diag.List
 
+	hosts        map[string]*model.Host
 	hostMachines []*instance // in the order that Juju makes them
 	units        map[*application][]*placedUnit
-	// leaving are the running units that the plan has no place for.
-	leaving []*model.Unit
+	unitByName   map[string]*placedUnit
+	// previous are the units of the previous plan or status, and staying those that keep their host.
+	previous []model.Unit
+	staying  map[string]bool
 }
 
 // instance is one operating system: a machine on a host, or a container in one.
@@ -37,6 +41,8 @@ type instance struct {
 	id         string   // of a machine, in the written bundle
 	declared   *machine // nil if the user left the machine to Juju
 	containers []*instance
+	// tags keep MAAS from giving a bundle's machine a host that breaks a rule.
+	tags []string
 
 	parent *instance // nil unless it is a container
 	kind   string    // of a container: lxd or kvm
@@ -47,7 +53,8 @@ type placedUnit struct {
 	app   *application
 	index int // among the application's units, in slot order
 	on    *instance
-	was   *model.Unit // in the live model; nil for a new unit
+	// runs says that the live model has it on this host already.
+	runs bool
 }
 
 // writer makes a [platform.Writer] of a function that writes one file.
@@ -57,74 +64,56 @@ func (b *bundle) writer(write func(*layout) platform.File) platform.Writer {
 			diags.Errorf(b.tree.Get("bundle").At(), "kubernetes", "a Kubernetes bundle has no machines to pin; deploy it as it is")
 			return nil
 		}
-		return []platform.File{write(newLayout(b, problem, plan, diags))}
+		l := newLayout(b, problem, plan, diags)
+		l.checkDeployable()
+		return []platform.File{write(l)}
 	}
 }
 
 func newLayout(b *bundle, problem *model.Problem, plan *model.Plan, diags *diag.List) *layout {
-	l := &layout{bundle: b, problem: problem, diags: diags, units: map[*application][]*placedUnit{}}
-	planned := map[string]bool{}
-	for i := range plan.Units {
-		unit := &plan.Units[i]
-		planned[unit.Name()] = true
-		if app := b.appByName[unit.Application]; !app.staged {
-			l.units[app] = append(l.units[app], &placedUnit{Unit: unit, app: app, index: len(l.units[app]), was: b.live.unit(app.name, unit.Key)})
-		}
+	l := &layout{
+		bundle: b, problem: problem, plan: plan, diags: diags,
+		hosts: map[string]*model.Host{}, units: map[*application][]*placedUnit{}, unitByName: map[string]*placedUnit{}, staying: map[string]bool{},
 	}
-	running := map[string]bool{}
+	for i := range problem.Hosts {
+		l.hosts[problem.Hosts[i].Name] = &problem.Hosts[i]
+	}
+	if problem.Previous != nil {
+		l.previous = problem.Previous.Units
+	}
+	formerHost, running := map[string]string{}, map[string]bool{}
+	for i := range l.previous {
+		formerHost[l.previous[i].Name()], running[l.previous[i].Machine] = l.previous[i].Host, b.live != nil
+	}
 	if b.live != nil {
-		for i := range problem.Previous.Units {
-			unit := &problem.Previous.Units[i]
-			if running[unit.Machine] = true; !planned[unit.Name()] {
-				l.leaving = append(l.leaving, unit)
-			}
-		}
 		for id := range maps.Values(problem.Previous.LiveMachines) {
 			running[id] = true
 		}
 	}
-	l.gather(running)
-	l.number()
-	if b.live == nil {
-		l.reviewTakenHosts()
-	}
-	return l
-}
-
-// reviewTakenHosts warns where a status served only as an inventory, so that the
-// output asks anew for hosts which its model holds.
-func (l *layout) reviewTakenHosts() {
-	listed := map[string]model.Position{}
-	for _, host := range l.inModel {
-		listed[host.Name] = host.At
-	}
-	var taken []string
-	for _, m := range l.hostMachines {
-		if _, ok := listed[m.host.Name]; ok {
-			taken = append(taken, m.host.Name)
+	for i := range plan.Units {
+		unit := &plan.Units[i]
+		name := unit.Name()
+		l.staying[name] = formerHost[name] == unit.Host
+		if app := b.appByName[unit.Application]; !app.staged {
+			l.unitByName[name] = &placedUnit{Unit: unit, app: app, index: len(l.units[app]), runs: b.live != nil && l.staying[name]}
+			l.units[app] = append(l.units[app], l.unitByName[name])
 		}
 	}
-	if len(taken) > 0 {
-		const shown = 3
-		at := listed[taken[0]]
-		l.diags.Warnf(at, "host-in-model", "this model holds %s already, and the output adds every machine anew; to build on the model, give --previous %s",
-			phrase.List(taken, shown), at.File)
-	}
+	l.gather(running)
+	l.number()
+	return l
 }
 
 // gather puts each unit on its instance. Applications come after those that they
 // are placed on, so a container's first unit is the one that makes it.
 func (l *layout) gather(running map[string]bool) {
-	hosts, instances := map[string]*model.Host{}, map[string]*instance{}
-	for i := range l.problem.Hosts {
-		hosts[l.problem.Hosts[i].Name] = &l.problem.Hosts[i]
-	}
+	instances := map[string]*instance{}
 	var find func(label, host string) *instance
 	find = func(label, host string) *instance {
 		if instances[label] != nil {
 			return instances[label]
 		}
-		made := &instance{label: label, running: running[label], host: hosts[host]}
+		made := &instance{label: label, running: running[label], host: l.hosts[host]}
 		if parts := strings.Split(label, "/"); len(parts) == 1 {
 			l.hostMachines = append(l.hostMachines, made)
 		} else {
@@ -172,28 +161,43 @@ func (l *layout) number() {
 
 func (i *instance) top() *instance { return cmp.Or(i.parent, i) }
 
-// isNew reports whether the live model lacks the unit; all are new without one.
-func (u *placedUnit) isNew() bool { return u.was == nil }
+// allUnits are those on a machine and in its containers.
+func (i *instance) allUnits() []*placedUnit {
+	units := slices.Clone(i.units)
+	for _, container := range i.containers {
+		units = append(units, container.units...)
+	}
+	return units
+}
 
-func (u *placedUnit) moves() bool { return u.was != nil && u.was.Machine != u.Machine }
+// isDead reports whether a host can no longer run its units, not even to let them go.
+func (l *layout) isDead(host string) bool {
+	return l.hosts[host] == nil || l.hosts[host].State == model.Down && !l.hosts[host].Draining
+}
 
 // systemOf is the series or base that an instance must be made with.
 func (l *layout) systemOf(i *instance) system {
+	needed := l.systemFor
+	if i.running {
+		needed = l.statedSystem // as it was written before the status said more
+	}
+	stating := slices.IndexFunc(i.units, func(u *placedUnit) bool { return needed(u.app) != system{} })
 	switch {
+	case stating >= 0 && (i.declared == nil || i.declared.system == system{} || needed(i.units[stating].app).differs(i.declared.system)):
+		return needed(i.units[stating].app)
 	case i.declared != nil && i.declared.system != system{}:
 		return i.declared.system
-	case len(i.units) > 0:
-		return l.systemFor(i.units[0].app)
-	case i.declared == nil:
+	case i.declared == nil && len(i.units) == 0:
 		return l.systemOf(i.containers[0])
 	}
 	return l.system
 }
 
 // constraintsOf gives a container's limits, or all that chose a machine's host.
+// Juju adds no machine with the constraint container.
 func (l *layout) constraintsOf(i *instance) constraints {
 	if i.parent != nil {
-		return i.units[0].app.allConstraints()
+		return i.units[0].app.allConstraints().without("container")
 	}
 	var all constraints
 	if i.declared != nil {
@@ -216,21 +220,23 @@ func (l *layout) constraintsOf(i *instance) constraints {
 	if zone := i.host.Zone; !strings.Contains(zone, ",") { // Juju would read two zones
 		all = all.and(listConstraint("zones", zone))
 	}
-	return all
+	return all.and(listConstraint("tags", i.tags...)).without("container")
 }
 
 // roomForContainers asks for as much of a resource as a machine's containers take.
 func (l *layout) roomForContainers(m *instance, key string) constraint {
-	resource, sum := resourceOf[key], 0.0
+	resource, sum := resourceOf[key], model.Quantity(0)
 	for _, container := range m.containers {
-		sum += float64(container.units[0].app.constraints.get(key).amount)
+		sum = min(sum+container.units[0].app.constraints.get(key).amount, limit.Quantity)
 	}
-	sum /= float64(cmp.Or(l.problem.Overcommit[resource], model.One)) / float64(model.One)
-	return amountConstraint(key, model.Quantity(min(sum, float64(m.host.Resources[resource]))))
+	room := min(sum/cmp.Or(l.problem.Overcommit[resource], model.One), m.host.Resources[resource]/model.One) * model.One
+	if key == "root-disk" {
+		room -= room % model.GiB // Juju would round it up, perhaps past the host's
+	}
+	return amountConstraint(key, room)
 }
 
 // allConstraints include the spaces of the application's bindings, as Juju adds them.
 func (a *application) allConstraints() constraints {
-	spaces := slices.DeleteFunc(a.bound.list(), func(space string) bool { return !validSpace.MatchString(space) })
-	return a.constraints.and(listConstraint("spaces", spaces...))
+	return a.constraints.and(a.bound)
 }

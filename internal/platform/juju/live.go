@@ -2,7 +2,10 @@ package juju
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
@@ -10,11 +13,17 @@ import (
 
 // liveModel is what a juju status says runs already.
 type liveModel struct {
-	name, version string
-	consumed      map[string]bool // the names of other models' offers
-	apps          []yamlnode.Tree
-	units         map[string][]*model.Unit // of each application, in key order; a subordinate has an empty entry
-	byName        map[string]*model.Unit
+	name, controller, cloud, version string
+
+	consumed  map[string]yamlnode.Node // other models' offers
+	offered   map[string]string        // the application of each of its own
+	apps      []yamlnode.Tree
+	appByName map[string]yamlnode.Tree
+	hosts     map[string]*model.Host
+	machines  map[string]yamlnode.Node // by id, containers too
+	units     map[string][]*model.Unit // of each application, in key order
+	byName    map[string]*model.Unit
+	storage   map[string][]string // the names of what is attached to each application's units
 	// related holds each end of a relation, with and without its endpoint, and the application at the other.
 	related map[[2]string]bool
 }
@@ -24,24 +33,21 @@ func readLiveModel(in *platform.Input) *liveModel {
 		return nil
 	}
 	root := in.Running.Root()
+	about := root.Get("model")
 	live := &liveModel{
-		name: cmp.Or(root.Get("model", "name").Text(), root.Get("environment").Text()), apps: yamlnode.Tree{Node: statusApplications(root)}.Entries(),
-		units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{}, related: map[[2]string]bool{},
+		name: cmp.Or(about.Get("name").Text(), root.Get("environment").Text()), controller: about.Get("controller").Text(),
+		cloud: about.Get("cloud").Text(), version: about.Get("version").Text(),
+		consumed: map[string]yamlnode.Node{}, offered: map[string]string{}, units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{},
 	}
-	live.version, live.consumed = root.Get("model", "version").Text(), map[string]bool{}
 	for _, offer := range root.Get("application-endpoints").Pairs() {
-		live.consumed[offer.Name()] = true
+		live.consumed[offer.Name()] = offer.Value
 	}
-	for _, app := range live.apps {
-		live.units[app.Name()] = nil
-		for _, endpoint := range app.Get("relations").Entries() {
-			for _, item := range endpoint.Items() {
-				other := cmp.Or(item.Text(), item.Get("related-application").Text())
-				live.related[[2]string{app.Name(), other}] = true
-				live.related[[2]string{app.Name() + ":" + endpoint.Name(), other}] = true
-			}
-		}
+	for _, offer := range root.Get("offers").Pairs() {
+		live.offered[offer.Name()] = offer.Value.Get("application").Text()
 	}
+	live.readApplications(root)
+	live.readMachines(in.Running)
+	live.readStorage(root)
 	for i := range in.Previous.Units {
 		unit := &in.Previous.Units[i]
 		live.units[unit.Application] = append(live.units[unit.Application], unit)
@@ -50,7 +56,65 @@ func readLiveModel(in *platform.Input) *liveModel {
 	return live
 }
 
-// unit gives a running unit, or nil. Like runs, it is safe without a model.
+func (l *liveModel) readApplications(root yamlnode.Node) {
+	l.apps, l.appByName, l.related = yamlnode.Tree{Node: statusApplications(root)}.Entries(), map[string]yamlnode.Tree{}, map[[2]string]bool{}
+	for _, app := range l.apps {
+		l.appByName[app.Name()] = app
+		for _, endpoint := range app.Get("relations").Entries() {
+			for _, item := range endpoint.Items() {
+				other := cmp.Or(item.Text(), item.Get("related-application").Text())
+				l.related[[2]string{app.Name(), other}] = true
+				l.related[[2]string{app.Name() + ":" + endpoint.Name(), other}] = true
+			}
+		}
+	}
+}
+
+func (l *liveModel) readMachines(status *platform.Source) {
+	l.hosts, l.machines = map[string]*model.Host{}, map[string]yamlnode.Node{}
+	_, inventory := readStatus(status, &diag.List{})
+	for i := range inventory.Hosts {
+		l.hosts[inventory.Hosts[i].Name] = &inventory.Hosts[i]
+	}
+	for _, machine := range status.Root().Get("machines").Pairs() {
+		l.machines[machine.Name()] = machine.Value
+		for _, container := range machine.Value.Get("containers").Pairs() {
+			l.machines[container.Name()] = container.Value
+		}
+	}
+}
+
+func (l *liveModel) readStorage(root yamlnode.Node) {
+	l.storage = map[string][]string{}
+	for _, store := range root.Get("storage", "storage").Pairs() {
+		name, _, _ := strings.Cut(store.Name(), "/")
+		for _, unit := range store.Value.Get("attachments", "units").Pairs() {
+			if app, _, _ := strings.Cut(unit.Name(), "/"); !slices.Contains(l.storage[app], name) {
+				l.storage[app] = append(l.storage[app], name)
+			}
+		}
+	}
+}
+
+// describe gives the inventory's hosts with the base and the state of their
+// machines, which hold even if the status is not among the inventories. It is safe without a model.
+func (l *liveModel) describe(inventory platform.Inventory) []model.Host {
+	if l == nil || len(inventory.InModel) > 0 {
+		return inventory.Hosts
+	}
+	hosts := slices.Clone(inventory.Hosts)
+	for i := range hosts {
+		if host, machine := &hosts[i], l.hosts[hosts[i].Name]; machine != nil {
+			host.Labels = platform.MergeMaps(machine.Labels, host.Labels)
+			if machine.State == model.Down || host.IsReady() {
+				host.State, host.Draining = machine.State, false
+			}
+		}
+	}
+	return hosts
+}
+
+// unit gives a running unit, or nil. It is safe without a model.
 func (l *liveModel) unit(app, key string) *model.Unit {
 	if l == nil {
 		return nil
@@ -58,16 +122,45 @@ func (l *liveModel) unit(app, key string) *model.Unit {
 	return l.byName[app+"/"+key]
 }
 
-func (l *liveModel) runs(app string) bool {
+// app is an application's entry in the status. It is safe without a model.
+func (l *liveModel) app(name string) yamlnode.Tree {
+	if l == nil {
+		return yamlnode.Tree{}
+	}
+	return l.appByName[name]
+}
+
+// runs is safe without a model.
+func (l *liveModel) runs(app string) bool { return l.app(app).Exists() }
+
+// arches are those of the machines that an application runs on. It is safe without a model.
+func (l *liveModel) arches(app string) (arches []string) {
+	if l == nil {
+		return nil
+	}
+	for _, unit := range l.units[app] {
+		if arch := l.hosts[unit.Host].Arch; arch != "" && !slices.Contains(arches, arch) {
+			arches = append(arches, arch)
+		}
+	}
+	return arches
+}
+
+// spellingsOf gives the ways to write an end of a relation that the model's own applications do not show.
+func (l *liveModel) spellingsOf(name string) []string {
+	spellings := []string{name}
+	for _, endpoint := range l.consumed[name].Get("endpoints").Pairs() {
+		spellings = append(spellings, name+":"+endpoint.Name())
+	}
+	return spellings
+}
+
+// has reports whether the model has a relation. A status does not list those of a
+// consumed offer. It is safe without a model.
+func (l *liveModel) has(r relation) bool {
 	if l == nil {
 		return false
 	}
-	_, found := l.units[app]
-	return found
-}
-
-// has reports whether the model has a relation. A status does not list those of a consumed offer.
-func (l *liveModel) has(r relation) bool {
 	shows := func(end, other relationEnd) bool { return l.related[[2]string{end.String(), other.app}] }
 	first, second := r.ends[0], r.ends[1]
 	return (shows(first, second) || shows(second, first)) &&

@@ -15,7 +15,7 @@ import (
 func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 	f := newFilters(hosts, diags)
 	problem := model.Problem{
-		NumberMachines: !b.kubernetes, PreferTaken: !b.kubernetes, ToDefinesUnits: !b.kubernetes,
+		Hosts: hosts, NumberMachines: !b.kubernetes, PreferTaken: !b.kubernetes, ToDefinesUnits: !b.kubernetes,
 		MachinesAt: cmp.Or(b.tree.Get("machines").At(), b.tree.Get("applications").At()),
 	}
 	for _, m := range b.machines {
@@ -30,7 +30,7 @@ func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 		case b.kubernetes:
 			problem.Rules = append(problem.Rules, podRules(app)...)
 		default:
-			problem.Rules = append(append(problem.Rules, hostRules(app, f)...), preferences(app)...)
+			problem.Rules = append(problem.Rules, slices.Concat(hostRules(app, f), b.systemRules(app, f), b.stayRules(app), preferences(app))...)
 		}
 	}
 	if b.kubernetes && len(hosts) > 0 {
@@ -98,10 +98,15 @@ func (a *application) placedBy(chosen func(item int) bool) model.Selector {
 	return selector
 }
 
+// onMetal selects the units that are in no container; nil if there are none.
+func (a *application) onMetal() model.Selector {
+	return a.placedBy(func(i int) bool { return a.locations[i].creator == nil })
+}
+
 // hostRules bind an application's hosts. Amounts bind only where a unit is not in a container.
 func hostRules(app *application, f *filters) []model.Rule {
 	var rules []model.Rule
-	direct := app.placedBy(func(i int) bool { return app.locations[i].creator == nil })
+	direct := app.onMetal()
 	for _, c := range app.constraints {
 		units := app.all()
 		if resourceOf[c.key] != "" {
@@ -123,6 +128,63 @@ func hostRules(app *application, f *filters) []model.Rule {
 	return rules
 }
 
+// systemRules keep an application to its architecture where it states none, and its
+// new units off machines that run another base. A container has a base of its own.
+func (b *bundle) systemRules(app *application, f *filters) []model.Rule {
+	var rules []model.Rule
+	// The model's constraints may have given a running application another architecture.
+	arches, why := b.live.arches(app.name), "runs on"
+	if len(arches) == 0 {
+		arches, why = []string{defaultArch}, "Juju takes"
+	}
+	if hosts := f.onlyArches(arches); hosts != nil && app.constraints.value("arch") == "" {
+		rules = append(rules, model.Rule{
+			ID: "constraint:" + app.name + ":arch", Kind: model.OnHosts, Units: app.all(), Hosts: hosts, Scope: "host",
+			Text: fmt.Sprintf("%s states no arch, and %s %s, so it needs such a host", app.name, why, phrase.Either(arches, len(arches))),
+			At:   cmp.Or(app.body.Get("constraints").At(), app.at()),
+		})
+	}
+	required := b.systemFor(app)
+	if hosts, units := f.onlySystem(required), app.onMetal(); hosts != nil && units != nil {
+		rules = append(rules, model.Rule{
+			ID: "base:" + app.name, Kind: model.OnHosts, Units: units, Hosts: hosts, Scope: "host", OnArrival: true,
+			Text: fmt.Sprintf("%s needs a machine that runs %s, or a new one", app.name, required),
+			At:   cmp.Or(app.body.Get("base").At(), app.body.Get("series").At(), app.at()),
+		})
+	}
+	return rules
+}
+
+// stayRules keep a unit with storage on its host, since Juju moves a unit only by making it anew.
+func (b *bundle) stayRules(app *application) []model.Rule {
+	data := b.dataOf(app)
+	if data == "" || b.mayMoveData {
+		return nil
+	}
+	return []model.Rule{{
+		ID: "stay:" + app.name, Kind: model.Stay, Units: app.all(), Data: data,
+		Text: app.name + " must stay on its hosts, which hold " + data, At: cmp.Or(app.body.Get("storage").At(), app.at()),
+	}}
+}
+
+// dataOf words an application's storage, as the bundle or the live model has it; "" if it has none.
+func (b *bundle) dataOf(app *application) string {
+
+	var names []string
+	if b.live != nil {
+		names = slices.Clone(b.live.storage[app.name])
+	}
+	for _, store := range app.body.Get("storage").Entries() {
+		if names = append(names, store.Name()); storagePool(store.Text()) == "tmpfs" {
+			names = slices.DeleteFunc(names, func(name string) bool { return name == store.Name() })
+		}
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return ""
+	}
+	return "the storage " + phrase.List(slices.Compact(names), shown)
+}
+
 // preferences spread an application over zones, and its free containers over hosts.
 func preferences(app *application) []model.Rule {
 	if app.units < 2 {
@@ -132,7 +194,9 @@ func preferences(app *application) []model.Rule {
 		ID: "spread:" + app.name, Kind: model.Spread, Units: app.all(), Scope: "zone", Limit: 1, Weight: 1,
 		Text: app.name + " should be spread evenly over zones", At: app.at(),
 	}}
-	free := app.placedBy(func(i int) bool { return app.to[i].Kind == model.Anywhere && !app.to[i].NewMachine })
+	free := app.placedBy(func(i int) bool {
+		return (app.to[i].Kind == model.Anywhere || app.to[i].Kind == model.InZone) && !app.to[i].NewMachine
+	})
 	if free != nil {
 		rules = append(rules, model.Rule{
 			ID: "apart:" + app.name, Kind: model.Apart, Units: free, Scope: "host", Limit: 1, Weight: 1,

@@ -13,6 +13,7 @@ var overlayOnly = []string{"offers", "exposed-endpoints"}
 
 // readBase checks the first document, and gives it with `services` renamed.
 func readBase(document yamlnode.Node, diags *diag.List) yamlnode.Tree {
+	document = respellSections(document, diags)
 	for _, wrong := range checkShape(bundleShape, document, "the bundle", diags) {
 		if wrong.Shape == toShape && wrong.Value.IsScalar() {
 			diags.Warnf(wrong.Value.Pos(), "scalar-to", "Juju reads no bundle whose `to` is not a list; berth reads this as [%s]", wrong.Value.Text())
@@ -35,6 +36,23 @@ func readBase(document yamlnode.Node, diags *diag.List) yamlnode.Tree {
 		}
 	}
 	return base
+}
+
+// respellSections reports a misspelt applications or machines, and reads it as it
+// was meant, so that not every name in it is reported as missing too.
+func respellSections(document yamlnode.Node, diags *diag.List) yamlnode.Node {
+	whole := yamlnode.Tree{Node: document}
+	return whole.MapChildren(func(entry yamlnode.Tree) yamlnode.Tree {
+		if _, known := bundleShape.Fields[entry.Name()]; known || !entry.IsMap() || strings.HasPrefix(entry.Name(), "_") {
+			return entry
+		}
+		meant := diags.Nearest(entry.Name(), []string{"applications", "machines"})
+		if meant != "" && !document.Has(meant) && (meant == "machines" || !document.Has("services")) {
+			diags.Errorf(entry.KeyPos(), "unknown-key", "Juju ignores %q in the bundle; did you mean %q?", entry.Name(), meant)
+			entry.Key = entry.Key.WithText(meant)
+		}
+		return entry
+	}).Render()
 }
 
 func renameServices(document yamlnode.Tree, diags *diag.List) yamlnode.Tree {

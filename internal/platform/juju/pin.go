@@ -1,6 +1,8 @@
 package juju
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,20 +20,31 @@ const (
 	bundleHeader = `# Planned by berth. A bundle cannot name a host, so MAAS may give a machine any
 # that meets its constraints; -o juju-script deploys on exactly these.
 `
-	liveHeader = "# Machine ids are the model's own: deploy with --map-machines=existing.\n"
+	liveHeader  = "# Machine ids are the model's own: deploy with --map-machines=existing.\n"
+	pathsHeader = "# It names files by relative paths: keep it beside the bundle that it was made from.\n"
 )
 
 // writeBundle writes the plan as a bundle that has none of berth's additions.
 func writeBundle(l *layout) platform.File {
-	l.reviewPaths()
-	l.reviewRules()
 	header := bundleHeader
 	if l.live != nil {
 		header += liveHeader
-		l.reviewLiveBundle()
+		l.checkLiveBundle()
 	}
-	text := l.encode(l.pinned())
-	for _, old := range []string{bundleHeader, liveHeader} { // of a bundle that berth wrote before
+	l.checkStorage("-o juju-script lets Juju allocate the machine with the unit", l.isKnownMAAS)
+	l.narrowMachines()
+	folder, firstPath := path.Dir(l.tree.At().File), model.Position{}
+	whole := relocate(l.pinned(), func(relative string, at model.Position) string {
+		firstPath = cmp.Or(firstPath, at)
+		return l.fromFolder(folder)(relative, at)
+	})
+	if firstPath.Line > 0 {
+		if header += pathsHeader; folder != "." {
+			l.diags.Warnf(firstPath, "relative-path", "Juju looks for this path beside the bundle, so run berth in %s/ and keep the written one there", folder)
+		}
+	}
+	text := l.encode(whole)
+	for _, old := range []string{bundleHeader, liveHeader, pathsHeader} { // of a bundle that berth wrote before
 		text = strings.TrimLeft(strings.TrimPrefix(text, old), "\n")
 	}
 	return platform.File{Data: []byte(header + "\n" + text)}
@@ -89,14 +102,23 @@ func (l *layout) pinMachine(m *instance, body yamlnode.Tree) yamlnode.Tree {
 		field.Node = field.Node.WithText(all.String()).WithComments(body.Get("zone").Node)
 		body = body.With(field)
 	}
-	if own := l.systemOf(m); own != l.system && body.Get("base").Text()+body.Get("series").Text() == "" {
-		body = body.With(yamlnode.TextEntry(own.key(), own.String()))
+	var stated system
+	if m.declared != nil {
+		stated = m.declared.system
+	}
+	if own := l.systemOf(m); own != cmp.Or(stated, l.system) {
+		body = body.Without("base", "series").With(yamlnode.TextEntry(own.key(), own.String()))
 	}
 	return body.Without("zone").With(body.Field("annotations").With(yamlnode.TextEntry(hostAnnotation, m.host.Name)))
 }
 
 func (l *layout) pinApplication(app *application) yamlnode.Tree {
 	body := l.stockApplication(app)
+	if placed := len(l.units[app]); placed != app.units { // the rest are pending
+		counted := body.Field("num_units")
+		counted.Node = yamlnode.Int(placed).WithComments(counted.Node)
+		body = body.Without("scale").With(counted)
+	}
 	if len(l.units[app]) == 0 {
 		return body.Without("to")
 	}
@@ -107,7 +129,7 @@ func (l *layout) pinApplication(app *application) yamlnode.Tree {
 		if i < len(written) {
 			items[i] = written[i]
 		}
-		if text := unit.item(); items[i].Text() != text {
+		if text := l.item(unit); items[i].Text() != text {
 			items[i].Node = items[i].Node.WithText(text)
 		}
 	}
@@ -118,15 +140,25 @@ func (l *layout) pinApplication(app *application) yamlnode.Tree {
 }
 
 // item places the unit by a machine's id, or by the unit that makes its container.
-func (u *placedUnit) item() string {
-	switch containerOwner := u.containerOwner(); {
+func (l *layout) item(u *placedUnit) string {
+	owner := u.containerOwner()
+	switch {
 	case u.on.parent == nil:
 		return u.on.id
-	case containerOwner == nil:
+	case owner == nil:
 		return u.on.kind + ":" + u.on.parent.id
-	default:
-		return containerOwner.app.name + "/" + strconv.Itoa(containerOwner.index)
 	}
+	number, _ := l.numberOf(owner)
+	return owner.app.name + "/" + number
+}
+
+// numberOf gives the N of APP/N for a unit, and whether Juju will take it to mean that
+// one. On a live model N is first a unit's own number, and must still be below num_units.
+func (l *layout) numberOf(u *placedUnit) (number string, isExact bool) {
+	if key, _ := strconv.Atoi(u.Key); u.runs && key < len(l.units[u.app]) {
+		return u.Key, true
+	}
+	return strconv.Itoa(u.index), !l.live.runs(u.app.name)
 }
 
 // containerOwner is the unit of another of the bundle's applications whose container this one joins.
@@ -137,45 +169,44 @@ func (u *placedUnit) containerOwner() *placedUnit {
 	return nil
 }
 
-// reviewRules warns of rules that hold only on the very hosts of the plan. Zones,
-// and which units share a host, are all that a bundle can fix.
-func (l *layout) reviewRules() {
-	for _, rule := range l.problem.Rules[l.ownRules:] {
-		byHost := slices.ContainsFunc(slices.Concat(rule.Hosts...), func(term model.Term) bool { return term.Key != "zone" })
-		if rule.Weight == 0 && (byHost || rule.Scope != "host" && rule.Scope != "zone") {
-			l.diags.Warnf(rule.At, "not-written", "a bundle cannot name hosts, so MAAS may choose some that break this rule; -o juju-script keeps it")
+// checkLiveBundle refuses what deploying a bundle on the live model would not do.
+func (l *layout) checkLiveBundle() {
+	var leaving []string
+	for i := range l.previous {
+		if name := l.previous[i].Name(); !l.staying[name] {
+			leaving = append(leaving, name)
 		}
 	}
+	if len(leaving) > 0 {
+		l.refuse(l.tree.At(), "deploying a bundle neither moves nor removes a unit, as this plan does %s; -o juju-script can", phrase.List(leaving, shown))
+		return
+	}
 	for _, app := range l.apps {
-		if i := slices.IndexFunc(app.to, func(item model.Placement) bool { return item.Kind == model.OnHost }); i >= 0 {
-			l.diags.Warnf(app.to[i].At, "not-written", "a bundle cannot name the host %s; -o juju-script can", app.to[i].Target)
+		var added []string
+		for _, unit := range l.units[app] {
+			if !unit.runs {
+				added = append(added, unit.Name())
+			}
+		}
+		if len(added) > 0 && !l.itemsAreExact(app) {
+			l.refuse(app.at(), "no `to` list makes Juju put %s where the plan has %s on this model; -o juju-script can",
+				phrase.List(added, shown), phrase.Agree(len(added) > 1, "it", "them"))
 		}
 	}
 }
 
-// reviewLiveBundle warns where deploying the bundle on the live model would not give the plan.
-func (l *layout) reviewLiveBundle() {
-	const shown = 4
-	for _, app := range l.apps {
-		var misplaced, moved []string
-		for _, unit := range l.units[app] {
-			// On a live model APP/N is the unit of that number, and lxd:N is always a new container.
-			switch containerOwner := unit.containerOwner(); {
-			case unit.moves():
-				moved = append(moved, unit.Name())
-			case !unit.isNew():
-			case containerOwner != nil && (containerOwner.Key != strconv.Itoa(containerOwner.index) || containerOwner.moves()), containerOwner == nil && unit.on.parent != nil && unit.on.running:
-				misplaced = append(misplaced, unit.Name()+" in "+unit.Machine)
-			}
-		}
-		if len(misplaced) > 0 {
-			l.diags.Warnf(app.at(), "not-written", "a bundle cannot put %s on this model; -o juju-script can", phrase.List(misplaced, shown))
-		}
-		if len(moved) > 0 {
-			l.diags.Warnf(app.at(), "not-written", "deploying a bundle moves no unit, so %s must be replaced by hand; -o juju-script lists how", phrase.List(moved, shown))
-		}
+// itemsAreExact reports whether Juju will use an application's items for just its new units.
+// It drops each item that a running unit meets, and lxd:N always makes a new container.
+func (l *layout) itemsAreExact(app *application) bool {
+	met := map[string]bool{}
+	for _, unit := range l.units[app] {
+		met[l.item(unit)] = met[l.item(unit)] || unit.runs
 	}
-	for _, unit := range l.leaving {
-		l.diags.Warnf(unit.At, "not-written", "deploying a bundle removes no unit, so %s must be removed by hand", unit.Name())
-	}
+	return !slices.ContainsFunc(l.units[app], func(unit *placedUnit) bool {
+		if owner := unit.containerOwner(); owner != nil {
+			_, isExact := l.numberOf(owner)
+			return !isExact || len(l.live.units[app.name]) > 0
+		}
+		return !unit.runs && (met[l.item(unit)] || unit.on.parent != nil && unit.on.running)
+	})
 }

@@ -145,8 +145,8 @@ func TestOddBundlesAreWrittenForStockJuju(t *testing.T) {
 		"an empty to":             {"applications:\n  a:\n    to: # anywhere\n    charm: x\n    num_units: 1", `to: ["0"] # anywhere`},
 		"no units":                {"applications: {a: {charm: x, num_units: 0, to: []}}", "num_units: 0}"},
 		"juju-deployer": {
-			"base: {services: {a: {charm: x}}}\nd:\n  inherits: base\n  series: trusty\n  services: {b: {branch: lp:b, to: 'lxc:a=0'}, c: {charm: x, to: 0}, d: {charm: x, to: maas=b-1.maas}}\n  relations: [[a, [b, c]]]\n  overrides: {k: v}",
-			"berth-host: b-1",
+			"base: {services: {a: {charm: x}}}\nd:\n  inherits: base\n  series: trusty\n  services: {b: {branch: lp:b, charm: ./b, to: 'lxc:a=0'}, c: {charm: x, to: 0}, d: {charm: x, to: zone=az2}}\n  relations: [[a, [b, c]]]",
+			"zones=az2",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -174,7 +174,7 @@ func TestBundleSaysWhatItCannotCarry(t *testing.T) {
 	const bundle = "applications: {a: {charm: x, num_units: 1}}"
 	for want, given := range map[string]files{
 		"":                       {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: zone=az1}, {anti-affinity: a}]"},
-		"not-written":            {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: ash}]"},
+		"not-written!":           {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: ash}]", "i.yaml": "hosts: {elm: {zone: az1, tags: [ssd]}}"},
 		"relative-path":          {"site/b.yaml": "applications: {a: {charm: ./a, num_units: 1}}"},
 		"kubernetes kubernetes!": {"b.yaml": "bundle: kubernetes\n" + bundle},
 	} {

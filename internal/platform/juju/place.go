@@ -1,7 +1,6 @@
 package juju
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +14,30 @@ type location struct {
 	machine *machine // the declared one that it is on or in, if any
 	// creator is the application whose container it is in; nil directly on a host.
 	creator *application
+	// first is the unit that the machine or container was made for, unless that is
+	// the declared machine itself. Its slot is ownSlot in the locations of its own application.
+	first unitSlot
+}
+
+type unitSlot struct {
+	app  *application
+	slot int
+}
+
+// ownSlot stands for the slot of whichever unit an item places.
+const ownSlot = -1
+
+// site identifies one operating system.
+type site struct {
+	machine *machine
+	first   unitSlot
 }
 
 // place completes each `to` list, after those of the applications that it names.
 func (b *bundle) place(diags *diag.List) {
 	const onPath = -1
 	var path []string
+	systems := map[site]*application{} // the first on each that states its system
 	var visit func(app *application)
 	visit = func(app *application) {
 		app.depth, path = onPath, append(path, app.name)
@@ -43,6 +60,7 @@ func (b *bundle) place(diags *diag.List) {
 		if !app.staged {
 			b.complete(app, diags)
 			b.locate(app, diags)
+			b.checkSystems(app, systems, diags)
 		}
 	}
 	for _, app := range b.apps {
@@ -149,6 +167,9 @@ func (b *bundle) locate(app *application, diags *diag.List) {
 		if item.Container != "" {
 			s.creator = app
 		}
+		if item.Container != "" || s == (location{}) {
+			s.first = unitSlot{app, ownSlot}
+		}
 		app.locations = append(app.locations, s)
 	}
 	b.reviewLocations(app, diags)
@@ -164,13 +185,16 @@ func (b *bundle) locateTarget(item model.Placement, diags *diag.List) location {
 	if running == nil && target.staged {
 		running = b.live.units[target.name][item.Slot]
 	}
-	switch {
-	case running == nil:
-		return target.locations[target.item(item.Slot)]
-	case strings.Contains(running.Machine, "/"):
-		return location{creator: target}
+	found := location{first: unitSlot{target, ownSlot}}
+	if running == nil {
+		found = target.locations[target.item(item.Slot)]
+	} else if strings.Contains(running.Machine, "/") {
+		found.creator = target
 	}
-	return location{}
+	if found.first.slot == ownSlot {
+		found.first.slot = item.Slot
+	}
+	return found
 }
 
 // item is the index in to of the item for a slot, or -1 if there is none.
@@ -178,26 +202,52 @@ func (a *application) item(slot int) int { return (&model.Application{To: a.to})
 
 // reviewLocations warns, once for each cause, where Juju would not give units what they ask for.
 func (b *bundle) reviewLocations(app *application, diags *diag.List) {
-	field, required := app.body.Get("constraints"), b.systemFor(app)
-	var unmet, limited, mismatched bool
-	for i, s := range app.locations {
+	field := app.body.Get("constraints")
+	var unmet, limited bool
+	for _, s := range app.locations {
 		if ignored := s.ignored(app); len(ignored) > 0 && !unmet {
 			unmet = true
 			diags.Warnf(field.At(), "ignored-constraint", "Juju chooses machine %s by its own constraints, without %s's %s; berth applies both", s.machine.id, app.name, ignored)
 		}
 		if short := s.tooSmall(app); len(short) > 0 && !limited {
 			limited = true
-			diags.Warnf(field.At(), "ignored-constraint", "%s asks for %s, but shares a container that %s limits to less", app.name, short, s.creator.name)
+			diags.Warnf(field.At(), "shared-limit", "%s asks for %s, but shares a container that %s limits to less", app.name, short, s.creator.name)
 		}
-		has := required
-		if s.creator != nil && !s.creator.staged {
-			has = b.systemFor(s.creator)
-		} else if s.creator == nil && s.machine != nil {
-			has = cmp.Or(s.machine.system, b.system)
+	}
+}
+
+// checkSystems reports the first item that puts an application on a machine or in a
+// container of another series or base, since Juju assigns it no unit there.
+func (b *bundle) checkSystems(app *application, systems map[site]*application, diags *diag.List) {
+	required := b.systemFor(app)
+	if required == (system{}) {
+		return
+	}
+	// A machine that runs may have been upgraded. Its status says what it has now.
+	isNew := !b.live.runs(app.name)
+	for i, s := range app.locations {
+		if s.first.slot == ownSlot {
+			continue
 		}
-		if required.differs(has) && !mismatched {
-			mismatched = true
-			diags.Warnf(app.to[i].At, "system-mismatch", "%s is for %s, but %q runs %s, so Juju will not put it there", app.name, required, app.to[i].Text, has)
+		item, here := app.to[i], site{s.machine, s.first}
+		if owner := s.first.app; systems[here] == nil && owner != nil && b.systemFor(owner) != (system{}) {
+			systems[here] = owner
+		} else if systems[here] == nil {
+			systems[here] = app
+		}
+		other, onMachine := systems[here], s.first.app == nil
+		switch {
+		case required.differs(b.systemFor(other)) && (isNew || !b.live.runs(other.name)):
+			diags.Errorf(item.At, "system-mismatch", "%s is for %s, but %q puts it with %s, which is for %s; give them one base, or one of them a container",
+				app.name, required, item.Text, other.name, b.systemFor(other))
+			return
+		case isNew && onMachine && required.differs(s.machine.system):
+			diags.Errorf(item.At, "system-mismatch", "%s is for %s, but machine %s runs %s; give them one base, or write lxd:%[3]s",
+				app.name, required, s.machine.id, s.machine.system)
+			return
+		case isNew && onMachine && s.machine.system == (system{}) && required.differs(b.system):
+			diags.Warnf(s.machine.body.KeyPos(), "machine-base", "Juju gives machine %s the bundle's %s, where %s cannot run; state %s: %s on the machine, as berth's outputs do",
+				s.machine.id, b.system, app.name, required.key(), required)
 		}
 	}
 }

@@ -11,9 +11,10 @@ import (
 var Platform = &platform.Platform{
 	Formats: []*platform.Format{
 		{Name: "Juju bundle", Recognise: isBundle, Precedence: platform.Guess, IsDeployment: true,
-			TopKeys: []string{"applications", "services", "machines", "relations"}},
-		{Name: "Juju status", Recognise: isStatus, ReadInventory: statusInventory, ReadRunning: statusPlan, Command: "juju status"},
-		{Name: "MAAS machines", Recognise: inventory.IsMAAS, ReadInventory: inventory.ReadMAAS},
+			IsDoubtful: isDoubtful, TopKeys: []string{"applications", "services", "machines", "relations"}, Marks: []string{"num_units"}},
+		{Name: "Juju status", Recognise: isStatus, ReadInventory: statusInventory, ReadRunning: statusPlan, Command: "juju status",
+			Marks: []string{"juju-status"}},
+		{Name: "MAAS machines", Recognise: inventory.IsMAAS, ReadInventory: inventory.ReadMAAS, Marks: []string{`"system_id"`}},
 	},
 	Outputs:         []*platform.Output{bundleOutput, scriptOutput, terraformOutput},
 	Read:            read,
@@ -37,12 +38,13 @@ func (b *bundle) writers() map[*platform.Output]platform.Writer {
 }
 
 func statusInventory(sources []*platform.Source, diags *diag.List) platform.Inventory {
-	var hosts []model.Host
+	var all platform.Inventory
 	for _, source := range sources {
 		_, machines := readStatus(source, diags)
-		hosts = append(hosts, machines.Hosts...)
+		all.Hosts, all.Aliases = append(all.Hosts, machines.Hosts...), platform.MergeMaps(all.Aliases, machines.Aliases)
 	}
-	return platform.Inventory{Hosts: hosts, InModel: hosts}
+	all.InModel = all.Hosts
+	return all
 }
 
 func statusPlan(source *platform.Source, in *platform.Input) *model.Plan {

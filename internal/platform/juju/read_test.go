@@ -109,9 +109,9 @@ func TestAMistakenCountIsOneError(t *testing.T) {
 func TestSurprisesAreWarnings(t *testing.T) {
 	for code, bundle := range map[string]string{
 		"ignored-constraint":   `{machines: {0: {constraints: mem=2G}}, applications: {a: {charm: x, num_units: 1, constraints: mem=4G, to: [0]}}}`,
-		"system-mismatch":      `{machines: {0: {series: focal}}, applications: {a: {charm: x, num_units: 1, base: ubuntu@22.04, to: [0]}}}`,
+		"system-mismatch!":     `{machines: {0: {series: focal}}, applications: {a: {charm: x, num_units: 1, base: ubuntu@22.04, to: [0]}}}`,
 		"unchecked-constraint": `applications: {a: {charm: x, num_units: 1, constraints: virt-type=kvm}}`,
-		"maas-storage":         `applications: {a: {charm: x, num_units: 1, storage: {data: "maas,1T"}}}`,
+		"machine-base":         `{series: focal, machines: {0: }, applications: {a: {charm: x, num_units: 1, base: ubuntu@22.04, to: [0]}}}`,
 		"quoted-value":         `applications: {a: {charm: x, num_units: "1"}}`,
 		"subordinate":          `applications: {a: {charm: "cs:ntp-4", num_units: 1}}`,
 		"bad-name":             `applications: {Web_1: {charm: x, num_units: 1}}`,
@@ -140,10 +140,11 @@ func TestDeploymentsInherit(t *testing.T) {
 func TestConstraintsChooseHosts(t *testing.T) {
 	const hosts = `hosts:
   big:   {zone: a, arch: amd64, tags: [ssd, old], spaces: [oam], resources: {cpu: 8, memory: 4G, disk: 1T}}
-  small: {zone: b, arch: arm64, tags: [ssd], spaces: [oam, dmz], resources: {cpu: 2, memory: 2047M, disk: 20G}}`
+  small: {zone: b, arch: amd64, tags: [ssd], spaces: [oam, dmz], resources: {cpu: 2, memory: 2047M, disk: 20G}}
+  arm:   {zone: b, arch: arm64, tags: [ssd], spaces: [oam, dmz], resources: {cpu: 8, memory: 64G, disk: 1T}}`
 	for fields, want := range map[string]string{
 		"constraints: mem=2G": "big", "constraints: mem=2047.5": "big", "constraints: cpu-cores=3": "big", "constraints: root-disk=0.5T": "big",
-		"constraints: 'tags=ssd,^old'": "small", "constraints: 'zones=b,c'": "small", "constraints: arch=arm64 mem=": "small",
+		"constraints: 'tags=ssd,^old'": "small", "constraints: 'zones=b,c'": "small", "constraints: arch=arm64 mem=": "arm",
 		"constraints: spaces=^dmz": "big", "bindings: {public: dmz}": "small", "constraints: tags=old zones=b": "",
 		"constraints: tags=old mem=1G, to: ['lxd:any']": "big", "constraints: mem=5G, to: ['lxd:any']": "",
 	} {

@@ -14,22 +14,9 @@ import (
 
 const scriptPreamble = `#!/bin/sh
 # Deploys berth's plan on exactly its hosts. Run it once, from the folder where
-# berth ran. It stops at the first failure, and takes nothing out of the model.
+# berth ran. It stops at the first failure.
 # shellcheck disable=SC1003,SC1112,SC2016 # whatever is in single quotes is text
 set -eu
-`
-
-const idFunction = `
-# id_of COMMAND... prints the id that Juju gives a new machine or container.
-id_of() {
-  said=$("$@" 2>&1) && status=0 || status=$?
-  printf '%s\n' "$said" >&2
-  [ "$status" -eq 0 ] || exit "$status"
-  id=$(printf '%s\n' "$said" | sed -nE 's/^created (machine|container) ([0-9][0-9a-z/]*).*/\2/p')
-  [ -n "$id" ] || { echo 'Juju did not say which machine it made' >&2; exit 1; }
-  echo "$id"
-}
-
 `
 
 // The file is made here, and not under /tmp, which Juju's snap cannot read.
@@ -41,33 +28,49 @@ trap 'rm -f "$bundle"' EXIT
 `
 
 // notAHostname matches what `juju add-machine` takes for another kind of placement.
-var notAHostname = regexp.MustCompile(`[:=]|^(` + numberPattern + `(/.*)?|lxd|kvm)$`)
+var notAHostname = regexp.MustCompile(`[:=,]|^(` + numberPattern + `(/.*)?|lxd|kvm)$`)
 
 type script struct {
 	*layout
 	strings.Builder
 	// variables name the shell variable that holds each instance's id, once it is added.
 	variables map[*instance]string
+	functions []string // those that the lines so far call
 }
 
 // writeScript writes a shell script that adds the plan's hosts and deploys on them.
 func writeScript(l *layout) platform.File {
 	s := &script{layout: l, variables: map[*instance]string{}}
-	s.WriteString(scriptPreamble)
-	if l.live != nil {
-		s.completeModel()
-	} else {
+	switch {
+	case l.live != nil:
+		s.changeModel(l.plan.Steps)
+	case len(l.previous) > 0 && len(l.plan.Steps) > 0:
+		l.refuse(l.previous[0].At, "a script needs the model's own ids to change what runs, and a plan has none; give a juju status as --previous")
+	case slices.ContainsFunc(l.hostMachines, s.comesWithUnit):
+		var adds []model.Change
+		for i := range l.plan.Units {
+			adds = append(adds, model.Change{Action: "add", Unit: l.plan.Units[i].Name(), To: l.plan.Units[i].Host})
+		}
+		s.changeModel([][]model.Change{adds})
+	default:
 		s.deployAfresh()
 	}
-	return platform.File{Data: []byte(s.String()), Executable: true}
+	text := scriptPreamble + strings.Join(s.functions, "") + "\n" + strings.TrimLeft(s.String(), "\n")
+	return platform.File{Data: []byte(text), Executable: true}
 }
 
 func (s *script) line(words ...string) { s.WriteString(strings.Join(words, " ") + "\n") }
 
-func (s *script) deployAfresh() {
-	if s.problem.Previous != nil {
-		s.diags.Warnf(model.Position{}, "not-written", "the script deploys the whole plan in an empty model; to add only what is missing, give a juju status as --previous")
+// define puts shell functions at the top of the script.
+func (s *script) define(functions ...string) {
+	for _, function := range functions {
+		if !slices.Contains(s.functions, function) {
+			s.functions = append(s.functions, function)
+		}
 	}
+}
+
+func (s *script) deployAfresh() {
 	s.saveBundle(s.pinned())
 	var pairs []string
 	for _, m := range s.hostMachines {
@@ -82,7 +85,7 @@ func (s *script) deployAfresh() {
 }
 
 func (s *script) saveBundle(whole yamlnode.Tree) {
-	text, end := s.encode(relocate(whole, fromHere)), "BUNDLE"
+	text, end := s.encode(relocate(whole, s.fromFolder("."))), "BUNDLE"
 	for strings.Contains(text, "\n"+end+"\n") {
 		end += "_"
 	}
@@ -105,9 +108,7 @@ func (a *application) isTrusted() bool {
 
 // addMachine adds a machine or a container, and keeps the id that Juju gives it.
 func (s *script) addMachine(i *instance) {
-	if len(s.variables) == 0 {
-		s.WriteString(idFunction)
-	}
+	s.define(idFunction)
 	var flags []string
 	if own := s.systemOf(i); own != (system{}) {
 		flags = append(flags, "--"+own.key(), shell.Quote(own.String()))
@@ -122,13 +123,18 @@ func (s *script) addMachine(i *instance) {
 	case strings.HasPrefix(i.host.Name, "-"):
 		words = append(flags, "--", words[0])
 	default:
-		s.reviewHostname(i.host)
+		s.checkHostname(i.host)
 	}
-	s.variables[i] = "machine_" + strings.ReplaceAll(i.label, "/", "_")
-	s.line(s.variables[i] + "=$(id_of juju add-machine " + strings.Join(words, " ") + ")")
+	s.keepID(i, "id_of juju add-machine "+strings.Join(words, " "))
 }
 
-func (l *layout) reviewHostname(host *model.Host) {
+// keepID keeps what a command prints as an instance's id.
+func (s *script) keepID(i *instance, command string) {
+	s.variables[i] = "machine_" + strings.ReplaceAll(i.label, "/", "_")
+	s.line(s.variables[i] + "=$(" + command + ")")
+}
+
+func (l *layout) checkHostname(host *model.Host) {
 	if notAHostname.MatchString(host.Name) {
 		l.diags.Errorf(host.At, "bad-name", "Juju would not take %q for the name of a host; call it as MAAS does", host.Name)
 	}

@@ -117,15 +117,13 @@ func TestScriptAddsOnlyWhatALiveModelLacks(t *testing.T) {
 	run.mustCall(t,
 		"add-machine|kvm:9|--constraints|cores=8 mem=32G",
 		"add-unit|guest|--to|9/kvm/21",
-		"add-unit|rabbitmq|--to|4/kvm/2",
-		"add-unit|rabbitmq|--to|9/kvm/21")
+		"add-unit|rabbitmq|--to|9/kvm/21",
+		"add-unit|rabbitmq|--to|4/kvm/2")
 	if run.file("model") != "prod" {
 		t.Errorf("the script ran on the model %q", run.file("model"))
 	}
-	pinned := given.solve(t, "juju")
-	mustHave(t, written(pinned), "--map-machines=existing", `to: ["0", "4", "9"]`)
-	if got := codes(pinned); got != "berth-addition not-written" {
-		t.Errorf("a bundle cannot reach guest/5, yet the warnings are [%s]", got)
+	if got := codes(given.run(berth.Request{Output: "juju"})); got != "not-written!" {
+		t.Errorf("a bundle cannot reach guest/5, yet the diagnostics are [%s]", got)
 	}
 }
 
@@ -145,19 +143,19 @@ applications:
   web: {charm: web, num_units: 2, to: [new, "lxd:db=0"], options: {port: 80}}
   ntp: {charm: ntp}
 relations: [["db:log", logs], ["web:db", "db:db"], [web, metrics]]`}.solve(t, "juju-script"))
-	run.mustCall(t, "add-machine|fir", "deploy|BUNDLE", "add-unit|web|--to|21", "add-unit|web|--to|lxd:2",
-		"consume|ops.metrics|metrics", "integrate|web:db|db:db", "integrate|web|metrics")
+	run.mustCall(t, "add-machine|fir", "deploy|BUNDLE", "consume|ops.metrics|metrics", "integrate|web:db|db:db", "integrate|web|metrics",
+		"add-unit|web|--to|21", "add-unit|web|--to|lxd:2")
 	if want := "applications:\n  web: {charm: web, num_units: 0, options: {port: 80}}\n  ntp: {charm: ntp}\n"; run.file("deployed.yaml") != want {
 		t.Errorf("deployed:\n%s", run.file("deployed.yaml"))
 	}
 }
 
-func TestScriptLeavesMovesAndRemovalsToTheOperator(t *testing.T) {
+func TestScriptReplacesTheUnitsOfDeadHosts(t *testing.T) {
 	given := files{"status.yaml": smallModel, "h.yaml": "hosts: {ash: {state: down}, elm: {state: down}, fir: , oak: {tags: [hsm]}}", "b.yaml": `
 applications: {db: {charm: db, num_units: 1}, vault: {charm: vault, num_units: 1, constraints: tags=hsm}}`}
 	run := try(t, given.solve(t, "juju-script"))
-	run.mustCall(t, "add-machine|fir", "add-machine|oak|--constraints|tags=hsm")
-	mustHave(t, run.output, "move vault/0 from elm to oak: add a unit with --to 22", "remove db/")
+	run.mustCall(t, "add-machine|fir", "add-machine|oak|--constraints|tags=hsm", "add-unit|db|--to|21", "add-unit|vault|--to|22",
+		"remove-unit|--force|db/1", "remove-unit|--force|vault/0", "remove-unit|--force|db/4")
 }
 
 func TestScriptForAMatchingModelDoesNothing(t *testing.T) {

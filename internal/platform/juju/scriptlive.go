@@ -7,31 +7,50 @@ import (
 
 	"github.com/berth-planner/berth/internal/shell"
 	"github.com/berth-planner/berth/internal/yamlnode"
+	"github.com/berth-planner/berth/model"
 )
 
-// completeModel adds what a live model lacks. Applications arrive with no units,
-// since only `juju add-unit --to` can name a container that exists.
-func (s *script) completeModel() {
-	if s.live.name != "" {
-		s.line("\n# The ids below are those of this model.")
-		s.line("model=" + shell.Quote(s.live.name))
-		s.line(`export JUJU_MODEL="${JUJU_MODEL:-$model}"`)
-	}
+// changeModel adds the hosts, applications and relations that the model lacks, then
+// takes the steps. Applications arrive with no units, since only `juju add-unit --to`
+// can name a container that exists, or have MAAS allocate a host with its disks.
+func (s *script) changeModel(steps [][]model.Change) {
+	s.chooseModel()
 	start := s.Len()
-	s.addMissingMachines()
-	s.addMissingApplications()
-	for _, app := range s.apps {
-		for _, unit := range s.units[app] {
-			if unit.isNew() {
-				s.line("juju add-unit", argument(app.name), "--to", quoteIDs(s.target(unit.on)), shell.Comment("on "+unit.Host))
-			}
+	for _, m := range s.hostMachines {
+		if !m.running && !s.comesWithUnit(m) {
+			s.addMachine(m)
 		}
 	}
+	s.addMissingApplications()
 	s.addMissingRelations()
-	s.listManualSteps()
+	newRunbook(s, steps).write()
 	if s.Len() == start {
 		s.line("echo 'The model already matches the plan.'")
 	}
+}
+
+// chooseModel lets neither the current model nor the environment send the ids to another one.
+func (s *script) chooseModel() {
+	if s.live == nil || s.live.name == "" {
+		return
+	}
+	name := s.live.name
+	if s.live.controller != "" {
+		name = s.live.controller + ":" + name
+	}
+	s.line("# The ids below are this model's. If it is another user's, pass CONTROLLER:OWNER/MODEL.")
+	s.line("model=" + shell.Quote(name))
+	s.line(`export JUJU_MODEL="${1:-$model}"`)
+}
+
+// comesWithUnit reports whether a machine is left for Juju to allocate with a unit that needs its disks.
+func (s *script) comesWithUnit(m *instance) bool {
+	return !m.running && slices.ContainsFunc(m.units, s.needsDisks)
+}
+
+func (s *script) needsDisks(unit *placedUnit) bool {
+	_, found := maasStorage(unit, s.isMAASByName(unit.on))
+	return found
 }
 
 // argument quotes a name so that Juju cannot take it for a flag either.
@@ -48,20 +67,6 @@ func quoteIDs(text string) string {
 		return `"` + text + `"`
 	}
 	return text
-}
-
-// addMissingMachines adds a container only if units share it; Juju makes the others with their unit.
-func (s *script) addMissingMachines() {
-	for _, m := range s.hostMachines {
-		if !m.running {
-			s.addMachine(m)
-		}
-		for _, container := range m.containers {
-			if !container.running && len(container.units) > 1 {
-				s.addMachine(container)
-			}
-		}
-	}
 }
 
 func (s *script) addMissingApplications() {
@@ -83,39 +88,17 @@ func (s *script) addMissingApplications() {
 
 func (s *script) addMissingRelations() {
 	for _, name := range slices.Sorted(maps.Keys(s.offers)) {
-		if !s.live.consumed[name] {
+		if s.live == nil || !s.live.consumed[name].Exists() {
 			s.line("juju consume", argument(s.offers[name]), name)
 		}
 	}
 	verb := "juju integrate"
-	if strings.HasPrefix(s.live.version, "2.") {
+	if s.live != nil && strings.HasPrefix(s.live.version, "2.") {
 		verb = "juju relate"
 	}
 	for _, r := range s.relations {
 		if !s.live.has(r) {
 			s.line(verb, r.ends[0].String(), r.ends[1].String())
 		}
-	}
-}
-
-// listManualSteps prints the moves and removals. They destroy data, so they are the operator's to make.
-func (s *script) listManualSteps() {
-	var steps []string
-	for _, app := range s.apps {
-		for _, unit := range s.units[app] {
-			if unit.moves() {
-				how := "  move " + unit.Name() + " from " + unit.was.Host + " to " + unit.Host + ": add a unit with --to "
-				steps = append(steps, shell.Quote(how)+`"`+s.target(unit.on)+`, then remove the old one"`)
-			}
-		}
-	}
-	for _, unit := range s.leaving {
-		steps = append(steps, shell.Quote("  remove "+unit.Name()+" from "+unit.Host))
-	}
-	if len(steps) > 0 {
-		s.line("\necho 'Left for you to do:'")
-	}
-	for _, step := range steps {
-		s.line(`printf '%s\n'`, step)
 	}
 }

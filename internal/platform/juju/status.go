@@ -43,7 +43,7 @@ func readStatus(source *platform.Source, diags *diag.List) (*model.Plan, platfor
 	if !statusApplications(root).Exists() {
 		diags.Warnf(root.Pos(), "partial-status", "this status has no applications section; it may have been cut short")
 	}
-	var inventory platform.Inventory
+	inventory := platform.Inventory{Aliases: map[string]string{}}
 	hostOf := map[string]string{}
 	for _, entry := range root.Get("machines").Pairs() {
 		if !validNumber.MatchString(entry.Name()) {
@@ -57,6 +57,11 @@ func readStatus(source *platform.Source, diags *diag.List) (*model.Plan, platfor
 		}
 		hostOf[entry.Name()], plan.LiveMachines[host.Name] = host.Name, entry.Name()
 		inventory.Hosts = append(inventory.Hosts, host)
+		for _, key := range []string{"hostname", "dns-name"} {
+			if alias := entry.Value.Get(key).Text(); alias != "" && alias != host.Name {
+				inventory.Aliases[alias] = host.Name
+			}
+		}
 	}
 	for _, app := range statusApplications(root).Pairs() {
 		readUnits(app, hostOf, plan, diags)
@@ -85,11 +90,45 @@ func statusHost(entry yamlnode.Pair, diags *diag.List) model.Host {
 	slices.Sort(host.Spaces)
 	host.Spaces = slices.Compact(host.Spaces)
 	warnStatusError(entry, diags)
-	if agent := cmp.Or(m.Get("juju-status", "current"), m.Get("agent-state")); agent.Text() == "down" {
+	if runs := statusSystem(m); runs != (system{}) {
+		host.Labels = map[string]string{baseLabel: cmp.Or(runs.asBase(), runs.series)}
+	}
+	switch agent, failure := agentState(m), provisioningError(m); {
+	case failure.Exists():
+		host.State = model.Down
+		diags.Warnf(failure.Pos(), "machine-state", "machine %s failed to provision, so berth plans without it", entry.Name())
+	case agent.Text() == "down":
 		host.State = model.Down
 		diags.Warnf(agent.Pos(), "machine-state", "Juju reports machine %s (%s) down, so berth plans without it", entry.Name(), host.Name)
+	case slices.Contains([]string{"dying", "dead"}, m.Get("juju-status", "life").Text()):
+		host.State = model.Cordoned // Juju assigns no unit to a machine that is being removed
 	}
 	return host
+}
+
+func agentState(machine yamlnode.Node) yamlnode.Node {
+	return cmp.Or(machine.Get("juju-status", "current"), machine.Get("agent-state"))
+}
+
+// provisioningError is the value that says that a machine or container never came up, if one does.
+func provisioningError(machine yamlnode.Node) yamlnode.Node {
+	if state := machine.Get("machine-status", "current"); state.Text() == "provisioning error" {
+		return state
+	}
+	if agent := agentState(machine); agent.Text() == "error" && slices.Contains([]string{"", "pending"}, machine.Get("instance-id").Text()) {
+		return agent
+	}
+	return yamlnode.Node{}
+}
+
+// statusSystem is what a machine or an application of a status runs.
+func statusSystem(owner yamlnode.Node) system {
+	base := owner.Get("base")
+	if name, channel := base.Get("name").Text(), base.Get("channel").Text(); name != "" && channel != "" {
+		version, _, _ := strings.Cut(channel, "/")
+		return system{base: name + "@" + version}
+	}
+	return system{series: owner.Get("series").Text(), base: base.Text()}
 }
 
 func warnStatusError(entry yamlnode.Pair, diags *diag.List) (failed bool) {

@@ -1,8 +1,8 @@
 package juju
 
 import (
-	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,9 +22,6 @@ const (
 func (l *layout) stockBundle() yamlnode.Tree {
 	if l.dialect == bundleDialect {
 		return l.tree
-	}
-	if overrides := l.tree.Get("overrides"); len(overrides.Entries()) > 0 {
-		l.diags.Warnf(overrides.At(), "not-written", "Juju has no overrides, and only the charms know which options they have; copy these to the applications")
 	}
 	return l.tree.Without("overrides")
 }
@@ -46,9 +43,6 @@ func (l *layout) stockApplication(app *application) yamlnode.Tree {
 	}
 	if l.dialect == bundleDialect {
 		return body
-	}
-	if branch := body.Get("branch"); branch.Text() != "" && body.Get("charm").Text() == app.name {
-		l.diags.Warnf(branch.At(), "not-written", "Juju fetches no branch, so it will look for a charm called %q", body.Get("charm").Text())
 	}
 	return body.Without("branch", "build")
 }
@@ -93,7 +87,7 @@ func withoutImage(owner yamlnode.Tree) yamlnode.Tree {
 	if !hasImage(owner) {
 		return owner
 	}
-	rest := slices.DeleteFunc(parseConstraints(owner.Get("constraints"), &diag.List{}), func(c constraint) bool { return c.key == "image-id" })
+	rest := parseConstraints(owner.Get("constraints"), &diag.List{}).without("image-id")
 	field := owner.Get("constraints")
 	field.Node = field.Node.WithText(rest.String())
 	return owner.With(field)
@@ -138,28 +132,23 @@ func relocate(whole yamlnode.Tree, move func(relative string, at model.Position)
 	})
 }
 
-// fromHere spells a path that is relative to a file so that it works from the folder where berth runs.
-func fromHere(relative string, at model.Position) string {
-	if path.Dir(at.File) == "." {
-		return relative
-	}
-	joined := path.Join(path.Dir(at.File), relative)
-	if !isPath(joined) {
-		return "./" + joined
-	}
-	return joined
-}
-
-// reviewPaths warns, once for each folder, that the written bundle must lie in it.
-func (l *layout) reviewPaths() {
-	first := map[string]model.Position{}
-	relocate(l.tree, func(relative string, at model.Position) string {
-		if _, seen := first[path.Dir(at.File)]; !seen {
-			first[path.Dir(at.File)] = at
+// fromFolder spells a path that is relative to a file so that it works from a folder.
+func (l *layout) fromFolder(folder string) func(relative string, at model.Position) string {
+	return func(relative string, at model.Position) string {
+		if path.Dir(at.File) == folder {
+			return relative
 		}
-		return relative
-	})
-	for _, folder := range slices.Sorted(maps.Keys(first)) {
-		l.diags.Warnf(first[folder], "relative-path", "Juju looks for this path beside the bundle, so keep the written one in %s/", folder)
+		joined := path.Join(path.Dir(at.File), relative)
+		if path.IsAbs(joined) {
+			return joined
+		}
+		moved, err := filepath.Rel(folder, joined)
+		if err != nil {
+			l.refuse(at, "berth cannot spell %s from the folder %s; name the files all by absolute paths, or all from a folder above them", joined, folder)
+		}
+		if moved = filepath.ToSlash(moved); !strings.HasPrefix(moved, "../") {
+			return "./" + moved
+		}
+		return moved
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/platform/inventory"
 	"github.com/berth-planner/berth/internal/yamlnode"
 )
 
@@ -53,6 +54,11 @@ func verifyApplication(app *application, diags *diag.List) {
 			diags.Errorf(body.Get("constraints").At(), "bad-constraint", "%s forbids the space %s, but its bindings need it", app.name, space)
 		}
 	}
+	for _, binding := range body.Get("bindings").Entries() {
+		if space := binding.Text(); space != "" && !validSpace.MatchString(space) {
+			diags.Warnf(binding.At(), "bad-name", "no space in Juju is called %q; it gives a MAAS space of that name the name %s", space, inventory.JujuSpace(space))
+		}
+	}
 	verifyStorage(app, diags)
 	verifyExposure(app, diags)
 }
@@ -62,8 +68,7 @@ func verifyStorage(app *application, diags *diag.List) {
 		verifyName(store, "storage", diags)
 		if !validStorage(store.Text()) {
 			diags.Errorf(store.At(), "bad-value", "storage is a pool, a count and a size, such as ceph,2,10G, or some of them, not %s", store.Node.Describe())
-		} else if slices.Contains(strings.Split(store.Text(), ","), "maas") {
-			diags.Warnf(store.At(), "maas-storage", "berth does not check the disks for %s, and Juju cannot attach MAAS storage on a machine that a bundle declares", store.Name())
+
 		}
 	}
 	for _, device := range app.body.Get("devices").Entries() {
@@ -86,6 +91,15 @@ func validStorage(directive string) bool {
 		seen = append(seen, kind)
 	}
 	return len(seen) > 0
+}
+
+// storagePool is the pool that a storage directive names, or "".
+func storagePool(directive string) string {
+	fields := strings.Split(directive, ",")
+	if at := slices.IndexFunc(fields, storageFields[0].MatchString); at >= 0 {
+		return fields[at]
+	}
+	return ""
 }
 
 func verifyExposure(app *application, diags *diag.List) {
