@@ -44,6 +44,9 @@ type Host struct {
 	// Cordoned hosts take only fixed units, machines, and as many units of a
 	// pool as the pool has at home there.
 	Cordoned bool
+	// Overflow marks the one host that stands for being pending. It is like any other, but
+	// a search should try it for every unit, as a sample would seldom hold it.
+	Overflow bool
 }
 
 // Resource is one that some host lists and some unit needs. The sum of all

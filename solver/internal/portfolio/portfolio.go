@@ -35,6 +35,10 @@ type Options struct {
 	OnlySAT    bool
 	Seed       uint64
 	Start      ground.Assignment
+	// Incumbent, unless nil, is a plan to improve on.
+	Incumbent ground.Assignment
+	// Known is a lower bound that was proven elsewhere.
+	Known model.Cost
 	// UntilDeadline goes on until the context ends, and not only until it stalls.
 	UntilDeadline bool
 	// StallLimit, unless 0, is how soon a portfolio that has a plan stalls.
@@ -83,7 +87,7 @@ func Run(ctx context.Context, g *ground.Problem, options Options) Result {
 	if options.OnlySAT || constraints == nil {
 		return run(ctx, g, options)
 	}
-	options.Start = anchored.Inward(options.Start)
+	options.Start, options.Incumbent = anchored.Inward(options.Start), anchored.Inward(options.Incumbent)
 	result := run(ctx, anchored.Problem, options)
 	if result.Best = anchored.Outward(result.Best); result.Verdict == sat.Unsatisfiable {
 		result.Core = slices.Compact(slices.Sorted(slices.Values(append(constraints, result.Core...))))
@@ -93,6 +97,11 @@ func Run(ctx context.Context, g *ground.Problem, options Options) Result {
 
 func run(ctx context.Context, g *ground.Problem, options Options) Result {
 	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx)}
+	if p.LowerBound = p.Known; p.Incumbent != nil {
+		if cost, feasible := g.Score(p.Incumbent); feasible {
+			p.accept(p.Incumbent, cost)
+		}
+	}
 	if options.OnlySAT {
 		p.runSAT(ctx)
 	} else {
@@ -126,6 +135,7 @@ func (p *portfolio) runAll(ctx context.Context) {
 	endBuilding := instrument.Phase(ctx, "count and build")
 	building, refuted := context.WithCancel(ctx)
 	defer refuted()
+	incumbent := p.Best
 	parallel.Both(func() {
 		if !p.recorder.IsOff(Counting) {
 			p.credit(Counting, 0, p.takeFromCounting)
@@ -135,7 +145,9 @@ func (p *portfolio) runAll(ctx context.Context) {
 		}
 	}, func() {
 		if building.Err() == nil {
-			p.search = p.newSearch(false)
+			if p.search = p.newSearch(false); incumbent != nil {
+				p.search.Adopt(incumbent)
+			}
 			p.search.Run(building, 0, model.Cost{})
 		}
 	})
@@ -154,8 +166,8 @@ func (p *portfolio) runAll(ctx context.Context) {
 }
 
 func (p *portfolio) takeFromCounting() {
-	var refutation *bound.Refutation
-	if p.LowerBound, refutation = count(p.g, p.Objectives); refutation != nil {
+	lowerBound, refutation := count(p.g, p.Objectives)
+	if p.LowerBound = ground.Highest(p.LowerBound, lowerBound); refutation != nil {
 		p.Verdict, p.Core, p.Counted = sat.Unsatisfiable, refutation.Constraints, true
 	}
 }

@@ -21,6 +21,14 @@ const (
 	SecondSearch   = "second-search"
 )
 
+// Names lists the subsolvers that take turns beside the local search, and so can be forced.
+func Names() (names []string) {
+	for _, s := range new(portfolio).newSubsolvers() {
+		names = append(names, s.name())
+	}
+	return names
+}
+
 // A subsolver takes turns beside the local search.
 type subsolver interface {
 	name() string

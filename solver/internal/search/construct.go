@@ -183,6 +183,7 @@ func (s *Search) place(item int32) bool {
 		}
 	}
 	s.hintPartners(k, 2*s.buildWidth)
+	s.hintOverflow()
 	for _, host := range s.hints {
 		if s.admits(k, host) {
 			try(host)

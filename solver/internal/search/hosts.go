@@ -21,6 +21,7 @@ type hosts struct {
 	size          []float64 // relative to the average, for ties between hosts
 	cordoned      ground.HostSet
 	lost          ground.HostSet
+	overflow      int32       // the host that stands for being pending, or none
 	domains       [][][]int32 // by scope and domain: its hosts; made on demand
 }
 
@@ -60,6 +61,13 @@ func (s *Search) listHosts() {
 		}
 	}
 	s.open, s.used = newBag(n), newBag(n)
+	s.overflow = int32(slices.IndexFunc(s.g.Hosts, func(host ground.Host) bool { return host.Overflow }))
+}
+
+func (s *Search) hintOverflow() {
+	if s.overflow != none {
+		s.hints = append(s.hints, s.overflow)
+	}
 }
 
 func (s *Search) hostsIn(scope, domain int32) []int32 {

@@ -114,6 +114,7 @@ type candidateMove struct {
 func (s *Search) findMove(item int32, bestDelta float64, best *step) {
 	k, from := s.typeOf(item), s.host[item]
 	s.hintPartners(k, repairWidth)
+	s.hintOverflow()
 	s.count(k, from, -1)
 	l := candidateMove{itemType: k, item: item, from: from, stay: s.costDelta(k, from), overloadPenalty: s.weightedOverload(from)}
 	l.bestCase = math.Min(0, bestDelta-l.stay)
