@@ -7,16 +7,17 @@ import (
 	"runtime/metrics"
 )
 
-// limitHeap has the collector work harder as the heap nears the memory that the
-// manual states, where it would otherwise let the heap double. The limit rises
-// with what is really in use, so that a larger problem is not slowed by it.
+// limitHeap trades the collector's time for memory as the heap grows. A small heap
+// doubles between collections, as in any Go program. A large one grows by half, and
+// one near the memory that the manual states by a quarter.
 func limitHeap() {
-	const stated = 768 << 20
+	const small, stated = 320 << 20, 768 << 20
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(max(stated, int64(live[0].Value.Uint64()/4*5)))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	debug.SetMemoryLimit(max(small, min(live/2*3, stated), live/4*5))
 	runtime.AddCleanup(new(*byte), func(struct{}) { limitHeap() }, struct{}{}) // after the next collection
 }

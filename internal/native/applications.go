@@ -66,7 +66,7 @@ func (s *applicationSet) set(app *model.Application, field yamlnode.Pair) {
 	case "stack":
 		app.Stack = s.text(value, key)
 	case "labels":
-		app.Labels = platform.MergeMaps(app.Labels, s.labels(value, "application", "stack"))
+		app.Labels = platform.MergeMaps(app.Labels, s.labels(value, s.applicationLabels, "application", "stack"))
 	case "needs":
 		app.Needs, app.NeedsAt = platform.MergeMaps(app.Needs, s.resources(value, key)), field.Key.Pos()
 	case "ports":

@@ -51,15 +51,15 @@ func (r *reader) host(pair yamlnode.Pair) HostEntry {
 		case "arch":
 			entry.Arch = r.text(value, key)
 		case "labels":
-			entry.Labels = readOnce(r, r.sharedLabels, value, func() map[string]string { return r.labels(value, "host", "zone", "tag") })
+			entry.Labels = r.labels(value, r.hostLabels, "host", "zone", "tag")
 		case "tags":
 			entry.Tags = r.words(value, key)
 		case "spaces":
 			entry.Spaces = r.words(value, key)
 		case "resources":
-			entry.Resources = readOnce(r, r.sharedResources, value, func() model.Resources { return r.resources(value, key) })
+			entry.Resources = r.resources(value, key)
 		case "used":
-			entry.Used = readOnce(r, r.sharedResources, value, func() model.Resources { return r.resources(value, key) })
+			entry.Used = r.resources(value, key)
 		case "cost":
 			entry.Cost, entry.HasCost = int64(r.whole(value, key, 0, limit.HostCost)), true
 		case "count":
@@ -69,31 +69,6 @@ func (r *reader) host(pair yamlnode.Pair) HostEntry {
 		}
 	}
 	return entry
-}
-
-// readOnce gives hosts that spell a map alike one copy of it, since most hosts of a
-// large inventory are of a few kinds. A map with a mistake is read, and reported, each time.
-func readOnce[M any](r *reader, known map[string]M, node yamlnode.Node, read func() M) M {
-	pairs, repeats := node.PairsAndRepeats()
-	if len(pairs) == 0 || len(repeats) > 0 {
-		return read()
-	}
-	spelling := r.spelling[:0]
-	for _, pair := range pairs {
-		if !pair.Value.IsScalar() {
-			return read()
-		}
-		spelling = append(append(append(append(spelling, pair.Name()...), 0), pair.Value.Text()...), 0)
-	}
-	r.spelling = spelling
-	value, ok := known[string(spelling)]
-	if !ok {
-		said := len(r.diags.Items)
-		if value = read(); len(r.diags.Items) == said {
-			known[string(spelling)] = value
-		}
-	}
-	return value
 }
 
 func (r *reader) state(node yamlnode.Node) model.HostState {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
@@ -57,14 +56,15 @@ func IsDeployment(source *platform.Source) bool {
 
 type reader struct {
 	diags *diag.List
-	// These hold hosts' maps by their spelling, for [readOnce].
-	sharedLabels    map[string]map[string]string
-	sharedResources map[string]model.Resources
-	spelling        []byte
+	// These hold maps by their spelling, for [readOnce]. Hosts and applications reserve different labels.
+	hostLabels, applicationLabels map[string]map[string]string
+	sharedResources               map[string]model.Resources
+	spelling                      []byte
 }
 
 func newReader(diags *diag.List) *reader {
-	return &reader{diags: diags, sharedLabels: map[string]map[string]string{}, sharedResources: map[string]model.Resources{}}
+	return &reader{diags: diags, hostLabels: map[string]map[string]string{}, applicationLabels: map[string]map[string]string{},
+		sharedResources: map[string]model.Resources{}}
 }
 
 // Read merges native files into one problem. Their hosts override those of sheets,
@@ -91,7 +91,7 @@ func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List,
 		for _, doc := range source.Docs {
 			if !isLaterVersion(doc) {
 				inventory.merge(r.hostEntries(doc.Get("hosts")))
-				readRules(rules, doc.Get("rules"))
+				rules.read(doc.Get("rules"))
 			}
 		}
 	}
@@ -99,17 +99,6 @@ func Read(sources []*platform.Source, hosts *platform.HostSet, diags *diag.List,
 	problem := model.Problem{Hosts: hosts.Hosts, Applications: applications.finish(), Rules: rules.rules, Availability: rules.availability}
 	slices.SortStableFunc(problem.Applications, func(a, b model.Application) int { return cmp.Compare(a.At.File, b.At.File) })
 	return problem
-}
-
-// readRules refuses too many rules before it reads any of them.
-func readRules(set *ruleSet, section yamlnode.Node) {
-	items := section.Items()
-	if set.count+len(items) > limit.Rules {
-		set.diags.Errorf(items[limit.Rules-set.count].Pos(), limit.Code, "there are more rules than the limit of %d", limit.Rules)
-		return
-	}
-	set.rules = slices.Grow(set.rules, len(items))
-	set.read(section)
 }
 
 // ReadCatalogue gives the entries of a native inventory as they stand, with no count made into hosts.

@@ -62,15 +62,25 @@ type ruleSet struct {
 	availability []model.Availability
 	count        int
 	named        map[string]model.Position
+	// terms holds each selector's by its text, since many rules name the same units.
+	terms map[string][]model.Term
 }
 
-func newRuleSet(r *reader) *ruleSet { return &ruleSet{reader: r, named: map[string]model.Position{}} }
+func newRuleSet(r *reader) *ruleSet { return &ruleSet{reader: r, terms: map[string][]model.Term{}} }
 
 func (s *ruleSet) read(section yamlnode.Node) {
 	if !section.IsList() && !section.IsNull() {
 		s.diags.Errorf(section.Pos(), "wrong-type", "rules must be a list, each rule starting with \"- \", not %s", section.Describe())
 	}
-	for _, item := range section.Items() {
+	items := section.Items()
+	if s.count+len(items) > limit.Rules {
+		s.diags.Errorf(items[limit.Rules-s.count].Pos(), limit.Code, "there are more rules than the limit of %d", limit.Rules)
+		return
+	}
+	if s.rules = slices.Grow(s.rules, len(items)); len(s.named) == 0 {
+		s.named = make(map[string]model.Position, len(items))
+	}
+	for _, item := range items {
 		if !item.IsNull() {
 			s.count++
 			s.rule(item)
@@ -81,13 +91,14 @@ func (s *ruleSet) read(section yamlnode.Node) {
 func (s *ruleSet) rule(node yamlnode.Node) {
 	before := len(s.diags.Items)
 	fields := s.fields(node, "a rule", ruleKeys)
-	if node.Get("available").Exists() {
+	has := func(key string) bool {
+		return slices.ContainsFunc(fields, func(field yamlnode.Pair) bool { return field.Name() == key })
+	}
+	if has("available") {
 		s.available(node, fields)
 		return
 	}
-	at := slices.IndexFunc(forms, func(f Form) bool {
-		return node.Get(f.Verb).Exists() && (f.Object == "" || node.Get(f.Object).Exists())
-	})
+	at := slices.IndexFunc(forms, func(f Form) bool { return has(f.Verb) && (f.Object == "" || has(f.Object)) })
 	if at < 0 {
 		if len(s.diags.Items) == before {
 			s.diags.Errorf(node.Pos(), "bad-rule", "a rule needs one of affinity, anti-affinity, spread, isolate, stay and available")
@@ -164,6 +175,14 @@ func (s *ruleSet) weight(node yamlnode.Node) int64 {
 	return int64(s.whole(node, "soft, unless true or false,", 1, limit.Weight))
 }
 
+func (s *ruleSet) parseOnce(text string) (terms []model.Term, err error) {
+	if terms = s.terms[text]; terms == nil {
+		terms, err = ParseSelector(text)
+		s.terms[text] = terms
+	}
+	return slices.Clip(terms), err
+}
+
 func (s *ruleSet) selector(field yamlnode.Pair) model.Selector {
 	key, value := field.Name(), field.Value
 	selector := model.Selector{}
@@ -175,7 +194,7 @@ func (s *ruleSet) selector(field yamlnode.Pair) model.Selector {
 		s.diags.Errorf(field.Key.Pos(), "bad-rule", "%s is empty; it needs a name, key=value or \"*\"", key)
 	}
 	for _, item := range s.scalars(value, key) {
-		terms, err := ParseSelector(item.Text())
+		terms, err := s.parseOnce(item.Text())
 		switch {
 		case err != nil:
 			s.diags.Errorf(item.Pos(), "bad-value", "%v", err)

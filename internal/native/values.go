@@ -1,6 +1,7 @@
 package native
 
 import (
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,7 +110,11 @@ func (r *reader) whole(node yamlnode.Node, what string, least, most int) int {
 }
 
 // labels reads a map of labels. A selector never sees those called by a reserved key.
-func (r *reader) labels(node yamlnode.Node, reserved ...string) map[string]string {
+func (r *reader) labels(node yamlnode.Node, known map[string]map[string]string, reserved ...string) map[string]string {
+	return readOnce(r, known, node, func() map[string]string { return r.readLabels(node, reserved) })
+}
+
+func (r *reader) readLabels(node yamlnode.Node, reserved []string) map[string]string {
 	pairs := r.entries(node, "labels")
 	labels := make(map[string]string, len(pairs))
 	for _, pair := range pairs {
@@ -122,6 +127,10 @@ func (r *reader) labels(node yamlnode.Node, reserved ...string) map[string]strin
 }
 
 func (r *reader) resources(node yamlnode.Node, what string) model.Resources {
+	return readOnce(r, r.sharedResources, node, func() model.Resources { return r.readResources(node, what) })
+}
+
+func (r *reader) readResources(node yamlnode.Node, what string) model.Resources {
 	pairs := r.entries(node, what)
 	resources := make(model.Resources, len(pairs))
 	for _, pair := range pairs {
@@ -139,4 +148,32 @@ func (r *reader) resources(node yamlnode.Node, what string) model.Resources {
 		resources[name] = amount
 	}
 	return resources
+}
+
+// readOnce gives one copy of a map to all that spell it alike, since most hosts and
+// applications of a large file are of a few kinds. One with a mistake is read, and reported, each time.
+func readOnce[M any](r *reader, known map[string]M, node yamlnode.Node, read func() M) M {
+	pairs, repeats := node.PairsAndRepeats()
+	if len(pairs) == 0 || len(repeats) > 0 {
+		return read()
+	}
+	spelling := r.spelling[:0]
+	for _, pair := range pairs {
+		if !pair.Value.IsScalar() {
+			return read()
+		}
+		// Lengths keep two maps apart whatever their texts hold.
+		for _, text := range []string{pair.Name(), pair.Value.Text()} {
+			spelling = append(binary.AppendUvarint(spelling, uint64(len(text))), text...)
+		}
+	}
+	r.spelling = spelling
+	value, ok := known[string(spelling)]
+	if !ok {
+		said := len(r.diags.Items)
+		if value = read(); len(r.diags.Items) == said {
+			known[string(spelling)] = value
+		}
+	}
+	return value
 }
