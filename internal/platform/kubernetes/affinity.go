@@ -166,7 +166,6 @@ func (c *cluster) lowerAffinity() {
 			// The first pod starts anywhere, and all others must join it.
 			if g == g.partners.groups[0] {
 				c.add(c.affinityRules(g, model.Together, c.unitsOf(g.partners), nil)...)
-
 			}
 		default:
 			waiting[g], queue = true, append(queue, g)
@@ -225,10 +224,23 @@ func (c *cluster) affinityRules(g *group, kind model.RuleKind, units, others mod
 		rules = append(rules, rule)
 	}
 	if len(labelled) > 0 {
-		rule.Kind, rule.Hosts, rule.Others, rule.Scope, rule.Within = model.OnHosts, model.Selector{labelled}, nil, "", nil
-		rules = append(rules, rule)
+		rules = append(rules, onlyOn(labelled, g, rule))
 	}
 	return onArrival(rules)
+}
+
+// onlyOn turns a rule into one that bars the nodes without some labels.
+func onlyOn(labelled []model.Term, g *group, rule model.Rule) model.Rule {
+	rule = model.Rule{ID: rule.ID, Kind: model.OnHosts, Units: rule.Units, Hosts: model.Selector{labelled}, At: rule.At, Text: rule.Text, Remedy: rule.Remedy}
+	if g.workload.kind != "DaemonSet" {
+		return rule
+	}
+	// A host rule would spare those nodes their pod. They get one, which waits for ever.
+	rule.Kind, rule.Hosts, rule.Others, rule.Scope = model.Beside, nil, model.Selector{}, "host"
+	for _, term := range labelled {
+		rule.Within = append(rule.Within, []model.Term{{Kind: model.Absent, Key: term.Key}})
+	}
+	return rule
 }
 
 // keepBeside keeps a group beside partners that surely come first. Where others of its partners

@@ -46,7 +46,7 @@ func (c *cluster) unforced(problem *model.Problem, plan *model.Plan) (loose []*w
 		if !c.pins(w) || counts[w.name] == nil {
 			continue
 		}
-		if fewest, most := extremes(counts[w.name]); most > fewest+1 {
+		if fewest, most := extremes(counts[w.name]); most > fewest+1 || most > fewest && c.isCountedByOthers(w) {
 			loose = append(loose, w)
 		} else if most > fewest {
 			uneven = append(uneven, w)
@@ -65,9 +65,18 @@ func (c *cluster) unforced(problem *model.Problem, plan *model.Plan) (loose []*w
 	return loose
 }
 
+// isCountedByOthers reports whether another workload's spread depends on how many of its pods each node has.
+func (c *cluster) isCountedByOthers(w *workload) bool {
+	return slices.ContainsFunc(c.groups, func(g *group) bool {
+		return g.workload != w && g.workload.manifest != nil && slices.ContainsFunc(g.spreads, func(s spread) bool {
+			return s.hard && slices.ContainsFunc(w.groups, c.counted(g, &s).has)
+		})
+	})
+}
+
 // evenOut looks for a plan that pins to nodes can force, in place of one that they cannot.
 func (c *cluster) evenOut(problem *model.Problem, outcome *model.Outcome) *model.Outcome {
-	if c.in.Pin != platform.PinHost {
+	if c.in.Pin != platform.PinHost || len(outcome.Plan.Pending) > 0 {
 		return outcome
 	}
 	const mostSolves = 24

@@ -38,8 +38,11 @@ func (c *cluster) refine(problem *model.Problem, outcome *model.Outcome) *model.
 	if outcome.Status == model.Infeasible && outcome.Conflict != nil {
 		c.addRemedies(problem, outcome.Conflict)
 	}
-	if outcome.Plan != nil && len(outcome.Plan.Pending) == 0 && c.in.Output == manifestsOutput {
-		return c.evenOut(problem, outcome)
+	if outcome.Plan != nil && c.in.Output == manifestsOutput {
+		outcome = c.evenOut(problem, outcome)
+	}
+	if outcome.Plan != nil {
+		outcome = c.dealOrdinals(problem, outcome)
 	}
 	return outcome
 }
@@ -77,7 +80,7 @@ func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome)
 		if isLoosest && outcome.Status == model.Infeasible {
 			return refuted
 		}
-		if outcome.Plan != nil && c.newReplay(problem, outcome.Plan).unordered() == nil {
+		if outcome.Plan != nil && c.newReplay(problem, c.dealOrdinals(&changed, outcome).Plan).unordered() == nil {
 			c.diags.Warnf(culprit.At, "order-dependent", "%s; this plan holds only if its pods are created in the right order, so apply these workloads one by one", culprit.Text)
 			return outcome
 		}

@@ -19,11 +19,16 @@ type replay struct {
 	// arriving has the pods of each group that has any, in the order of the manifests.
 	arriving [][]binding
 	arrivals int
+	// bound has the pods that the last run bound, in order, and left the others.
+	bound []binding
+	left  [][]binding
 }
 
 type binding struct {
 	*pod
 	host int
+	// inTurn says that the pod is made only once those before it in its group are bound.
+	inTurn bool
 }
 
 func (c *cluster) newReplay(problem *model.Problem, plan *model.Plan) *replay {
@@ -41,8 +46,9 @@ func (c *cluster) newReplay(problem *model.Problem, plan *model.Plan) *replay {
 		if w == nil || !known {
 			continue
 		}
-		b := binding{w.pod(unit.Key), host}
-		if w.isBoundToNodes() || b.nodeName != "" || !w.renewed && before[[2]string{unit.Application, unit.Key}] == unit.Host {
+		was := before[[2]string{unit.Application, unit.Key}]
+		b := binding{w.pod(unit.Key), host, was == "" && w.startsInTurn()}
+		if w.isBoundToNodes() && (w.manifest == nil || !b.dependsOnOrder()) || b.nodeName != "" || !w.renewed && was == unit.Host {
 			r.settled = append(r.settled, b)
 		} else {
 			byGroup[b.group.id], r.arrivals = append(byGroup[b.group.id], b), r.arrivals+1
@@ -59,6 +65,7 @@ func (r *replay) run(order [][]binding, choose func(*batch, binding) (host int, 
 	for _, b := range r.settled {
 		s.bind(b.pod, b.host)
 	}
+	r.bound, r.left = nil, nil
 	for _, pods := range order {
 		left = append(left, slices.Clone(pods))
 	}
@@ -68,16 +75,22 @@ func (r *replay) run(order [][]binding, choose func(*batch, binding) (host int, 
 			b := s.batch(pods[0].group, false)
 			for before := -1; before != len(pods) && len(pods) > 0; {
 				before = len(pods)
+				held := false
 				pods = slices.DeleteFunc(pods, func(waiting binding) bool {
+					if held && waiting.inTurn {
+						return false
+					}
 					host, found := choose(b, waiting)
-					if found {
+					if held = held || waiting.inTurn && !found; found {
 						b.bind(waiting.pod, host)
+						r.bound = append(r.bound, waiting)
 					}
 					return found || r.work > replayEffort
 				})
 			}
 			left[i], bound = pods, bound || len(pods) < len(left[i])
 			if r.work > replayEffort {
+				r.bound = nil
 				return nil
 			}
 		}
@@ -85,6 +98,7 @@ func (r *replay) run(order [][]binding, choose func(*batch, binding) (host int, 
 			return nil
 		}
 	}
+	r.left = left
 	return left
 }
 
@@ -127,7 +141,9 @@ func (r *replay) unordered() (left [][]binding) {
 		} else {
 			random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 			for _, pods := range order {
-				random.Shuffle(len(pods), func(a, b int) { pods[a], pods[b] = pods[b], pods[a] })
+				if !slices.ContainsFunc(pods, func(b binding) bool { return b.inTurn }) {
+					random.Shuffle(len(pods), func(a, b int) { pods[a], pods[b] = pods[b], pods[a] })
+				}
 			}
 		}
 		spent := r.work
@@ -160,6 +176,9 @@ func (r *replay) stranded() [][]binding {
 	var needs []model.Quantity
 	next := 0
 	greedily := func(b *batch, waiting binding) (best int, found bool) {
+		if waiting.group.workload.isBoundToNodes() {
+			return waiting.host, b.objection(waiting.pod, r.needsOf(waiting.pod), waiting.host) == ""
+		}
 		if waiting.pod != last {
 			last, nodes, needs = waiting.pod, r.admits(waiting.pod), r.needsOf(waiting.pod)
 		}

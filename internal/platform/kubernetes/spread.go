@@ -86,7 +86,7 @@ func (c *cluster) spreadRules(g *group, index int, s spread, counted *podSet) (r
 		rules = append(rules, rule)
 	}
 	if terms := c.having(s.topologyKey); terms != nil {
-		rule = model.Rule{ID: rule.ID, Kind: model.OnHosts, Units: rule.Units, Hosts: model.Selector{terms}, At: rule.At, Text: rule.Text, Remedy: rule.Remedy}
+		rule = onlyOn(terms, g, rule)
 		// Where no node has the label, that is all there is to say.
 		if rules = append(rules, rule); len(c.hosts) > 0 && c.labelled[s.topologyKey] == 0 {
 			rule.Text = fmt.Sprintf("the topologySpreadConstraint of %s needs a node with the label %s", name, s.topologyKey)

@@ -207,7 +207,7 @@ func (c *cluster) checkMoves(problem *model.Problem, plan *model.Plan, pinned *c
 	for _, pods := range c.newReplay(problem, plan).arriving {
 		w := pods[0].group.workload
 		staying := len(slices.DeleteFunc(slices.Clone(w.running), func(p *pod) bool { return !c.isLive(p.host) }))
-		if now := pinned.byName[w.name]; w.manifest != nil && now != nil && !now.renewed && !w.renewed && len(w.groups) == 1 && len(pods) > max(0, w.count-staying) {
+		if now := pinned.byName[w.name]; w.manifest != nil && !w.isBoundToNodes() && now != nil && !now.renewed && !w.renewed && len(w.groups) == 1 && len(pods) > max(0, w.count-staying) {
 			diags.Errorf(w.at(), cannotPin, "the plan moves pods of %s, and applying a %s replaces none; evict them yourself, as `berth solve` lists", w.name, w.kind)
 		}
 	}
