@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/berth-planner/berth"
 	"github.com/berth-planner/berth/internal/platform"
 )
 
@@ -85,6 +86,20 @@ func TestHeatsEngineAcceptsWrittenTemplates(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestHeatsEngineRefusesOtherPinsForARunningStack(t *testing.T) {
+	deploy := startEngine(t)
+	original := stack("", group("rg", 2, server("image: i")), "  vm: "+server("image: i")+"\n").onHosts()
+	plan := original.run(t, berth.Request{}).json()
+	for _, pins := range [][2]string{{"zone", "host"}, {"host", "zone"}, {"host", "none"}, {"host", "host"}} {
+		before := original.run(t, berth.Request{Output: "heat", Pin: pins[0]}).written()
+		after := original.with("now.json", plan).run(t, berth.Request{Output: "heat", Pin: pins[1], Retire: []string{"rg/1"}}).written()
+		steps := deploy(t, before, after)
+		if refused := strings.Contains(steps[1].Reason, "immutable"); steps[0].Status != "COMPLETE" || refused != (pins[0] != pins[1]) || !refused && steps[1].Status != "COMPLETE" {
+			t.Errorf("%v: %+v", pins, steps)
 		}
 	}
 }

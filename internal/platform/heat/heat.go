@@ -47,6 +47,7 @@ func read(in *platform.Input) *platform.Deployment {
 		deployment.Problem.Rules = append(deployment.Problem.Rules, servers.Problem.Rules...)
 		all = append(all, stack{config, servers})
 	}
+	cloud.ReleaseRunning(in)
 	deployment.Refine, deployment.Review = avoidVacatedHosts(in), all.review
 	deployment.Writers = map[*platform.Output]platform.Writer{templatesOutput: all.writer(in)}
 	return deployment
@@ -90,7 +91,7 @@ func (all stacks) writer(in *platform.Input) platform.Writer {
 			pending[unit.Name()] = true
 		}
 		for _, s := range all {
-			for _, file := range rewrite.Write(s.config, s.servers.Target(hostOf, pending, diags), diags) {
+			for _, file := range rewrite.Write(s.config, s.servers.Target(hostOf, pending, plan.Steps, diags), diags) {
 				file.Name = path.Join(s.config.Name, file.Name)
 				files = append(files, file)
 			}

@@ -234,10 +234,39 @@ func TestServersThatNovaPlacedAreNotPinned(t *testing.T) {
 func TestANewServerDoesNotWaitForAnOldOneIfItNeedNot(t *testing.T) {
 	files := servers(2).onHypervisors(1, 1, 3).with("now.json", `{"version": 1, "units": {"rg/0": {"host": "a", "slot": 0}, "rg/1": {"host": "b", "slot": 1}}}`).
 		with("rules.yaml", "rules: [{anti-affinity: rg}]")
-	for want, down := range map[string][]string{"::c": nil, "::b": {"c"}} {
-		a := files.run(t, berth.Request{Output: "heat", Retire: []string{"rg/1"}, Down: down})
-		if a.Status != model.Optimal || !strings.Contains(a.written()["stack.yaml"], want) || a.has(model.Warning, "leave-first") != (down != nil) {
-			t.Errorf("want %s: %s%v", want, a.said(), a.written())
+	request := berth.Request{Output: "heat", Retire: []string{"rg/1"}}
+	if a := files.run(t, request); a.Status != model.Optimal || !strings.Contains(a.written()["stack.yaml"], "::c") {
+		t.Errorf("with a free host: %s%v", a.said(), a.written())
+	}
+	request.Down = []string{"c"}
+	if a := files.run(t, request); a.Files != nil || !a.has(model.Error, "leave-first") {
+		t.Errorf("with only the old server's place: %s", a.said())
+	}
+	if a := files.with("now.json", `{"version": 1, "units": {"rg/0": {"host": "a", "slot": 0}}}`).run(t, request); !strings.Contains(a.written()["stack.yaml"], `"2": '::b'`) {
+		t.Errorf("after the advice: %s%v", a.said(), a.written())
+	}
+	if a := files.with("rules.yaml", "rules: []").run(t, request); a.Files == nil {
+		t.Errorf("with room for both: %s", a.said())
+	}
+}
+
+func TestAPlanAloneGetsNoCreditThatTheListingDenies(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		used     []int
+		previous string
+		want     model.Status
+		warns    bool
+	}{
+		{"not created, and others fill a", []int{3, 0}, "", model.Broken, true},
+		{"not created, and it fits", []int{2, 0}, "", model.Valid, false},
+		{"it fits only if it runs", []int{3, 2}, "", model.Valid, true},
+		{"said to run", []int{3, 2}, "now.json", model.Valid, false},
+	} {
+		a := servers(4).onHypervisors(c.used...).with("now.json", byHand("rg/0=a rg/1=a rg/2=b rg/3=b")).
+			run(t, berth.Request{Command: berth.Check, Plan: "now.json", Previous: c.previous})
+		if a.Status != c.want || a.has(model.Warning, "not-running") != c.warns {
+			t.Errorf("%s: %s", c.name, a.said())
 		}
 	}
 }

@@ -53,7 +53,7 @@ func Lower(tree *hot.Tree, cloud *Cloud, in *platform.Input, name string) *Stack
 	s.recordRemovals()
 	flavors := s.indexFlavors()
 	s.addNeeds(flavors)
-	s.releaseRunning(flavors)
+	s.sizeRunning(flavors)
 	s.addZones()
 	s.addHints()
 	s.addStays()

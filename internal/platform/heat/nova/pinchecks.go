@@ -3,9 +3,9 @@ package nova
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
 	"github.com/berth-planner/berth/model"
@@ -59,23 +59,29 @@ func (s *Stack) warnOfCosts(pin platform.Pin, diags *diag.List) {
 	}
 }
 
-// checkOrder reports what one update of the stack cannot be trusted to do.
-func (s *Stack) checkOrder(arriving []*hot.Resource, hostOf map[string]*model.Host, pin platform.Pin, diags *diag.List) {
-	receiving := map[string]bool{}
-	for _, server := range arriving {
-		receiving[hostOf[s.named(server.Unit())].Name] = true
-	}
+// checkOrder refuses what one update of the stack cannot be trusted to do.
+func (s *Stack) checkOrder(hostOf map[string]*model.Host, steps [][]model.Change, pin platform.Pin, diags *diag.List) {
+	// A change comes in the earliest step in which it is safe, so a later arrival has had to wait.
+	left := map[string][]string{}
 	var inTheWay, unmoved []string
+	for _, step := range steps {
+		for _, change := range step {
+			if pin == platform.PinHost && change.To != "" && strings.HasPrefix(change.Unit, Prefix(s.name)) {
+				inTheWay = append(inTheWay, left[change.To]...)
+			}
+		}
+		for _, change := range step {
+			left[change.From] = append(left[change.From], change.Unit)
+		}
+	}
 	for _, was := range s.running {
-		if host := hostOf[was.Name()]; pin == platform.PinHost && receiving[was.Host] && (host == nil || host.Name != was.Host) {
-			inTheWay = append(inTheWay, was.Name())
-		} else if from := s.cloud.byName[was.Host]; pin == platform.PinZone && host != nil && host.Name != was.Host && (from == nil || from.Zone == host.Zone) {
+		if host, from := hostOf[was.Name()], s.cloud.byName[was.Host]; pin == platform.PinZone && host != nil && host.Name != was.Host && (from == nil || from.Zone == host.Zone) {
 			unmoved = append(unmoved, was.Name())
 		}
 	}
 	if slices.Sort(inTheWay); inTheWay != nil {
-		diags.Warnf(nowhere, "leave-first", "Heat does not wait for an old server to go before it makes a new one on the same host; if room or a server group is tight there, delete the %s of %s before the update",
-			phrase.Agree(len(inTheWay) > 1, "server", "servers"), list(inTheWay))
+		diags.Errorf(nowhere, "leave-first", "a new server needs the place of %s, and Heat does not wait for the old to go. Delete the old first, then list the hypervisors again and plan with it taken out of --previous; or add a host",
+			list(slices.Compact(inTheWay)))
 	}
 	if slices.Sort(unmoved); unmoved != nil {
 		diags.Errorf(nowhere, "unpinned", "the plan moves %s within a zone, which a pin by zone does not make Heat do; use --retire on a group's member, or migrate the server and plan again", list(unmoved))

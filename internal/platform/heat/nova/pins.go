@@ -3,6 +3,7 @@ package nova
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -24,6 +25,8 @@ type Target struct {
 	Untouched map[string]bool
 	// Pending are servers that wait for room, and must be left out.
 	Pending map[string]bool
+	// Record, unless empty, is the value to give RecordParameter.
+	Record string
 }
 
 // leaveToNova warns of a demand that only Nova's scheduler can apply, and keeps
@@ -51,27 +54,15 @@ func isScaled(server *hot.Resource) bool {
 	return false
 }
 
-// writtenPin says how closely berth pinned the templates, if they hold its table.
-func (s *Stack) writtenPin() (pin platform.Pin) {
-	for _, server := range s.servers {
-		if server.Stack.Template.ParameterType(ZonesParameter) == "" {
-			continue
-		} else if forcesHost(server) {
-			return platform.PinHost
-		}
-		pin = platform.PinZone
-	}
-	return pin
-}
-
 // Target works out the pins that hold each server on its host, as closely as --pin asks.
 //
 // Heat replaces a server whose pin changes. So one that a plan put on its host
 // gets the pin that it got then, and one that Nova put there is left alone.
-func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, diags *diag.List) Target {
+func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, steps [][]model.Change, diags *diag.List) Target {
 	target := Target{Pins: map[string]string{}, Untouched: map[string]bool{}, Pending: map[string]bool{}}
 	asked, written := cmp.Or(s.in.Pin, platform.PinHost), s.writtenPin()
-	var arriving, assumed []*hot.Resource
+	var arriving, assumed, doubtful []*hot.Resource
+	isByZone := written == platform.PinZone || written == platform.PinNone && asked == platform.PinZone
 	for _, server := range s.servers {
 		unit := server.Unit()
 		was, host, given := s.running[unit], hostOf[s.named(unit)], server.Property(ZoneProperty).Text()
@@ -79,9 +70,13 @@ func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, d
 		switch {
 		case pending[s.named(unit)]:
 			target.Pending[unit] = true
-		case kept && (wasFound(was) || written != "" && (asked == platform.PinNone || forcesHost(server) || written == platform.PinZone && given != "")):
+		case kept && asked == platform.PinNone && slices.Contains(s.in.Retire, was.Name()):
+			diags.Errorf(server.At, "unpinned", "--retire %s: only a new pin makes Heat replace a server outside an %s; drop --pin none, or use `openstack stack resource mark unhealthy`", was.Name(), hot.ResourceGroup)
+		case kept && (wasFound(was) || written != "" && (asked == platform.PinNone || forcesHost(server) || isByZone && given != "")):
 			target.Untouched[unit] = true
 		case forcesHost(server), asked == platform.PinZone && len(s.cloud.zones) == 1 && isScaled(server):
+		case kept && written == platform.PinNone:
+			doubtful = append(doubtful, server)
 		case kept:
 			assumed = append(assumed, server)
 			if asked != platform.PinNone {
@@ -91,9 +86,15 @@ func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, d
 			arriving, target.Pins[unit] = append(arriving, server), s.cloud.pin(host, asked)
 		}
 	}
-	if assumed != nil {
-		diags.Warnf(nowhere, "pin-replaces", "Heat replaces a live server whose availability_zone changes, and these templates do not show the pins of %s, "+
-			"so berth takes it that they were made with --pin %s; to have that checked, plan from the templates that berth wrote", list(s.names(assumed)), cmp.Or(written, asked))
+	if doubtful != nil {
+		diags.Errorf(doubtful[0].At, "pin-replaces", "these templates do not pin %s to a host, and Heat replaces a live server that gains a pin. If Nova placed such a server, "+
+			"give its real host in --previous, with no slot; if it is yet to be made, leave it out there", list(s.names(doubtful)))
+	}
+	if assumed != nil && asked == platform.PinNone {
+		diags.Warnf(nowhere, "pin-replaces", "these templates do not pin %s; if the stack was made from pinned ones, give those, since Heat replaces a live server that loses its pin", list(s.names(assumed)))
+	} else if assumed != nil {
+		diags.Warnf(nowhere, "pin-replaces", "berth takes it that the pins of --pin %s put %s where --previous says. If Nova chose, the new pins make Heat replace every such server: "+
+			"give the real hosts in --previous, with no slots, and the templates that you deployed", cmp.Or(written, asked), list(s.names(assumed)))
 	}
 	if len(target.Pins) > 0 {
 		// Servers of a plan that was never deployed are among the assumed.
@@ -102,9 +103,10 @@ func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, d
 		s.refuseRemovalsByID(diags)
 	}
 	if arriving != nil {
-		s.checkOrder(arriving, hostOf, asked, diags)
+		s.checkOrder(hostOf, steps, asked, diags)
 		s.warnOfCosts(asked, diags)
 	}
+	target.Record = s.record(target, asked)
 	return target
 }
 

@@ -25,9 +25,9 @@ func (s *Stack) indexRunning() {
 // berth's plans give every unit a slot, and a list written from the cloud has none.
 func wasFound(unit *model.Unit) bool { return unit.Found || unit.Slot == model.NoSlot }
 
-// releaseRunning keeps running servers from counting both as used and as planned.
+// sizeRunning tells the cloud what running servers take, so that they do not count both as used and as planned.
 // Each has the flavor that its plan records, or else the one that the template gives it.
-func (s *Stack) releaseRunning(flavors flavorIndex) {
+func (s *Stack) sizeRunning(flavors flavorIndex) {
 	if len(s.running) == 0 {
 		return
 	}
@@ -49,7 +49,7 @@ func (s *Stack) releaseRunning(flavors flavorIndex) {
 			}
 		}
 		if flavor != nil {
-			s.cloud.release(unit.Host, s.needs(size{flavor: flavor}))
+			s.cloud.running[unit.Host] = append(s.cloud.running[unit.Host], s.needs(size{flavor: flavor}))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/platform/heat/hot"
@@ -116,6 +117,17 @@ func (w *workspace) pin(pins map[string]string) {
 	for top, pins := range tables {
 		w.properties(w.instances[top][0]).Block().Set(nova.ZonesParameter, pins.node())
 	}
+}
+
+// record has Heat refuse an update of a stack whose servers were pinned otherwise.
+func (w *workspace) record(pin string) {
+	if pin == "" {
+		return
+	}
+	root := w.tree.Root.Template
+	w.declare(root, nova.RecordParameter, "string", "How berth pinned the servers. Pinning them otherwise would replace them, so Heat refuses a change.")
+	declared := w.editable(root).Edit("parameters").Edit(nova.RecordParameter).Set("default", yamlnode.String(pin))
+	declared.Set("immutable", yamlnode.Plain(strconv.FormatBool(pin != nova.Mixed)))
 }
 
 func pathInTable(server *hot.Resource, tableAncestors []*hot.Resource) []string {

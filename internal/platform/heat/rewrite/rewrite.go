@@ -48,6 +48,7 @@ func Write(config hot.Config, target nova.Target, diags *diag.List) []platform.F
 	w.reachThroughWrappers()
 	w.commit()
 	w.pin(target.Pins)
+	w.record(target.Record)
 	w.commit()
 	if !diags.HasErrors() {
 		w.verify(given, target, wasTooDeep)
