@@ -62,7 +62,7 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 	if endReading(); !inTime {
 		return request.unread()
 	}
-	e.Problem.Survive, e.Problem.MayDegrade = e.Survive, slices.Contains(e.Allow, "cannot-restart")
+	e.Problem.Partial, e.Problem.Survive, e.Problem.MayDegrade = e.Partial, e.Survive, slices.Contains(e.Allow, "cannot-restart")
 	if !e.Incomplete {
 		e.checkNeeds()
 		e.checkUnlabelled()

@@ -170,5 +170,5 @@ func (e *execution) review(outcome *model.Outcome) *model.Outcome {
 }
 
 func hasGoodPlan(outcome *model.Outcome) bool {
-	return outcome.Plan != nil && slices.Contains([]model.Status{model.Optimal, model.Feasible, model.Valid}, outcome.Status)
+	return outcome.Plan != nil && slices.Contains([]model.Status{model.Optimal, model.Feasible, model.Valid, model.Partial}, outcome.Status)
 }

@@ -50,6 +50,7 @@ type Request struct {
 	Retire   []string // --retire
 	MaxMoves *int     // --max-moves
 
+	Partial bool     // --partial
 	Survive string   // --survive
 	Hosts   []string // --hosts
 	MaxDown int      // --max-down
@@ -184,6 +185,9 @@ func (r *Request) checkMaintenance(diags *diag.List) {
 		usageError(diags, "--hosts and --max-down are for waves")
 	} else if r.MaxDown < 0 {
 		usageError(diags, "--max-down must be 1 or more")
+	}
+	if r.Partial && r.Command != Solve && r.Command != Check {
+		usageError(diags, "--partial is for solve, batch and check")
 	}
 	if r.Survive != "" && (r.Plan != "" && r.Command != Explain || r.Command == CNF || r.Command == Convert) {
 		usageError(diags, "--survive is for commands that make a plan; to try one that you have, use `berth drill --lose %s`", r.Survive)

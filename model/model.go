@@ -28,6 +28,9 @@ type Problem struct {
 	// platform to restart anything. Nil asks nothing.
 	Managers []string
 
+	// Partial lets a solve leave units pending where not all fit. It does not go with Survive.
+	Partial bool
+
 	// Survive, unless empty, accepts only plans that pass a drill of this scope.
 	Survive string
 	// MayDegrade lets a loss pass a drill though some units cannot restart.

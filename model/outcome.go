@@ -26,6 +26,7 @@ type Outcome struct {
 	Changes     []Change
 	Violations  []Violation
 	Conflict    *Conflict
+	Waiting     *Waiting
 	Losses      []Loss
 	Waves       *Waves
 	Explanation *Explanation
@@ -35,6 +36,27 @@ type Outcome struct {
 	// more units, by the hosts that were bought, or by where units are now.
 	Amended     *Problem
 	Diagnostics []Diagnostic
+}
+
+// Waiting says more of a plan whose status is [Partial]. The outcome's Conflict is why
+// not everything fits, unless no proof of that was found.
+type Waiting struct {
+	// Bound is a proven lower bound for the pending units, among plans that keep the minimums as well.
+	Bound int
+	// Proven says that no plan comes closer to the minimums, or as close with fewer pending.
+	Proven bool
+	// Below are the minimums for which too few units are placed.
+	Below []Shortfall
+	// Others are a few more conflicts. No two have a member in common.
+	Others []Conflict
+}
+
+// Shortfall is a minimum that a partial plan does not keep.
+type Shortfall struct {
+	ID            string
+	At            Position
+	Text          string
+	Placed, Least int
 }
 
 // Change is a difference from the previous plan, or an action of a step.

@@ -21,6 +21,8 @@ type finder struct {
 	restrict func(*ground.Problem) *ground.Problem
 	// verdictOnly asks for no plan, so that a slice will do.
 	verdictOnly bool
+	// strategy, unless nil, solves each roster in place of one run of the portfolio.
+	strategy func(context.Context, finder, *roster.Roster) finding
 }
 
 // finding is what the portfolio found on one ground problem, which Best and Core refer to.
@@ -61,6 +63,9 @@ func (f finder) among(ctx context.Context, choice *roster.Choice) finding {
 
 // run solves one roster, starting from a plan or else from the previous one.
 func (f finder) run(ctx context.Context, r *roster.Roster, g *ground.Problem, start *model.Plan) finding {
+	if f.strategy != nil {
+		return f.strategy(ctx, f, r)
+	}
 	if g == nil {
 		g = ground.FromRoster(r)
 	}

@@ -63,13 +63,20 @@ func (o Options) portfolio() portfolio.Options {
 	return options
 }
 
-// Solve finds the best plan that it can, or the rules that leave none.
+// Solve finds the best plan that it can, or the rules that leave none. Under
+// [model.Problem.Partial] it gives both, where some units have to wait.
 func Solve(ctx context.Context, problem *model.Problem, options Options) *model.Outcome {
 	if refusal := options.refusal(); refusal != nil {
 		return refusal
 	}
+	plan := solve
+	if problem.Partial {
+		if plan = solvePartly; problem.Survive != "" {
+			return misuse("a partial plan survives no loss, as its pending units cannot start: leave out --partial or --survive")
+		}
+	}
 	return checked(problem, func(r *roster.Roster) *model.Outcome {
-		return arrange(ctx, r, options.portfolio(), withRemedies, solve)
+		return arrange(ctx, r, options.portfolio(), withRemedies, plan)
 	})
 }
 
@@ -166,6 +173,7 @@ func Validate(ctx context.Context, problem *model.Problem, options Options) *mod
 }
 
 // Check lists the rules that a plan breaks. Only hard ones make it broken.
+// Pending units do too, unless the problem is partial.
 func Check(ctx context.Context, problem *model.Problem, plan *model.Plan) *model.Outcome {
 	if plan == nil {
 		return misuse("there is no plan to check")
@@ -179,6 +187,8 @@ func Check(ctx context.Context, problem *model.Problem, plan *model.Plan) *model
 		outcome := &model.Outcome{Status: model.Valid, Plan: plan, Cost: &cost, Violations: violations}
 		if slices.ContainsFunc(violations, isHard) {
 			outcome.Status = model.Broken
+		} else if len(plan.Pending) > 0 {
+			outcome.Status = model.Partial
 		}
 		return outcome
 	})

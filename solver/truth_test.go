@@ -28,18 +28,22 @@ type truth struct {
 func tryEverything(problem *model.Problem, objectives []model.Objective) (all truth) {
 	for plan := range everyPlan(problem) {
 		cost, violations := verify.Plan(problem, plan)
-		var ids []string
-		for _, violation := range violations {
-			if !violation.Soft {
-				ids = append(ids, violation.ID)
-			}
-		}
+		ids := hardIDs(violations)
 		if ids == nil && (all.best == nil || ground.Better(cost, *all.best, objectives)) {
 			all.best = &cost
 		}
 		all.broken = append(all.broken, ids)
 	}
 	return all
+}
+
+func hardIDs(violations []model.Violation) (ids []string) {
+	for _, violation := range violations {
+		if !violation.Soft {
+			ids = append(ids, violation.ID)
+		}
+	}
+	return ids
 }
 
 func (all truth) satisfies(ids []string) bool {

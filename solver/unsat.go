@@ -13,6 +13,7 @@ import (
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/conflict"
 	"github.com/berth-planner/berth/solver/internal/exact"
+	"github.com/berth-planner/berth/solver/internal/pending"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -37,16 +38,23 @@ func explainRefutation(ctx context.Context, r *roster.Roster, refuted finding, o
 		g = ground.FromRoster(r)
 	}
 	if filters := filtersBehind(r, g, members); len(filters) > 0 || !choice.Exact() {
-		members, minimal = shrinkByID(ctx, choice, members, filters, options)
+		members, minimal = shrinkByID(ctx, choice, members, filters, finder{Options: options})
 	}
-	clash := conflict.New(r.Problem, g, members)
+	var shrinking []string
 	if refuted.g == nil {
-		clash.WhoeverRemains(choice.Shrinking())
+		shrinking = choice.Shrinking()
 	}
+	return word(ctx, r.Problem, g, members, minimal, shrinking, options.Seed, depth)
+}
+
+// word puts a conflict in its user's words. shrinking names the applications of which every choice of units was refuted.
+func word(ctx context.Context, problem *model.Problem, g *ground.Problem, members []ground.Constraint, minimal bool, shrinking []string, seed uint64, depth depth) *model.Conflict {
+	clash := conflict.New(problem, g, members)
+	clash.WhoeverRemains(shrinking)
 	found := clash.Conflict(minimal)
 	if depth > withConflict {
 		found.Remedies = clash.Remedies(depth == withRemedies, func(changed *model.Problem, objectives []model.Objective) *model.Outcome {
-			return try(ctx, changed, idsOf(members), portfolio.Options{Objectives: objectives, Seed: options.Seed})
+			return try(ctx, changed, idsOf(members), portfolio.Options{Objectives: objectives, Seed: seed})
 		})
 	}
 	return found
@@ -96,7 +104,7 @@ func filtersBehind(r *roster.Roster, g *ground.Problem, constraints []ground.Con
 // shrinkByID shrinks a conflict whose members bear on which units there are, so that no
 // one ground problem can answer for each part of it. A filter that is left out gives its
 // global application more units.
-func shrinkByID(ctx context.Context, choice *roster.Choice, core, filters []ground.Constraint, options portfolio.Options) (members []ground.Constraint, minimal bool) {
+func shrinkByID(ctx context.Context, choice *roster.Choice, core, filters []ground.Constraint, f finder) (members []ground.Constraint, minimal bool) {
 	known := idsOf(core)
 	all := slices.Concat(core, slices.DeleteFunc(slices.Clone(filters), func(c ground.Constraint) bool { return known[c.ID] }))
 	listed := func(indexes []int32) (constraints []ground.Constraint) {
@@ -115,8 +123,9 @@ func shrinkByID(ctx context.Context, choice *roster.Choice, core, filters []grou
 		}
 		kept, dropped := idsOf(listed(indexes)), idsOf(filters)
 		maps.DeleteFunc(dropped, func(id string, _ bool) bool { return kept[id] })
-		f := finder{Options: portfolio.Options{OnlySAT: options.OnlySAT, Seed: options.Seed, Effort: questionEffort}, verdictOnly: true,
-			restrict: func(g *ground.Problem) *ground.Problem { return keepIDs(g, kept) }}
+		kept[pending.Facts] = true
+		f.Options, f.verdictOnly = portfolio.Options{OnlySAT: f.OnlySAT, Seed: f.Seed, Effort: questionEffort}, true
+		f.restrict = func(g *ground.Problem) *ground.Problem { return keepIDs(g, kept) }
 		found := f.among(ctx, choice.Unfiltered(dropped))
 		left -= found.Spent
 		used := idsOf(slices.Concat(found.core(), filters))

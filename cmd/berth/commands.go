@@ -27,7 +27,7 @@ It reads Juju bundles, Rancher and Swarm stacks, Heat templates and its own
 format, with the platforms' own host listings and any number of rule files.
 Files come in any order. A folder stands for its files; - is standard input.
 
-It exits 0 with a plan or nothing wrong, 1 when no plan exists or a plan fails,
+It exits 0 with a plan or nothing wrong, 1 when not all fits or a plan fails,
 2 for bad usage or bad files, and 3 with no plan and no proof in the time given.`,
 		Example: `  berth validate bundle.yaml
   berth solve bundle.yaml machines.json rules.yaml
@@ -79,8 +79,9 @@ Ctrl-C gives the best plan so far.`,
   berth solve bundle.yaml machines.json -o juju --out pinned.yaml
   berth solve site/ -o json --out plan.json
   berth solve site/ --previous plan.json --down node-3 --retire db/1
+  berth solve site/ --previous plan.json --down node-3 --partial
   berth solve site/ --objective penalty,hosts --timeout 30s`,
-	}, deployFlags, outFlag, replanFlags, surviveFlag, searchFlags, readFlags)
+	}, deployFlags, outFlag, replanFlags, partialFlag, surviveFlag, searchFlags, readFlags)
 }
 
 func validateCommand(call *invocation) *cobra.Command {
@@ -102,7 +103,7 @@ func checkCommand(call *invocation) *cobra.Command {
 too, and do not fail the check.`,
 		Example: `  berth check site/ --plan plan.json
   juju status --format json | berth check bundle.yaml rules.yaml --plan -`,
-	}, planFlag, reportFlag, outFlag, replanFlags, searchFlags, readFlags)
+	}, planFlag, reportFlag, outFlag, replanFlags, partialFlag, searchFlags, readFlags)
 }
 
 func drillCommand(call *invocation) *cobra.Command {
@@ -198,5 +199,5 @@ the highest of the jobs'.`,
 	command.Flags().IntVarP(&workers, "jobs", "j", runtime.GOMAXPROCS(0), "solve `N` jobs at a time")
 	command.Flags().Lookup("jobs").DefValue = "one for each core"
 	call.formatFlag(command, "json")
-	return call.addFlags(command, outFlag, replanFlags, surviveFlag, searchFlags, readFlags)
+	return call.addFlags(command, outFlag, replanFlags, partialFlag, surviveFlag, searchFlags, readFlags)
 }

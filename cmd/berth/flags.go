@@ -84,6 +84,10 @@ func loseFlag(call *invocation, command *cobra.Command) {
 	complete(command, "lose", "host", "zone")
 }
 
+func partialFlag(call *invocation, command *cobra.Command) {
+	command.Flags().BoolVar(&call.Partial, "partial", false, "let the units that do not fit wait")
+}
+
 func surviveFlag(call *invocation, command *cobra.Command) {
 	command.Flags().Func("survive", "accept only a plan that passes drill --lose `SCOPE`", func(scope string) error {
 		if call.Survive = scope; scope == "" {

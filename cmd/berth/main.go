@@ -15,7 +15,7 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-var exitCodes = map[model.Status]int{model.Infeasible: 1, model.Broken: 1, model.Invalid: 2, model.Unknown: 3}
+var exitCodes = map[model.Status]int{model.Infeasible: 1, model.Broken: 1, model.Partial: 1, model.Invalid: 2, model.Unknown: 3}
 
 func main() {
 	limitHeap()

@@ -20,7 +20,9 @@ type finding struct {
 // findings lists the answer first, then the diagnostics.
 func findings(problem *model.Problem, outcome *model.Outcome) []finding {
 	var list []finding
-	if outcome.Conflict != nil && outcome.Fit == nil { // what stops one more unit is no fault
+	if outcome.Status == model.Partial {
+		list = partialFindings(outcome)
+	} else if outcome.Conflict != nil && outcome.Fit == nil { // what stops one more unit is no fault
 		list = conflictFindings("No plan exists", outcome.Conflict)
 	}
 	if outcome.Status == model.Unknown {

@@ -53,6 +53,20 @@ type culpritJSON struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+type conflictJSON struct {
+	Conflict []culpritJSON `json:"conflict"`
+	Minimal  bool          `json:"minimal"`
+	Summary  string        `json:"summary,omitempty"`
+}
+
+type shortfallJSON struct {
+	ID     string `json:"id"`
+	At     string `json:"at,omitempty"`
+	Text   string `json:"text"`
+	Placed int    `json:"placed"`
+	Least  int    `json:"min"`
+}
+
 type remedyJSON struct {
 	Text string `json:"text"`
 	At   string `json:"at,omitempty"`
@@ -93,6 +107,7 @@ func writeJSON(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 		w.answers(problem, outcome)
 		if outcome.Plan != nil {
 			w.units(problem, outcome.Plan)
+			w.list("pending", len(outcome.Plan.Pending), func(i int) any { return outcome.Plan.Pending[i].Name() })
 			w.applications(problem, outcome.Plan)
 		}
 		w.list("changes", len(outcome.Changes), func(i int) any { return changeJSON(outcome.Changes[i]) })
@@ -108,6 +123,9 @@ func writeJSON(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 		})
 		if outcome.Conflict != nil {
 			w.conflict(outcome.Conflict)
+		}
+		if outcome.Waiting != nil {
+			w.waiting(outcome.Waiting)
 		}
 		w.list("losses", len(outcome.Losses), func(i int) any { return lossOf(&outcome.Losses[i]) })
 		w.list("diagnostics", len(outcome.Diagnostics), func(i int) any {
@@ -136,6 +154,10 @@ func (w *jsonWriter) costs(problem *model.Problem, outcome *model.Outcome) {
 	}
 	if outcome.Purchase != nil {
 		bound := map[model.Objective]int64{"price": outcome.Purchase.Bound}
+		maps.Copy(bound, outcome.Bound)
+		w.field("bound", bound)
+	} else if outcome.Waiting != nil {
+		bound := map[model.Objective]int64{"pending": int64(outcome.Waiting.Bound)}
 		maps.Copy(bound, outcome.Bound)
 		w.field("bound", bound)
 	} else if outcome.Waves != nil {
@@ -172,6 +194,17 @@ func (w *jsonWriter) conflict(conflict *model.Conflict) {
 		w.field("summary", conflict.Summary)
 	}
 	w.list("remedies", len(remedies), func(i int) any { return remedies[i] })
+}
+
+func (w *jsonWriter) waiting(waiting *model.Waiting) {
+	w.list("other_conflicts", len(waiting.Others), func(i int) any {
+		other := &waiting.Others[i]
+		return conflictJSON{culpritsOf(other), other.Minimal, other.Summary}
+	})
+	w.list("shortfalls", len(waiting.Below), func(i int) any {
+		short := &waiting.Below[i]
+		return shortfallJSON{short.ID, short.At.String(), shortfallText(*short), short.Placed, short.Least}
+	})
 }
 
 func culpritsOf(conflict *model.Conflict) []culpritJSON {

@@ -47,20 +47,24 @@ func (w *jsonWriter) applications(problem *model.Problem, plan *model.Plan) {
 	for _, appUnits := range groupBy(unitsOf(plan), func(unit *model.Unit) string { return unit.Application }) {
 		byApplication[appUnits[0].Application] = appUnits
 	}
+	pending := map[string][]model.Unit{}
+	for _, unit := range plan.Pending {
+		pending[unit.Application] = append(pending[unit.Application], unit)
+	}
 	w.key("applications")
 	w.nest("{}", func() {
 		for i := range problem.Applications {
 			app := &problem.Applications[i]
-			w.application(app, byApplication[app.Name], plan)
+			w.application(app, byApplication[app.Name], pending[app.Name], plan)
 			delete(byApplication, app.Name)
 		}
 		for _, name := range slices.Sorted(maps.Keys(byApplication)) {
-			w.application(&model.Application{Name: name}, byApplication[name], plan)
+			w.application(&model.Application{Name: name}, byApplication[name], nil, plan)
 		}
 	})
 }
 
-func (w *jsonWriter) application(app *model.Application, units []*model.Unit, plan *model.Plan) {
+func (w *jsonWriter) application(app *model.Application, units []*model.Unit, pending []model.Unit, plan *model.Plan) {
 	w.key(app.Name)
 	w.record(func() {
 		if app.Global {
@@ -72,6 +76,15 @@ func (w *jsonWriter) application(app *model.Application, units []*model.Unit, pl
 				w.textField(unit.Key, unit.Host)
 			}
 		})
+		if len(pending) > 0 && pending[0].Slot != model.NoSlot {
+			w.key("pending")
+			w.record(func() {
+				for _, unit := range pending {
+					w.key(unit.Key)
+					w.number(unit.Slot)
+				}
+			})
+		}
 		if next, known := plan.Next[app.Name]; known && !app.Global {
 			w.key("next")
 			w.number(next)

@@ -47,9 +47,11 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 	case outcome.Status == model.Infeasible && len(problem.Hosts) == 0:
 		t.conflict("No plan exists on any hosts.", outcome.Conflict)
 	case outcome.Status == model.Infeasible:
-		t.conflict("No plan exists.", outcome.Conflict)
+		t.noPlan(options.Command)
 	case options.Command == "check" || options.Command == "drill" || outcome.Status == model.Broken:
 		t.check()
+	case outcome.Status == model.Partial:
+		t.partial()
 	case outcome.Status == model.Valid:
 		t.validation()
 	case outcome.Plan != nil:
@@ -58,6 +60,11 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 }
 
 func (t *text) solution() {
+	t.placement()
+	t.verdict()
+}
+
+func (t *text) placement() {
 	occupancy := newOccupancy(t.problem, t.Plan)
 	if t.problem.Previous == nil {
 		t.heading(bold, "Planned "+occupancy.summary()+".")
@@ -67,14 +74,20 @@ func (t *text) solution() {
 		t.layout(occupancy)
 	}
 	t.preferences()
-	t.verdict()
 }
 
 // verdict gives the cost, and how far from the best it may be.
 func (t *text) verdict() {
-	if t.Cost == nil {
-		return
+	switch {
+	case t.Cost == nil:
+	case t.Status == model.Optimal:
+		t.heading(green, "Proven optimal: "+t.costs()+".")
+	default:
+		t.heading(yellow, "Feasible, not proven optimal: "+t.costs()+". A longer --timeout may improve it.")
 	}
+}
+
+func (t *text) costs() string {
 	var costs []string
 	for _, objective := range []model.Objective{model.Moves, model.Penalty, model.Hosts} {
 		bound, minimised := t.Bound[objective]
@@ -88,11 +101,7 @@ func (t *text) verdict() {
 		}
 		costs = append(costs, words)
 	}
-	if t.Status == model.Optimal {
-		t.heading(green, "Proven optimal: "+strings.Join(costs, ", ")+".")
-	} else {
-		t.heading(yellow, "Feasible, not proven optimal: "+strings.Join(costs, ", ")+". A longer --timeout may improve it.")
-	}
+	return strings.Join(costs, ", ")
 }
 
 func costWords(objective model.Objective, cost int64) string {
@@ -109,6 +118,9 @@ func costWords(objective model.Objective, cost int64) string {
 func (t *text) check() {
 	if t.brokenRules() == 0 {
 		t.heading(green, "The plan breaks no rule.")
+	}
+	if t.Status == model.Partial {
+		t.pending()
 	}
 	t.preferences()
 }

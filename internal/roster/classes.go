@@ -13,7 +13,7 @@ import (
 // newFamily opens again what counted chose by default. It gives nil if there was no choice.
 func (r *Roster) newFamily(app int32, chosen, spare []Identity) *family {
 	owner := &r.Apps[app]
-	if !owner.loose && len(spare) == 0 {
+	if len(spare) == 0 && (!owner.loose || r.hasPlainSlots(app)) {
 		return nil
 	}
 	f := &family{apps: r.withCopies(app), loose: owner.loose, wanted: map[int32]int{}}
@@ -27,6 +27,9 @@ func (r *Roster) newFamily(app int32, chosen, spare []Identity) *family {
 		spare = nil
 	}
 	if f.loose && r.openSlots(f, traits, chosen, spare) {
+		if f.exact() && len(f.classes) == 1 && len(f.open) == f.vacancies() && len(f.classes[0].slots) == len(f.open) {
+			return nil // all remain, in slots that are alike
+		}
 		return f
 	}
 	f.loose = false
@@ -47,6 +50,12 @@ func (r *Roster) newFamily(app int32, chosen, spare []Identity) *family {
 	}
 	f.propagate()
 	return f
+}
+
+// hasPlainSlots is a quick test that nothing tells an application's slots apart.
+func (r *Roster) hasPlainSlots(app int32) bool {
+	refs := &r.Apps[app].references
+	return len(r.Problem.Applications[app].To) <= 1 && len(refs.slots)+len(refs.copies)+len(refs.byItem) == 0 && !refs.inTurn
 }
 
 func (f *family) addSlot(known map[string]int, traits string, first class, slot int) {

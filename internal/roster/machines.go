@@ -98,7 +98,7 @@ func (l *labeller) number(order []int32) {
 }
 
 func (l *labeller) claim(site string) {
-	if _, ok := l.numbers[site]; !ok {
+	if _, ok := l.numbers[site]; !ok && site != "" {
 		l.numbers[site] = strconv.Itoa(l.nextNumber)
 		l.nextNumber++
 	}

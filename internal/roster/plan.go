@@ -9,7 +9,7 @@ import (
 
 // Layout is where the solver put the units and the declared machines.
 type Layout struct {
-	Units, Machines []string // host names; nil without an inventory
+	Units, Machines []string // host names, empty for what is pending; nil without an inventory
 	// Groups are units that nothing tells apart, each in one pool or in none.
 	Groups [][]int32
 }
@@ -69,6 +69,13 @@ func (r *Roster) match(units []int32, pool Pool, hosts []string, identities []Id
 		if queue := waiting[hosts[unit]]; !filled[i] && len(queue) > 0 {
 			give(queue[0], i)
 			waiting[hosts[unit]] = queue[1:]
+		}
+	}
+	for i, next := 0, 0; i < len(units); i++ {
+		for ; hosts[units[i]] == "" && !filled[i] && next < len(offered) && r.Units[units[i]].Pool != None; next++ {
+			if !given[next] && r.StandingOf(offered[next]) != Running {
+				give(next, i)
+			}
 		}
 	}
 	r.dropSurplus(offered, given, len(units))
@@ -150,7 +157,12 @@ func (r *Roster) list(identities []Identity, layout Layout) *model.Plan {
 			} else {
 				placed.Alias = pendingAliases[[2]string{name, placed.Key}]
 			}
-			plan.Units = append(plan.Units, placed)
+			if layout.Units != nil && placed.Host == "" {
+				placed.Machine = ""
+				plan.Pending = append(plan.Pending, placed)
+			} else {
+				plan.Units = append(plan.Units, placed)
+			}
 		}
 	}
 	return plan

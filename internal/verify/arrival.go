@@ -28,7 +28,7 @@ func (r *instance) judges(domain int32) bool {
 // leavers are the subjects of a Stay that change host although theirs still runs.
 func (c *checker) leavers(r *instance) []*unit {
 	return slices.DeleteFunc(c.pointers(r.subject.set.units), func(u *unit) bool {
-		if !c.hasMoved(u) {
+		if u.before == nil || c.isAtHome(u) {
 			return true
 		}
 		h, listed := c.hostNamed[u.before.Host]

@@ -22,11 +22,16 @@ func (c *checker) blame(r *instance, count int) {
 		}, members[fullest]...)
 	case model.Stay:
 		for _, u := range c.leavers(r) {
-			f.add(1, func() string { return u.Name() + " moves from " + u.before.Host + " to " + u.Host }, u)
+			f.add(1, func() string {
+				if u.waits() {
+					return u.Name() + " leaves " + u.before.Host + " and waits"
+				}
+				return u.Name() + " moves from " + u.before.Host + " to " + u.Host
+			}, u)
 		}
 	case model.Together:
 		domains = slices.DeleteFunc(domains, func(domain int32) bool { return domain == s.outside })
-		f.add(count, func() string { return scattered(s, domains, members) }, c.pointers(r.subject.set.units)...)
+		f.add(count, func() string { return scattered(s, domains, members) }, slices.DeleteFunc(c.pointers(r.subject.set.units), (*unit).waits)...)
 	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Apart, model.Isolate:
 		for _, domain := range domains {
 			if share := c.share(r, domain); share > 0 {

@@ -80,7 +80,7 @@ func (c *checker) checkKeys(app *application, keys []string) {
 
 func (c *checker) checkFixed(app *application, strayed func(*unit) bool) {
 	for _, index := range app.units {
-		if u := &c.units[index]; strayed(u) {
+		if u := &c.units[index]; !u.waits() && strayed(u) {
 			c.miscount(app).add(1, func() string { return u.Name() + " is on " + c.hosts[u.host].Name }, u)
 		}
 	}

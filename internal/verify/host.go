@@ -12,7 +12,7 @@ import (
 
 // checkHost checks all that depends only on a host and the units on it.
 func (c *checker) checkHost(h *host) {
-	if len(h.residents) == 0 {
+	if len(h.residents) == 0 || h.Name == nowhere {
 		return
 	}
 	c.checkState(h)

@@ -93,11 +93,12 @@ func (c *checker) listApplications() {
 }
 
 func (c *checker) listUnits(plan *model.Plan) {
-	c.units = make([]unit, 0, len(plan.Units))
+	c.units = make([]unit, 0, len(plan.Units)+len(plan.Pending))
 	c.unitNamed = make(map[unitName]int32, len(plan.Units))
 	for i := range plan.Units {
 		c.listUnit(&plan.Units[i])
 	}
+	c.listPending(plan)
 	if previous := c.problem.Previous; previous != nil {
 		for i := range previous.Units {
 			if u := c.unit(previous.Units[i].Application, previous.Units[i].Key); u != nil {
@@ -231,7 +232,11 @@ func (c *checker) scope(name string, within *filter) *scope {
 	}
 	numbers := map[string]int32{}
 	for h := range c.hosts {
-		if within != nil && !within.allows(c.hosts[h].Host) {
+		if within != nil && (c.hosts[h].Name == nowhere || !within.allows(c.hosts[h].Host)) {
+			continue
+		} else if c.hosts[h].Name == nowhere {
+			s.outside, s.domains = int32(len(s.domains)), append(s.domains, "")
+			s.domainOf[h] = s.outside
 			continue
 		}
 		domain := c.hosts[h].Domain(name)

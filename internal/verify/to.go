@@ -53,7 +53,9 @@ func followsUnit(item *model.Placement) bool {
 func (c *checker) targetOf(u *unit, turns map[string]int) *unit {
 	item := u.placement()
 	if u.declared = c.machines[item.Target]; item.Kind == model.OnMachine && u.declared != nil {
-		u.declared.first = cmp.Or(u.declared.first, u)
+		if !u.waits() {
+			u.declared.first = cmp.Or(u.declared.first, u)
+		}
 		return u.declared.first
 	}
 	u.declared = nil
@@ -108,7 +110,7 @@ func containerKind(label string) string {
 
 func (c *checker) checkPlacement(u *unit) {
 	item := u.placement()
-	if item == nil {
+	if item == nil || u.waits() {
 		return
 	}
 	if instead := c.misplacement(u, item); instead != "" {
@@ -148,6 +150,8 @@ func (c *checker) misplacement(u *unit, item *model.Placement) string {
 		return "is on " + h.Name + ", in " + cmp.Or(h.Zone, "no zone")
 	case target == nil && (followsUnit(item) || item.Kind == model.OnMachine):
 		return "has nothing to follow"
+	case target != nil && target.waits():
+		return "is placed while " + target.Name() + " is pending"
 	case target != nil && target.host != u.host:
 		return "is on " + h.Name + " while " + target.Name() + " is on " + c.hosts[target.host].Name
 	case item.Container != "" && u.container.owner != u && containerKind(u.container.label) != item.Container:

@@ -18,6 +18,7 @@ const none = -1
 // are where `to` puts them.
 func Plan(problem *model.Problem, plan *model.Plan) (model.Cost, []model.Violation) {
 	c := newChecker(problem, plan)
+	c.checkPending(plan)
 	cost := c.score()
 	return cost, c.faults.violations()
 }
@@ -83,14 +84,14 @@ func (c *checker) score() model.Cost {
 
 func (c *checker) costOf(h *host) int64 {
 	for _, u := range h.residents {
-		if !c.units[u].app.Global {
+		if !c.units[u].app.Global && !c.units[u].waits() {
 			return h.Cost
 		}
 	}
 	return 0
 }
 
-func (c *checker) hasMoved(u *unit) bool { return u.before != nil && !c.isAtHome(u) }
+func (c *checker) hasMoved(u *unit) bool { return u.before != nil && !c.isAtHome(u) && !u.waits() }
 
 func (c *checker) isAtHome(u *unit) bool {
 	return u.before != nil && u.before.Host == c.hosts[u.host].Name

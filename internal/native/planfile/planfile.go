@@ -36,6 +36,7 @@ func Read(source *platform.Source, diags *diag.List) *model.Plan {
 	}
 	r := reader{diags: diags, plan: &model.Plan{Next: map[string]int{}}, slots: map[slot]string{}}
 	r.units(source.Root().Get("units"))
+	r.pending(source.Root().Get("pending"), source.Root().Get("applications"))
 	r.applications(source.Root().Get("applications"))
 	return r.plan
 }
@@ -121,11 +122,10 @@ func (r *reader) units(node yamlnode.Node) {
 
 func (r *reader) unit(pair yamlnode.Pair) {
 	name, at := pair.Name(), pair.Key.Pos()
-	cut := strings.LastIndexByte(name, '/')
+	unit, named := r.named(name, at)
 	host := pair.Value.Get("host")
 	switch {
-	case cut <= 0 || cut == len(name)-1:
-		r.diags.Errorf(at, "bad-value", "%q is not a unit's name, which reads APPLICATION/KEY", name)
+	case !named:
 		return
 	case !pair.Value.IsMap():
 		r.diags.Errorf(at, "wrong-type", `%s must be a map such as {"host": "node-1"}, not %s`, name, pair.Value.Describe())
@@ -134,23 +134,71 @@ func (r *reader) unit(pair yamlnode.Pair) {
 		r.diags.Errorf(at, "not-a-plan", "%s has no `host`; a plan comes from `berth solve` with an inventory", name)
 		return
 	}
-	unit := model.Unit{
-		Application: name[:cut], Key: name[cut+1:], Slot: model.NoSlot,
-		Host: host.Text(), Machine: pair.Value.Get("machine").Text(), At: at,
-	}
+	unit.Host, unit.Machine = host.Text(), pair.Value.Get("machine").Text()
 	unit.Flavor = pair.Value.Get("flavor").Text()
 	unit.Found, _ = pair.Value.Get("found").Bool()
 	if node := pair.Value.Get("slot"); !node.IsNull() {
 		unit.Slot = r.slot(&unit, node)
 	}
+	r.useKey(&unit, unit.Key == unit.Host)
+	r.plan.Units = append(r.plan.Units, unit)
+}
+
+func (r *reader) named(name string, at model.Position) (model.Unit, bool) {
+	cut := strings.LastIndexByte(name, '/')
+	if cut <= 0 || cut == len(name)-1 {
+		r.diags.Errorf(at, "bad-value", "%q is not a unit's name, which reads APPLICATION/KEY", name)
+		return model.Unit{}, false
+	}
+	return model.Unit{Application: name[:cut], Key: name[cut+1:], Slot: model.NoSlot, At: at}, true
+}
+
+// pending reads the units of a partial plan that wait. Their applications have their slots.
+func (r *reader) pending(node, applications yamlnode.Node) {
+	items := node.Items()
+	switch {
+	case node.IsNull():
+		return
+	case !node.IsList():
+		r.diags.Errorf(node.Pos(), "wrong-type", "a plan's `pending` must be a list of units' names, not %s", node.Describe())
+		return
+	case len(r.plan.Units)+len(items) > limit.Units:
+		r.diags.Errorf(node.Pos(), limit.Code, "the plan has more than %d units", limit.Units)
+		return
+	}
+	listed, global, slots := map[string]bool{}, map[string]bool{}, map[string]yamlnode.Node{}
+	for i := range r.plan.Units {
+		listed[r.plan.Units[i].Name()] = true
+	}
+	for _, app := range applications.Pairs() {
+		global[app.Name()], _ = app.Value.Get("global").Bool()
+		for _, pair := range app.Value.Get("pending").Pairs() {
+			slots[app.Name()+"/"+pair.Name()] = pair.Value
+		}
+	}
+	for _, item := range items {
+		unit, named := r.named(item.Text(), item.Pos())
+		if named && listed[unit.Name()] {
+			r.diags.Errorf(item.Pos(), "duplicate-key", "the plan lists %s twice", unit.Name())
+		} else if named {
+			if slot, known := slots[unit.Name()]; known {
+				unit.Slot = r.slot(&unit, slot)
+			}
+			r.useKey(&unit, global[unit.Application])
+			listed[unit.Name()], r.plan.Pending = true, append(r.plan.Pending, unit)
+		}
+	}
+}
+
+// useKey notes that a key is taken. Under `units: all` it is a host's name, which may be any number.
+func (r *reader) useKey(unit *model.Unit, isHost bool) {
 	switch key, err := strconv.Atoi(unit.Key); {
 	case err != nil || key < 0:
 	case key < largestKey:
 		r.raiseNext(unit.Application, key+1)
-	case unit.Key != unit.Host: // under `units: all` the key is a host's name, which may be any number
-		r.diags.Errorf(at, limit.Code, "the key of %s is past the limit of %d", name, largestKey)
+	case !isHost:
+		r.diags.Errorf(unit.At, limit.Code, "the key of %s is past the limit of %d", unit.Name(), largestKey)
 	}
-	r.plan.Units = append(r.plan.Units, unit)
 }
 
 // largestKey leaves room to count on without overflow, in 32 bits too.
