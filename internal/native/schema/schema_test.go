@@ -117,6 +117,7 @@ func TestEveryKindOfAnswerFitsTheOutputSchema(t *testing.T) {
 	requests := []berth.Request{
 		{Inputs: []string{"native/mistakes.yaml"}},
 		{Inputs: shop, Down: []string{"zone=az1", "cedar"}},
+		{Inputs: []string{"conflicts/no-spare.yaml"}, Down: []string{"node-0", "node-1"}, Overcommit: map[string]float64{"cpu": 0.5}, Partial: true},
 		{Inputs: []string{"v1/site.yaml"}, Previous: "v1/plan.json"},
 		{Inputs: []string{"v1/site.yaml"}, Command: berth.Waves, Plan: "v1/plan.json"},
 		{Inputs: []string{"juju/nested.yaml"}, Command: berth.Validate},
