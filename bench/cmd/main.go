@@ -45,7 +45,7 @@ const (
 func generateCommand() *cobra.Command {
 	spec := generate.Default("planted", 1000)
 	command := &cobra.Command{
-		Use: "generate", Short: "Write a native problem to standard output", Args: cobra.NoArgs,
+		Use: "generate", Short: "Write a problem to standard output", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			problem, err := generate.New(spec)
 			if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/berth-planner/berth/bench/internal/generate"
 	"github.com/berth-planner/berth/bench/internal/results"
 	"github.com/berth-planner/berth/internal/outfile"
+	"github.com/berth-planner/berth/internal/platform/kubernetes/controlplane"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -48,10 +49,11 @@ func runCommand() *cobra.Command {
 		Use: "run [FILE...]", Short: "Compare the contenders on your files, or else on generated problems", RunE: r.execute,
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&r.contenders, "contenders", contest.Contenders, "who runs")
+	flags.StringSliceVar(&r.contenders, "contenders", contest.Contenders, "who runs; for Kubernetes' files there is also "+contest.Scheduler)
 	flags.DurationVar(&r.rules.Timeout, "timeout", 10*time.Second, "for each run")
 	flags.IntVar(&r.count, "count", 1, "how often to repeat each run")
 	flags.StringVar(&r.rules.Python, "python", os.Getenv(contest.PythonVariable), "a Python with OR-Tools, for cp-sat; also $"+contest.PythonVariable)
+	flags.StringVar(&r.rules.Kubernetes, "kubernetes", os.Getenv(controlplane.Variable), "the `folder` with etcd and Kubernetes' servers; also $"+controlplane.Variable)
 	flags.StringVar(&r.objective, "objective", "penalty", "for your files: penalty or hosts")
 	for i := range r.outputs {
 		flags.StringVar(&r.outputs[i].path, r.outputs[i].flag, "", "write "+r.outputs[i].help+" to this `file`")
@@ -65,8 +67,8 @@ func runCommand() *cobra.Command {
 
 func (r *run) check(files []string, given func(flag string) bool) error {
 	for _, name := range r.contenders {
-		if !slices.Contains(contest.Contenders, name) {
-			return fmt.Errorf("there is no contender %q; they are %s", name, strings.Join(contest.Contenders, ", "))
+		if known := append(slices.Clip(contest.Contenders), contest.Scheduler); !slices.Contains(known, name) {
+			return fmt.Errorf("there is no contender %q; they are %s", name, strings.Join(known, ", "))
 		}
 	}
 	for _, out := range r.outputs {

@@ -155,7 +155,7 @@ func (e *expansion) measure(raw *yaml.Node, depth int) extent {
 func (e *expansion) checkMerge(value *yaml.Node) {
 	for _, source := range (Node{}).child(value).mergeSources() {
 		if !source.IsMap() && !source.IsNull() && e.refusal == nil {
-			e.refuse(value, "<< merges maps, such as an alias written *name, not %s", source.Describe())
+			e.refuse(value, "<< merges only maps, such as an alias written *name")
 			e.refusal.Code = "syntax"
 		}
 	}

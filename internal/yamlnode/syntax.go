@@ -40,7 +40,9 @@ func syntaxError(name, text string, err error) *model.Diagnostic {
 	}
 	if strings.HasSuffix(cause, "expected key") || strings.HasSuffix(cause, "'-' indicator") {
 		cause += "; check this line's indentation and quotes"
-	} else if strings.HasPrefix(cause, "unknown anchor") || strings.HasSuffix(cause, "numeric character") {
+	} else if strings.HasPrefix(cause, "unknown anchor") { // which may be a password, and so is not shown
+		cause = "unknown anchor; a value that starts with * or & needs quotes"
+	} else if strings.HasSuffix(cause, "numeric character") {
 		cause += "; a value that starts with * or & needs quotes"
 	}
 	return fault(line, "syntax", "not valid YAML: "+cause)

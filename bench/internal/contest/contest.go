@@ -20,6 +20,8 @@ const (
 	Baseline = "baseline"
 	Gini     = "gini"
 	CPSAT    = "cp-sat"
+	// Scheduler is kube-scheduler, which takes only Kubernetes' files, and so runs only when asked for.
+	Scheduler = "kube-scheduler"
 )
 
 // Contenders lists them in the order in which they are shown.
@@ -61,6 +63,8 @@ type Rules struct {
 	Timeout time.Duration
 	// Python is an interpreter that has OR-Tools; empty skips CP-SAT.
 	Python string
+	// Kubernetes is the folder with a control plane's programs; empty skips kube-scheduler.
+	Kubernetes string
 }
 
 // Run has one contender solve a problem. The program must call [Serve] at its start.
@@ -68,6 +72,14 @@ func (rules Rules) Run(ctx context.Context, p *Problem, contender string) Result
 	result := Result{Problem: p, Contender: contender}
 	if contender == CPSAT && rules.Python == "" {
 		result.Status, result.Note = Skipped, "no Python with OR-Tools was named"
+		return result
+	}
+	if contender == Scheduler {
+		if rules.Kubernetes == "" {
+			result.Status, result.Note = Skipped, "no folder with Kubernetes' programs was named"
+		} else if err := rules.schedule(ctx, &result); err != nil {
+			result.Status, result.Note = Failed, err.Error()
+		}
 		return result
 	}
 	if answer, err := rules.watch(ctx, &result); err != nil {

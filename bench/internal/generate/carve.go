@@ -30,7 +30,9 @@ type stock struct {
 	byZone map[lot][][]*host
 }
 
-func (d *draft) plant() {
+func (d *draft) plant() { d.deal(d.carveHosts(), d.addService) }
+
+func (d *draft) carveHosts() *stock {
 	var pieces stock
 	var all, carved size
 	tenants := 0
@@ -50,7 +52,7 @@ func (d *draft) plant() {
 	if tenants > 0 {
 		d.isolateTenants()
 	}
-	d.deal(&pieces)
+	return &pieces
 }
 
 // pack leaves no core free on some of many equal hosts, so no plan takes fewer.
@@ -63,7 +65,7 @@ func (d *draft) pack() {
 		}
 	}
 	d.Soft = 0
-	d.deal(&pieces)
+	d.deal(&pieces, d.addService)
 	d.answer.Objective, d.answer.Optimum = model.Hosts, int64(full)
 }
 
@@ -102,7 +104,7 @@ func (d *draft) shelve(pieces *stock, h *host, sizes []size) {
 }
 
 // deal gives out each lot a zone at a time, so that most applications are spread.
-func (d *draft) deal(pieces *stock) {
+func (d *draft) deal(pieces *stock, add func(lot, []*host)) {
 	for _, key := range pieces.lots {
 		zones, longest := pieces.byZone[key], 0
 		for _, zone := range zones {
@@ -119,7 +121,7 @@ func (d *draft) deal(pieces *stock) {
 		}
 		for len(row) > 0 {
 			units := min(len(row), d.replicas())
-			d.addService(key, row[:units])
+			add(key, row[:units])
 			row = row[units:]
 		}
 	}

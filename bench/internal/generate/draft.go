@@ -44,6 +44,7 @@ type draft struct {
 	// services are the applications of plant that may be given more rules.
 	services []*application
 	answer   Problem
+	write    func(*bytes.Buffer)
 }
 
 const hostsPerRack = 16
@@ -78,20 +79,7 @@ func (d *draft) finish() *Problem {
 	shuffle(d, d.apps)
 	shuffle(d, d.rules)
 	var file bytes.Buffer
-	file.WriteString("berth: 1\nhosts:\n")
-	for _, h := range d.hosts {
-		h.write(&file)
-	}
-	file.WriteString("applications:\n")
-	for _, app := range d.apps {
-		fmt.Fprintf(&file, "  %s: {units: %d%s}\n", app.name, len(app.homes), app.fields)
-	}
-	if len(d.rules) > 0 {
-		file.WriteString("rules:\n")
-	}
-	for _, rule := range d.rules {
-		fmt.Fprintf(&file, "  - {%s}\n", rule)
-	}
+	d.write(&file)
 	d.answer.YAML = file.Bytes()
 	if slices.Sort(d.answer.Guilty); d.answer.Guilty == nil {
 		d.answer.Hidden = d.hiddenPlan()
@@ -99,12 +87,32 @@ func (d *draft) finish() *Problem {
 	return &d.answer
 }
 
-func (h *host) write(file *bytes.Buffer) {
-	disk := "hdd"
-	if h.ssd {
-		disk = "ssd"
+func (d *draft) writeNative(file *bytes.Buffer) {
+	file.WriteString("berth: 1\nhosts:\n")
+	for _, h := range d.hosts {
+		h.write(file)
 	}
-	fmt.Fprintf(file, "  %s: {zone: az%d, labels: {rack: r%[2]d-%d, disk: %s", h.name, h.zone+1, h.rack, disk)
+	file.WriteString("applications:\n")
+	for _, app := range d.apps {
+		fmt.Fprintf(file, "  %s: {units: %d%s}\n", app.name, len(app.homes), app.fields)
+	}
+	if len(d.rules) > 0 {
+		file.WriteString("rules:\n")
+	}
+	for _, rule := range d.rules {
+		fmt.Fprintf(file, "  - {%s}\n", rule)
+	}
+}
+
+func (h *host) disk() string {
+	if h.ssd {
+		return "ssd"
+	}
+	return "hdd"
+}
+
+func (h *host) write(file *bytes.Buffer) {
+	fmt.Fprintf(file, "  %s: {zone: az%d, labels: {rack: r%[2]d-%d, disk: %s", h.name, h.zone+1, h.rack, h.disk())
 	if h.pool != "" {
 		fmt.Fprintf(file, ", pool: %s", h.pool)
 	}

@@ -1,4 +1,4 @@
-// Package generate writes native problems of any size from a seed. Each is built
+// Package generate writes problems of any size from a seed. Each is built
 // round a plan that the file does not show, so its answer is known.
 package generate
 
@@ -32,7 +32,7 @@ func Default(kind string, size int) Spec {
 	return Spec{Kind: kind, Size: size, Zones: 3, Fill: 0.7, Rules: 0.6, Soft: 0.3, Tenants: 0.02, Seed: 1}
 }
 
-// Problem is a native file and its answer.
+// Problem is a file, native or of Kubernetes objects, and its answer.
 type Problem struct {
 	YAML []byte
 	// Series is equal for problems that differ only in size.
@@ -64,6 +64,7 @@ var kinds = map[string]kind{
 	"conflict-triangle": planted((*draft).triangle),
 	"conflict-zones":    planted((*draft).spreadYetTogether),
 	"packing":           {steps: []func(*draft){(*draft).pack}, filled: true},
+	"kubernetes":        {steps: []func(*draft){(*draft).plantDeployments}, filled: true},
 	"interlocked":       {steps: []func(*draft){(*draft).squareAlone}},
 	"huge":              {steps: []func(*draft){(*draft).hugeApplication}},
 	"stacks":            {steps: []func(*draft){(*draft).isolatedStacks}},
@@ -79,7 +80,7 @@ func New(spec Spec) (*Problem, error) {
 		return nil, err
 	}
 	d := &draft{Spec: spec, random: rand.New(rand.NewPCG(spec.Seed, 0))}
-	d.answer = Problem{Series: spec.Kind, Objective: model.Penalty}
+	d.answer, d.write = Problem{Series: spec.Kind, Objective: model.Penalty}, d.writeNative
 	if kinds[spec.Kind].filled {
 		d.answer.Series += fmt.Sprintf("-%.4g%%", 100*spec.Fill)
 	}

@@ -26,6 +26,9 @@ func parseQuantity(text string) (model.Quantity, error) {
 	if err != nil {
 		return 0, err
 	}
+	if suffix != "" && strings.ContainsAny(strings.TrimSuffix(strings.TrimSpace(text), suffix), "eE") {
+		return 0, quantity.ErrSyntax // an exponent is a suffix too
+	}
 	if power, ok := decimalSuffixes[suffix]; ok {
 		return number.Pow10(power).In(model.One, quantity.Up)
 	}

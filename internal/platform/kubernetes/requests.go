@@ -86,12 +86,13 @@ func (c *cluster) readResources(t tree, check bool) (requests, limits amounts) {
 		case !extended && !strings.HasPrefix(name, "hugepages-") && !slices.Contains(standard, name):
 			c.diags.Errorf(entry.KeyPos(), "bad-value", "Kubernetes has no resource %q%s", name,
 				cmp.Or(c.diags.Hint(name, standard[1:]), "; an extended one has a domain in front, as in nvidia.com/gpu"))
+		case extended && strings.Contains(name, "kubernetes.io/"): // Kubernetes' own, which may be overcommitted
 		case extended && cmp.Or(request, most)%model.One != 0:
 			c.diags.Errorf(at, "bad-value", "%s comes only in whole numbers", name)
 		case !requested || entry.Node != t.Get("requests", name).Node:
 		case !slices.Contains(standard, name) && (!limited || most != request):
 			c.diags.Errorf(at, "bad-value", "a request for %s needs a limit of the same amount", name)
-		case limited && request > most && most > 0:
+		case limited && request > most && !t.Get("limits", name).IsNull():
 			c.diags.Errorf(at, "bad-value", "the request for %s, %s, is above its limit, %s", name, entry.Text(), t.Get("limits", name).Text())
 		}
 	}

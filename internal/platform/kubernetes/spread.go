@@ -130,7 +130,7 @@ func (c *cluster) offerSpreadEdits(g *group, index int, counted *podSet) {
 	if len(g.workload.groups) > 1 {
 		return
 	}
-	if honoring := s; !s.honorTaints && slices.ContainsFunc(c.taints, g.barredBy) {
+	if honoring := s; !s.honorTaints && (len(c.in.TakenDown) > 0 || slices.ContainsFunc(c.taints, g.barredBy)) {
 		honoring.honorTaints = true
 		offer("set nodeTaintsPolicy: Honor", honoring)
 	}

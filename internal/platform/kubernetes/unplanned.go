@@ -87,6 +87,9 @@ func (c *cluster) noteSpec(n *notes, w *workload) {
 		add("unplanned", field, "berth does not check which nodes have the devices")
 	}
 	for _, volume := range spec.Get("volumes").Items() {
+		if field := volume.Get("persistentVolumeClaim"); field.Exists() && w.kind == "DaemonSet" {
+			add("unplanned", field, "berth does not check that all nodes of a DaemonSet can mount its volume at once")
+		}
 		if field := volume.Get("ephemeral"); field.Exists() {
 			n.add(note{"unbound-claim", "the ephemeral volume of", "berth assumes that one can be made for any node"}, field.At(), w.name)
 		}

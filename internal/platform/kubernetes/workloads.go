@@ -27,11 +27,11 @@ var inSpec = []string{"spec", "template"}
 var workloadKinds = map[string]*workloadKind{
 	"Deployment": {"apps/v1", replicasShape.Extended(fields{"strategy": strategyShape,
 		"revisionHistoryLimit": nil, "paused": nil, "progressDeadlineSeconds": nil}), inSpec, 0},
-	"StatefulSet": {"apps/v1", replicasShape.Extended(fields{"updateStrategy": strategyShape, "ordinals": record("", fields{"start": countShape}),
-		"volumeClaimTemplates": yamlnode.ListOf(nil), "serviceName": nil, "podManagementPolicy": nil, "revisionHistoryLimit": nil,
+	"StatefulSet": {"apps/v1", replicasShape.Extended(fields{"updateStrategy": updateShape, "ordinals": record("", fields{"start": countShape}),
+		"volumeClaimTemplates": yamlnode.ListOf(nil), "serviceName": nil, "podManagementPolicy": oneOf("OrderedReady", "Parallel", ""), "revisionHistoryLimit": nil,
 		"persistentVolumeClaimRetentionPolicy": nil}), inSpec, 1},
 	"DaemonSet": {"apps/v1", record("minReadySeconds revisionHistoryLimit",
-		fields{"selector": selectorShape, "template": templateShape, "updateStrategy": strategyShape}), inSpec, 2},
+		fields{"selector": selectorShape, "template": templateShape, "updateStrategy": updateShape}), inSpec, 2},
 	"ReplicaSet":            {"apps/v1", replicasShape, inSpec, 3},
 	"ReplicationController": {"v1", replicasShape.Extended(fields{"selector": labelsShape}), inSpec, 4},
 	"CronJob": {"batch/v1", record("schedule timeZone startingDeadlineSeconds concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit",
@@ -146,6 +146,8 @@ func (c *cluster) checkSelector(w *workload) bool {
 		return true
 	case own.IsNull():
 		c.diags.Errorf(o.at(), "bad-value", "a %s needs spec.selector", o.kind)
+	case len(readSelector(own)) == 0:
+		c.diags.Errorf(own.At(), "bad-value", "the selector of a %s cannot be empty", o.kind)
 	case !readSelector(own).matches(labelsOf(template.Get("metadata", "labels"))):
 		c.diags.Errorf(own.At(), "bad-value", "this selector does not match the labels of the %s's own template", o.kind)
 	default:
