@@ -26,6 +26,8 @@ type cluster struct {
 	outside []*workload
 	// guessed are those of them whose nodes no listing shows.
 	guessed []string
+	// uncounted holds, by host, the running services whose reservations no file shows.
+	uncounted map[string]map[string]bool
 }
 
 // stack is one copy of a project.
@@ -33,6 +35,7 @@ type stack struct {
 	*project
 	name   string
 	prefix string // of its applications' names
+	runsAs string // its name in a listing of tasks
 }
 
 func (s *stack) application(w *workload) string { return s.prefix + w.name }
@@ -99,7 +102,7 @@ func read(in *platform.Input) *platform.Deployment {
 	own := *in
 	own.Diags = &diag.List{}
 	defer func() { in.Diags.Add(own.Diags.Items...) }()
-	c := &cluster{Input: &own}
+	c := &cluster{Input: &own, uncounted: map[string]map[string]bool{}}
 	if !c.readStacks() {
 		return nil
 	}
@@ -132,6 +135,7 @@ func read(in *platform.Input) *platform.Deployment {
 		problem.Managers = c.managers()
 	}
 	c.lowerVolumes(rules)
+	c.lowerSharedVolumes(rules)
 	c.checkGlobals()
 	problem.Rules, problem.Hosts = rules.finish(), c.Inventory.Hosts
 	return deployment

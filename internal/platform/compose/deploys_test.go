@@ -189,6 +189,7 @@ DATA=${HOME}/data`+fourHosts, berth.Request{})
 
 func TestRelativePathsStillLeadToTheUsersFiles(t *testing.T) {
 	const stack = `services: {a: {image: x, env_file: a.env, volumes: ['./conf:/a', '../up:/b', '${DIR:-./d}:/c', {type: bind, source: ., target: /d}, '/srv:/srv', 'v:/v']}}
+volumes: {v: }
 configs: {c: {file: conf/a.ini}}`
 	pinFiles(t, stack+fourHosts, berth.Request{}).checkText(t, "shop/docker-compose.yml",
 		lines("env_file: /srv/shop/a.env", "/srv/shop/conf:/a", "/srv/shop/../up:/b", "/srv/shop/d:/c", "source: /srv/shop,", "'/srv:/srv', 'v:/v'", "file: /srv/shop/conf/a.ini"), nil)

@@ -159,7 +159,7 @@ func composeConfig(t *testing.T, s sample) (c config, err error) {
 func (p pinned) stackConfig(t *testing.T, set map[string]string) (c config) {
 	t.Helper()
 	args := []string{"stack", "config"}
-	for _, file := range p.Files[:len(p.Files)-1] {
+	for _, file := range p.Files[:len(p.Files)-2] {
 		args = append(args, "-c", file.Name)
 	}
 	out, err := client(t, "DOCKER", p.save(t), set, args...)
@@ -209,9 +209,9 @@ func TestDockerAcceptsPinnedStacks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{
-		exactStacks["swarm with an override"]:       "node.labels.berth.shop.web == true",
-		exactStacks["current Compose with extends"]: "node.labels.berth.shop.job == true",
-		"version: 3.3\nservices: {a: {image: x, environment: {A: true}, restart: no, deploy: {replicas: 2, placement: {}}}}" + fourHosts: "node.labels.berth.shop.a == true",
+		exactStacks["swarm with an override"]:       "node.labels.berth.shop.web.",
+		exactStacks["current Compose with extends"]: "node.labels.berth.shop.job.",
+		"version: 3.3\nservices: {a: {image: x, environment: {A: true}, restart: no, deploy: {replicas: 2, placement: {}}}}" + fourHosts: "node.labels.berth.shop.a.",
 		string(example) + "-- hosts.yaml --\nhosts: {m: {labels: {role: manager}}, 'w$1': {resources: {gpu: 1}}, w2: {}}":                "node.hostname == w$1",
 	} {
 		if got := fmt.Sprint(pinFiles(t, text, berth.Request{}).stackConfig(t, nil)); !strings.Contains(got, want) {

@@ -26,11 +26,13 @@ func (w *writer) flatten(p *project) yamlnode.Tree {
 		runs[wl.name] = true
 	}
 	var services []yamlnode.Tree
+	awaited := p.awaited()
 	for _, s := range p.services {
 		if provider := s.body.Get("provider"); provider.Exists() && len(s.body.Get("profiles").Items()) == 0 {
 			w.refuse(provider.KeyPos(), "docker stack has no provider, so nothing would supply %s; provide it by hand, and remove it from the files", s.name)
 		} else if runs[s.name] {
-			services = append(services, w.stackService(s, runs))
+			w.checkDifferences(p, s)
+			services = append(services, withAlias(s, withRestartPolicy(w.stackService(s, runs), awaited[s.name])))
 		}
 	}
 	root := p.documents[0].root
@@ -38,7 +40,11 @@ func (w *writer) flatten(p *project) yamlnode.Tree {
 	if entries := root.Entries(); len(entries) > 0 && slices.Contains(dropped, entries[0].Name()) {
 		root.Node = root.Node.WithComments(entries[0].Key) // what stands above it is the file's
 	}
-	return root.Without(slices.Concat(dropped, otherSections)...).With(root.Field("services").WithEntries(services)).With(p.sections.Entries()...)
+	sections := p.sections
+	if networks := sections.Get("networks"); networks.IsMap() {
+		sections = sections.With(w.stackNetworks(networks))
+	}
+	return root.Without(slices.Concat(dropped, otherSections)...).With(root.Field("services").WithEntries(services)).With(sections.Entries()...)
 }
 
 func (w *writer) stackService(s *service, runs map[string]bool) yamlnode.Tree {

@@ -146,4 +146,7 @@ func (c *cluster) lowerOutside(rules *ruleSet) (applications []model.Application
 	return applications
 }
 
-const listAllTasks = "give the output of docker service ps --format json $(docker service ls -q) as --previous"
+const (
+	listAllTasks       = "give the output of docker service ps --format json $(docker service ls -q) as --previous"
+	inspectAllServices = "add the output of docker service inspect $(docker service ls -q)"
+)

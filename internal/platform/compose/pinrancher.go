@@ -55,6 +55,9 @@ func (w *writer) pinRancherService(d *editedProject, s *stack, wl *workload) {
 	p, needed := w.pinOf(s, wl)
 	if needed {
 		added[byHostLabel] = []string{w.labelHosts(s, wl, p) + "=true"}
+		if !wl.template.Global {
+			w.checkRestart(s, wl, p)
+		}
 	}
 	if !wl.template.Global && len(p.hosts) > 1 && p.most == 1 {
 		added[byContainerLabel+"_ne"] = []string{selfItem}

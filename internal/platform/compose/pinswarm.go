@@ -1,6 +1,8 @@
 package compose
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -13,6 +15,7 @@ func (w *writer) pinSwarm(d *editedProject, s *stack) {
 		if !wl.body.Get("image").Exists() {
 			w.refuse(wl.body.KeyPos(), "docker stack builds nothing, so %s needs an image; push one, and name it under image", wl.name)
 		}
+		w.checkReferences(s, wl)
 		if units := w.placed(s.application(wl)); !wl.template.Global && units != wl.template.Units {
 			d.body(wl.service).Edit("deploy").Set("replicas", yamlnode.Int(units))
 		}
@@ -23,6 +26,16 @@ func (w *writer) pinSwarm(d *editedProject, s *stack) {
 	if s.mayBe(rancher) {
 		w.diags.Warnf(s.documents[0].root.Pos(), "dialect", "nothing in these files is Rancher's, so they are written for docker stack; say which with --dialect compose or --dialect rancher")
 	}
+}
+
+// labelNodes gives a pin's nodes a label that stands for just those nodes. No label is ever
+// taken away, since Swarm would stop all the tasks there at once: a new plan has a new
+// label, and so its moves are a rolling update.
+func (w *writer) labelNodes(s *stack, wl *workload, p pin) (key string) {
+	digest := sha256.Sum256([]byte(strings.Join(p.hosts, "\n")))
+	key = labelStem(s, wl) + "." + hex.EncodeToString(digest[:4])
+	w.setLabel(p.hosts, key, "true")
+	return key
 }
 
 // isOnlyMatch reports whether a constraint on a host's name, which ignores letter case, picks only that host.
@@ -41,7 +54,7 @@ func (w *writer) pinSwarmService(d *editedProject, s *stack, wl *workload, p pin
 	if len(p.hosts) == 1 && w.isOnlyMatch(p.hosts[0]) {
 		text = nodeHostname + " == " + p.hosts[0]
 	} else {
-		text = nodeLabels + w.labelHosts(s, wl, p) + " == true"
+		text = nodeLabels + w.labelNodes(s, wl, p) + " == true"
 	}
 	placement := d.body(wl.service).Edit("deploy").Edit("placement")
 	if !slices.ContainsFunc(wl.constraints, func(c constraint) bool { return c.text == text }) {
@@ -58,6 +71,10 @@ func (w *writer) pinSwarmService(d *editedProject, s *stack, wl *workload, p pin
 		limit = p.most
 		placement.Set("max_replicas_per_node", yamlnode.Int(limit))
 		w.raiseVersion(d)
+	}
+	// Swarm leaves a task alone if only its constraints change, and its node meets the new ones.
+	if limit != wl.limit {
+		w.checkRestart(s, wl, p)
 	}
 	hasRoom := func(name string) bool {
 		host := w.host(name)

@@ -108,10 +108,7 @@ func (c *cluster) review(problem *model.Problem, plan *model.Plan, diags *diag.L
 	l := newLayout(problem, plan)
 	said := map[*workload]bool{} // one stack speaks for all that share a service
 	for _, s := range c.stacks {
-		if c.onRancher {
-			c.reviewVolumes(l, s, diags)
-			continue
-		}
+		c.reviewVolumes(l, s, diags)
 		for _, w := range s.workloads {
 			if said[w] || !w.startFirst.Exists() || !l.isStuck(w, s.application(w)) {
 				continue
@@ -132,13 +129,6 @@ func (c *cluster) refuseOrWarn(diags *diag.List) func(model.Position, string, st
 		return diags.Errorf
 	}
 	return diags.Warnf
-}
-
-func (c *cluster) reviewVolumes(l *layout, s *stack, diags *diag.List) {
-	for _, volume := range l.splitVolumes(s) {
-		c.refuseOrWarn(diags)(volume.KeyPos(), "shared-volume", "Rancher ties every container that mounts %s (%s) to one host, and this plan uses several; add an affinity rule, or set per_container: true",
-			volume.Name(), phrase.List(volume.users, 3))
-	}
 }
 
 func (l *layout) isStuck(w *workload, application string) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/platform/inventory"
 	"github.com/berth-planner/berth/model"
 )
@@ -55,7 +56,9 @@ func (c *cluster) matchNames(listed []string) *runningNames {
 	for _, s := range c.stacks {
 		prefix := s.name + "_"
 		if len(c.stacks) == 1 && !c.PerHost {
-			prefix = c.runningPrefix(s, listed)
+			if prefix = c.runningPrefix(s, listed); slices.ContainsFunc(listed, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+				s.runsAs = strings.TrimSuffix(prefix, "_")
+			}
 		}
 		n.prefixes[prefix] = s
 		for _, w := range s.workloads {
@@ -134,6 +137,7 @@ func (c *cluster) renameTasks(n *runningNames, plan *model.Plan) {
 		} else {
 			if !isInspected {
 				uncounted[service] = unit.At
+				c.uncounted[unit.Host] = platform.MergeMaps(c.uncounted[unit.Host], map[string]bool{service: true})
 			}
 			continue
 		}
@@ -158,7 +162,7 @@ func (c *cluster) renameTasks(n *runningNames, plan *model.Plan) {
 		}
 	}
 	if names := slices.Sorted(maps.Keys(uncounted)); names != nil {
-		c.Diags.Warnf(uncounted[names[0]], "outside-service", "berth cannot count what the tasks of %s reserve, since no file describes them; add the output of docker service inspect $(docker service ls -q)", phrase.List(names, 4))
+		c.Diags.Warnf(uncounted[names[0]], "outside-service", "berth cannot count what the tasks of %s reserve, since no file describes them; %s", phrase.List(names, 4), inspectAllServices)
 	}
 }
 

@@ -135,14 +135,15 @@ func TestRanchersSharedVolumesNeedOneHost(t *testing.T) {
 	const stack = `version: '2'
 volumes: {data: {driver: local}, own: {per_container: true}}
 services: {a: {image: x, scale: 2, volumes: ['data:/d', 'own:/o']}}` + fourHosts
-	if p := run(t, stack, berth.Request{}); !strings.HasPrefix(p.says("shared-volume"), "warning: Rancher ties every container that mounts data") {
+	const apart = "rules: [{anti-affinity: a}]"
+	if p := run(t, stack+apart, berth.Request{}); !strings.HasPrefix(p.says("shared-volume"), "warning: Rancher ties every container that mounts data") {
 		t.Errorf("%v", p.Diagnostics)
 	}
-	if p := run(t, stack, berth.Request{Output: "compose"}); p.Files != nil {
+	if p := run(t, stack+apart, berth.Request{Output: "compose"}); p.Files != nil {
 		t.Error("pins were written that Rancher cannot meet")
 	}
-	if p := run(t, stack+"rules: [{affinity: a}]", berth.Request{}); len(p.Diagnostics) > 0 {
-		t.Errorf("after the advice: %v", p.Diagnostics)
+	if p := run(t, stack, berth.Request{}); len(p.Diagnostics) > 0 || p.Cost.Hosts != 1 {
+		t.Errorf("with nothing against it: %s %v", p.where(), p.Diagnostics)
 	}
 }
 

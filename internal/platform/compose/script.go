@@ -12,8 +12,8 @@ import (
 
 const swarmPreamble = `#!/bin/sh
 # Labels the nodes for the stacks that berth pinned. Run it on a manager before
-# you deploy them; running it again is harmless. A service on one node is pinned
-# by its hostname and needs no label.
+# you deploy them; it only adds labels, and so moves nothing. A service on one
+# node is pinned by its hostname and needs no label.
 set -eu
 `
 
@@ -53,7 +53,7 @@ label() {
 }
 `
 
-// script labels the hosts. A label that a host must lose is set to false, which
+// script labels the hosts. A label that one of Rancher's must lose is set to false, which
 // works whether or not the host has it.
 func (w *writer) script() []byte {
 	var out strings.Builder
@@ -66,13 +66,8 @@ func (w *writer) script() []byte {
 		return []byte(out.String())
 	}
 	out.WriteString(swarmPreamble + "\n")
-	// Swarm evicts a task as soon as its node loses the label, so its next node must have it by then.
-	for _, text := range []string{"true", "false"} {
-		for _, name := range hosts {
-			if labels := w.labelsOf(name, text); labels != nil {
-				out.WriteString("docker node update --label-add " + strings.Join(labels, " --label-add ") + " " + nodeArgument(w.host(name)) + "\n")
-			}
-		}
+	for _, name := range hosts {
+		out.WriteString("docker node update --label-add " + strings.Join(w.labelsOf(name, "true"), " --label-add ") + " " + nodeArgument(w.host(name)) + "\n")
 	}
 	w.listHostnamePins(&out)
 	return []byte(out.String())

@@ -126,18 +126,42 @@ func (c *cluster) findForcible(problem *model.Problem, outcome *model.Outcome, d
 			}
 		}
 	}
-	found := search.from(search.start(before))
+	found := search.holding(c.dataRules(before)).from(search.start(before))
+	if found == nil && c.dataRules(before) != nil {
+		found = search.from(search.start(before))
+	}
 	if found == nil {
 		return outcome
 	}
 	after := newLayout(problem, found.Plan)
 	for _, in := range unforced {
-		if was, is := len(before.counts[in.name]), len(after.counts[in.name]); is < was || problem.Previous != nil {
-			diags.Warnf(in.body.KeyPos(), "equal-shares", "no pin can force %s to have %s, so the written plan has %s%s", in.name, before.shares(in.name), after.shares(in.name),
-				phrase.Agree(is < was, "", "; to keep it on more hosts, give it a number of replicas that they share evenly"))
-		}
+		isFewer := len(after.counts[in.name]) < len(before.counts[in.name])
+		diags.Warnf(in.body.KeyPos(), "equal-shares", "no pin can force %s to have %s, so the written plan has %s; give its %s as the next --previous%s", in.name, before.shares(in.name), after.shares(in.name),
+			planName, phrase.Agree(isFewer, "", ". To keep it on more hosts, give it a number of replicas that they share evenly"))
 	}
 	return standIn(found, outcome)
+}
+
+// dataRules keep the services that have local volumes and a pin on the hosts of the first
+// plan, which the user may have saved as the record of where their data is.
+func (c *cluster) dataRules(l *layout) (rules []model.Rule) {
+	for _, s := range c.stacks {
+		for _, w := range s.workloads {
+			name := s.application(w)
+			if w.localVolumes != nil && !w.template.Global && len(l.counts[name]) > 0 && c.isForced(l, name, w) {
+				rules = append(rules, model.Rule{ID: "planned:" + name, Kind: model.OnHosts, Units: model.Names(name), Scope: "host", Text: name + " must keep its planned hosts",
+					Hosts: c.hostsWhere(func(host *model.Host) bool { return l.counts[name][host.Name] > 0 })})
+			}
+		}
+	}
+	return rules
+}
+
+// holding gives a new search under some more rules.
+func (s *shareSearch) holding(rules []model.Rule) *shareSearch {
+	stricter := *s.problem
+	stricter.Rules = slices.Concat(stricter.Rules, rules)
+	return &shareSearch{cluster: s.cluster, problem: &stricter, all: s.all, tried: map[string]bool{}}
 }
 
 // unforced gives the applications whose shares a pin would leave to the platform.

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,8 @@ const (
 	running
 )
 
+var dockerID = regexp.MustCompile(`^[0-9a-z]{25}$`)
+
 // readSlots keeps one task for each slot. Docker lists the newest first, and the slot's history after it.
 func readSlots(source *platform.Source, diags *diag.List) (slots []slot) {
 	index := map[string]int{}
@@ -47,6 +50,10 @@ func readSlots(source *platform.Source, diags *diag.List) (slots []slot) {
 		if !isTask(row) || strings.LastIndexByte(name, '.') <= 0 {
 			diags.Errorf(row.Pos(), "bad-value", "this is no task as docker stack ps --format json prints one, with a Name such as shop_web.1, a Node and a DesiredState")
 			continue
+		}
+		if service, _ := splitTask(name); dockerID.MatchString(service) {
+			diags.Errorf(row.Pos(), "bad-value", "this task's service goes by its id, so berth cannot tell which it is; list the tasks without --no-resolve")
+			break
 		}
 		s := slot{name: name, node: strings.TrimSpace(row.Get("Node").Text()), at: row.Pos()}
 		if desired := strings.ToLower(row.Get("DesiredState").Text()); desired == "remove" || s.node == "" {

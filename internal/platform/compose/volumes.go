@@ -2,10 +2,12 @@ package compose
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
@@ -81,36 +83,76 @@ func (c *cluster) lowerVolumes(rules *ruleSet) {
 	}
 }
 
-// splitVolume is one of Rancher's volumes that only one host can mount, with its users.
-type splitVolume struct {
+// sharedVolume is a volume that lies on one host, with the workloads that must all reach it there.
+type sharedVolume struct {
 	yamlnode.Tree
-	users []string
+	users []*workload
 }
 
-// splitVolumes finds the volumes of a Rancher stack whose users a plan puts on several hosts.
-func (l *layout) splitVolumes(s *stack) (split []splitVolume) {
-	users, hosts := map[string][]string{}, map[string]map[string]bool{}
+// sharingWeight puts a shared volume before the files' own preferences. It is no hard rule,
+// since a project may be meant to have a copy of the volume on each host.
+const sharingWeight = 100
+
+// sharedVolumes gives the volumes that several containers mount. Swarm makes a copy on each node, and so has none.
+func (s *stack) sharedVolumes() (shared []sharedVolume) {
+	users, units := map[string][]*workload{}, map[string]int{}
 	for _, w := range s.workloads {
+		var items []yamlnode.Tree
+		if s.dialect == current {
+			items = w.localVolumes
+		}
 		for _, member := range w.members {
-			for _, item := range member.body.Get("volumes").Items() {
-				name := parseMount(item).source
-				if w.template.Global || slices.Contains(users[name], w.name) {
-					continue
-				}
-				if users[name] = append(users[name], w.name); hosts[name] == nil {
-					hosts[name] = map[string]bool{}
-				}
-				for host := range l.counts[s.application(w)] {
-					hosts[name][host] = true
-				}
+			items = append(items, member.body.Get("volumes").Items()...)
+		}
+		for _, item := range items {
+			if name := parseMount(item).source; !w.template.Global && !slices.Contains(users[name], w) {
+				users[name], units[name] = append(users[name], w), units[name]+w.template.Units
 			}
 		}
 	}
 	for _, volume := range s.sections.Get("volumes").Entries() {
 		isSingleHost := slices.Contains([]string{"", "local", "rancher-ebs"}, volume.Get("driver").Word())
-		if isSingleHost && volume.Get("per_container").Word() != "true" && len(hosts[volume.Name()]) > 1 {
-			split = append(split, splitVolume{volume, users[volume.Name()]})
+		isPerContainer := volume.Get("per_container").Word() == "true" || strings.Contains(volume.Get("name").Text(), "{{")
+		if isSingleHost && !isPerContainer && units[volume.Name()] > 1 {
+			shared = append(shared, sharedVolume{volume, users[volume.Name()]})
 		}
 	}
-	return split
+	return shared
+}
+
+func (s *stack) applications(workloads []*workload) (names []string) {
+	for _, w := range workloads {
+		names = append(names, s.application(w))
+	}
+	return names
+}
+
+// lowerSharedVolumes draws the containers that share a volume to one host.
+func (c *cluster) lowerSharedVolumes(rules *ruleSet) {
+	for _, s := range c.stacks {
+		for _, volume := range s.sharedVolumes() {
+			users := s.applications(volume.users)
+			rules.addWhole(model.Rule{ID: "volume:" + s.prefix + volume.Name(), Kind: model.Together, Units: model.Names(users...), Weight: sharingWeight, At: volume.KeyPos(),
+				Text: "the containers of " + phrase.List(users, 3) + " should run on one host, since they share the volume " + volume.Name()})
+		}
+	}
+}
+
+// reviewVolumes reports the shared volumes whose users a plan parts.
+func (c *cluster) reviewVolumes(l *layout, s *stack, diags *diag.List) {
+	for _, volume := range s.sharedVolumes() {
+		users, hosts := s.applications(volume.users), map[string]int{}
+		for _, user := range users {
+			maps.Copy(hosts, l.counts[user])
+		}
+		switch report := c.refuseOrWarn(diags); {
+		case len(hosts) < 2:
+		case c.onRancher:
+			report(volume.KeyPos(), "shared-volume", "Rancher ties every container that mounts %s (%s) to one host, and this plan uses several; make room on one, or set per_container: true",
+				volume.Name(), phrase.List(users, 3))
+		default:
+			report(volume.KeyPos(), "shared-volume", "the containers of %s share %s under Compose, and on this plan's hosts each would get a volume of its own; make room on one host, "+
+				"put it on a file server, or if that is meant give it a name with {{.Node.ID}}", phrase.List(users, 3), volume.Name())
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -8,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/report"
 	"github.com/berth-planner/berth/model"
 )
 
 const (
 	scriptName   = "label-hosts.sh"
+	planName     = "berth-plan.json"
 	anyStackName = "any-stack"
 )
 
@@ -58,7 +60,7 @@ func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.Li
 	hasAnchorForm := c.PerHost && c.onRancher
 	var files []platform.File
 	for _, s := range c.stacks {
-		if !folderName.MatchString(s.name) || strings.Trim(s.name, ".") == "" || s.name == scriptName || hasAnchorForm && strings.EqualFold(s.name, anyStackName) {
+		if !folderName.MatchString(s.name) || strings.Trim(s.name, ".") == "" || s.name == scriptName || s.name == planName || hasAnchorForm && strings.EqualFold(s.name, anyStackName) {
 			diags.Errorf(model.Position{}, "usage", "-o compose cannot write a folder for a stack called %q; choose another name with --stack", s.name)
 			return nil
 		}
@@ -75,7 +77,20 @@ func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.Li
 	if diags.HasErrors() {
 		return nil
 	}
-	return append(files, platform.File{Name: scriptName, Data: w.script(), Executable: true})
+	return append(files, platform.File{Name: planName, Data: w.record()}, platform.File{Name: scriptName, Data: w.script(), Executable: true})
+}
+
+// record gives the plan that the files deploy, which may not be the one that -o json gives.
+func (w *writer) record() []byte {
+	outcome := &model.Outcome{Status: model.Feasible, Plan: &model.Plan{Units: w.plan.Units, Pending: w.plan.Pending, Next: w.plan.Next}}
+	if len(w.plan.Pending) > 0 {
+		outcome.Status = model.Partial
+	}
+	var text bytes.Buffer
+	if err := report.Write(&text, w.problem, outcome, report.Options{Format: "json"}); err != nil {
+		w.diags.Errorf(model.Position{}, "unwritable", "cannot write the plan: %v", err)
+	}
+	return text.Bytes()
 }
 
 // checkPlan refuses a plan that the platform would not carry out, whatever the files say.
@@ -88,9 +103,7 @@ func (w *writer) checkPlan() {
 		w.diags.Errorf(in.body.KeyPos(), "inexact-pin", "no pin can force %s to have %s: %s. berth found no plan that pins can force; change its number of replicas, add a host, or make it several services",
 			in.name, w.shares(in.name), limitation)
 	}
-	if w.guessed != nil {
-		w.refuse(model.Position{}, "the pins could take room that %s holds already; %s", phrase.List(w.guessed, 4), listAllTasks)
-	}
+	w.checkNeighbours()
 	if len(w.problem.Overcommit) == 0 {
 		return
 	}
@@ -110,8 +123,7 @@ func (w *writer) writeStack(s *stack) []platform.File {
 	} else {
 		w.pinSwarm(d, s)
 	}
-	return w.encode(d, s.name, "Pinned by berth for the stack "+s.name+". Run ../"+scriptName+" before you deploy it.",
-		"A pinned service has no failover beyond its own hosts: when one dies, plan again.")
+	return w.encode(d, s.name, w.deployNotes(s)...)
 }
 
 // pinOf reports false for an application with no units, and for a global one
@@ -139,27 +151,31 @@ const labelPrefix = "berth."
 
 var notInKey = regexp.MustCompile(`[^a-z0-9_.-]`)
 
-// labelHosts gives a pin's hosts a label of its own, and takes it from any other.
+func labelStem(s *stack, wl *workload) string {
+	return labelPrefix + notInKey.ReplaceAllString(strings.ToLower(s.name+"."+wl.name), "-")
+}
+
+// labelHosts gives a pin's hosts on Rancher a label of its own, and takes it from any other.
 func (w *writer) labelHosts(s *stack, wl *workload, p pin) (key string) {
-	stem := labelPrefix + notInKey.ReplaceAllString(strings.ToLower(s.name+"."+wl.name), "-")
-	key = stem
+	key = labelStem(s, wl)
 	for n := 2; w.keys[key]; n++ {
-		key = stem + "-" + strconv.Itoa(n)
+		key = labelStem(s, wl) + "-" + strconv.Itoa(n)
 	}
 	w.keys[key] = true
-	set := func(hosts []string, text string) {
-		for _, host := range hosts {
-			// The platform may have forgotten a host that the inventory lacks.
-			if _, known := w.index[host]; !known {
-				continue
-			}
-			if w.labels[host] == nil {
-				w.labels[host] = map[string]string{}
-			}
-			w.labels[host][key] = text
-		}
-	}
-	set(slices.AppendSeq(slices.Clip(w.holders[key]), maps.Keys(w.previous[p.application])), "false")
-	set(p.hosts, "true")
+	w.setLabel(slices.AppendSeq(slices.Clip(w.holders[key]), maps.Keys(w.previous[p.application])), key, "false")
+	w.setLabel(p.hosts, key, "true")
 	return key
+}
+
+func (w *writer) setLabel(hosts []string, key, text string) {
+	for _, host := range hosts {
+		// The platform may have forgotten a host that the inventory lacks.
+		if _, known := w.index[host]; !known {
+			continue
+		}
+		if w.labels[host] == nil {
+			w.labels[host] = map[string]string{}
+		}
+		w.labels[host][key] = text
+	}
 }

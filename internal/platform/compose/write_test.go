@@ -247,7 +247,7 @@ const oddName = `it's$(false);"x"`
 func TestSwarmScriptLabelsNodes(t *testing.T) {
 	needProgram(t, "sh")
 	p := pinFiles(t, fmt.Sprintf("services: {Web: {image: x, deploy: {mode: replicated}}}\n-- hosts.yaml --\nhosts: {%q: {}}", oddName), berth.Request{})
-	if got, want := p.runScript(t, "docker", `printf '%s|' "$@" >>log`), "node|update|--label-add|berth.shop.web=true|"+oddName+"|"; got != want {
+	if got, want := p.runScript(t, "docker", `printf '%s|' "$@" >>log`), "node|update|--label-add|"+p.pinLabel()+"=true|"+oddName+"|"; got != want {
 		t.Errorf("docker got %s, want %s", got, want)
 	}
 }
@@ -272,13 +272,21 @@ esac`)
 	}
 }
 
-func TestSwarmScriptUsesIdsAndTakesLabelsAwayLast(t *testing.T) {
+// pinLabel is the first node label of berth's that the stack asks for.
+func (p pinned) pinLabel() string {
+	return regexp.MustCompile(`berth\.shop\.\w+\.[0-9a-f]{8}`).FindString(p.text("shop/docker-compose.yml"))
+}
+
+func TestSwarmScriptUsesIdsAndTakesNoLabelAway(t *testing.T) {
 	needProgram(t, "sh")
 	stale := strings.Replace(node("big", "worker", "x86_64", 8), `"id-big"`, `"old"`, 1)
 	p := pinFiles(t, `services: {web: {image: x, deploy: {replicas: 2, placement: {max_replicas_per_node: 1}}}}
 NODES`+strings.Replace(stale, "ready", "down", 1)+`-- (plan.json) --
 {"version": 1, "units": {"web/0": {"host": "arm"}, "web/1": {"host": "big"}}}`, berth.Request{Previous: "plan.json", Drain: []string{"arm"}})
-	want := "berth.shop.web=true id-big\nberth.shop.web=true id-m\nberth.shop.web=false id-arm\n"
+	want := p.pinLabel() + "=true id-big\n" + p.pinLabel() + "=true id-m\n"
+	if before := pinFiles(t, "services: {web: {image: x, deploy: {replicas: 2}}}\nNODES", berth.Request{Down: []string{"m"}}); before.pinLabel() == p.pinLabel() {
+		t.Errorf("%s and %s have one label, so a node that is left would still match", before.where(), p.where())
+	}
 	if got := p.runScript(t, "docker", `echo "$4 $5" >>log`); got != want {
 		t.Errorf("docker got\n%swant\n%s", got, want)
 	}
