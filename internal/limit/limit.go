@@ -19,6 +19,7 @@ const (
 	Applications  = 200_000
 	// DeploymentValues bounds the keys and values of a bundle, a stack or a template, with what overrides it.
 	DeploymentValues = 1_000_000
+	SheetCells       = 3_000_000 // that are not empty, in all of a run's CSV files
 	// TableCells bounds (hosts + units) × resources + hosts × scopes.
 	TableCells  = 5_000_000
 	Diagnostics = 50_000    // of one code and severity; later ones are not listed

@@ -62,6 +62,7 @@ type loader struct {
 	incomplete bool
 	// needed are the resources that units need, once a first reading has shown them.
 	needed []string
+	cells  int // of the sheets so far
 	// used are the files that count, and leftOut says why others of a folder do not.
 	used    map[string]bool
 	leftOut map[string]reason

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/native"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/model"
@@ -11,10 +12,18 @@ import (
 
 func (l *loader) readSheets() (sheets [][]native.HostEntry) {
 	for _, source := range platform.ByName(l.byFormat[sheetFormat]) {
-		rows := native.ReadSheet(source, l.needed, l.diags)
+		rows := l.readSheet(source, l.needed)
 		sheets, l.incomplete = append(sheets, rows), l.incomplete || len(rows) == 0 && l.diags.HasErrors()
 	}
 	return sheets
+}
+
+func (l *loader) readSheet(source *platform.Source, needed []string) []native.HostEntry {
+	if l.cells += native.CountCells(source); l.cells > limit.SheetCells {
+		l.diags.Errorf(model.Position{File: source.Name}, limit.Code, "with this sheet there are more cells than the limit of %d; delete the columns that no rule uses", limit.SheetCells)
+		return nil
+	}
+	return native.ReadSheet(source, needed, l.diags)
 }
 
 // neededColumns gives the resources that units need, if a sheet has a column for any but the usual three.
@@ -49,7 +58,7 @@ func (l *loader) readCatalogue(problem *model.Problem) []native.HostEntry {
 	case f.err != nil:
 		l.unreadable(f)
 	case f.format == sheetFormat:
-		return native.ReadSheet(f.source, neededResources(problem), l.diags)
+		return l.readSheet(f.source, neededResources(problem))
 	case f.source.Syntax != nil:
 		l.diags.Add(*f.source.Syntax)
 	case f.format == nativeFormat && !native.IsDeployment(f.source):

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -119,10 +120,36 @@ func (v *inventory) compare(earlier, later *HostEntry) {
 	}
 }
 
+// checkDescribed warns of a host that only a file of racks or costs has, beside native
+// files or sheets that declare its other hosts. That may be a new host, or a misspelt name.
+func (v *inventory) checkDescribed() {
+	if len(v.made) < 2 {
+		return
+	}
+	var declared []string
+	declares, describes := map[string]bool{}, map[string]bool{}
+	for i := range v.hosts.Hosts {
+		if name := v.hosts.Hosts[i].Name; slices.ContainsFunc(v.stated[name], (*HostEntry).declares) {
+			declared = append(declared, name)
+			for _, entry := range v.stated[name] {
+				declares[entry.At.File], describes[entry.At.File] = declares[entry.At.File] || entry.declares(), true
+			}
+		}
+	}
+	for i := range v.hosts.Hosts {
+		name := v.hosts.Hosts[i].Name
+		if entry := v.stated[name][0]; len(v.stated[name]) == 1 && describes[entry.At.File] && !declares[entry.At.File] && !entry.declares() {
+			v.diags.Warnf(entry.At, "undeclared-host", "only this file has the host %q, so it is a new one with no resources%s",
+				name, cmp.Or(v.diags.Hint(name, declared), "; if that is meant, give it resources"))
+		}
+	}
+}
+
 // checkUnlisted reports the hosts that files beside a listing only describe, and
 // that nothing declares: a misspelt name must not become a host.
 func (v *inventory) checkUnlisted() {
 	if v.listed == 0 {
+		v.checkDescribed()
 		return
 	}
 	var names []string

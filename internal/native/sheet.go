@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
@@ -94,6 +95,15 @@ func HasColumn(source *platform.Source, resources []string) bool {
 	})
 }
 
+// CountCells counts a sheet's cells that are not empty, without reading it. A separator in quotes counts too.
+func CountCells(source *platform.Source) (cells int) {
+	separator := findHeader(source.Text).separator
+	for range strings.FieldsFuncSeq(source.Text, func(r rune) bool { return r == separator || r == '\n' || r == '\r' }) {
+		cells++
+	}
+	return cells
+}
+
 // ReadSheet gives a host for each row. The columns of the resources that units
 // need are amounts, as are those of cpu, memory and disk.
 func ReadSheet(source *platform.Source, needed []string, diags *diag.List) (entries []HostEntry) {
@@ -157,16 +167,24 @@ func (s *sheet) isHost(cells []string) bool {
 	}
 	switch {
 	case filled == 0 || strings.HasPrefix(cells[0], "#") && s.cells[0] != "#" || strings.EqualFold(name, plainCell(s.cells[s.names])) && s.repeatsHeader(cells):
-	case filled == 1 && len(s.columns) > 1 && strings.Contains(cells[last], " "), isTotal(cells[0]) || isTotal(name):
-		s.diags.Warnf(s.at(0), "not-a-host", "this row seems to be a note or a total, so it is left out; start it with # to say so")
+	case filled == 1 && s.isNote(cells[last]), isTotal(cells[0]) || isTotal(name):
+		s.diags.Warnf(s.at(0), "not-a-host", "this row seems to be a note or a total, so it is left out; start it with # to say so, or fill in the host's other cells")
 	case last >= len(s.cells):
 		s.diags.Errorf(s.at(last), "bad-sheet", "this row has more cells than the header; put quotes around a cell that holds %q", s.separator)
 	case name == "":
 		s.diags.Errorf(s.at(0), "bad-sheet", "this row has nothing in the column %s; name the host, or delete the row", s.columns[s.names].title)
+	case strings.ContainsFunc(name, unicode.IsControl):
+		s.diags.Errorf(s.at(s.names), "bad-value", "in the column %s, %q has a line break or another control character; give each host a row", s.columns[s.names].title, name)
 	default:
 		return true
 	}
 	return false
+}
+
+// isNote tells a remark or a subheading, alone in its row, from a host of which only the name is known.
+func (s *sheet) isNote(cell string) bool {
+	return len(s.columns) > 1 && strings.Contains(cell, " ") || slices.ContainsFunc(s.columns, func(c column) bool { return c.resource != "" }) ||
+		!strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
 func (s *sheet) repeatsHeader(cells []string) bool {
@@ -194,7 +212,7 @@ func (s *sheet) host(cells []string) HostEntry {
 			s.set(&entry, i, cell)
 		}
 		if s.columns[i].resource != "" {
-			resources.WriteString(cell + "\x00")
+			resources.WriteString(cell + "\x00") // which no text has
 		} else if s.columns[i].field == "" {
 			labels.WriteString(cell + "\x00")
 		}

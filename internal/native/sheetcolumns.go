@@ -34,7 +34,7 @@ var (
 	}
 	cpuUnits = map[string]string{"": "", "cores": "", "count": "", "threads": "", "vcpu": "", "vcpus": "", "m": "m", "millicores": "m"}
 
-	headingUnit = regexp.MustCompile(`^(.+?) ?[(\[] ?(.*?) ?[)\]]$|^(memory|ram|disk)[ _/-](?:in )?([kmgtp]i?b|bytes)$`)
+	headingUnit = regexp.MustCompile(`^(.+?) ?[(\[（] ?(.*?) ?[)\]）]$|^(memory|ram|disk)(?:[ _/-]|, ?| / )(?:in )?([kmgtp]i?b|bytes)$`)
 )
 
 func parseHeading(cell string) column {
@@ -147,7 +147,7 @@ func (s *sheet) set(entry *HostEntry, i int, cell string) {
 			entry.Labels = map[string]string{}
 		}
 		entry.Labels[c.label] = cell
-		if c.label == "status" && sheetStates[strings.ToLower(cell)] == model.Down && !slices.ContainsFunc(s.columns, func(c column) bool { return c.field == "state" }) {
+		if c.label == "status" && cmp.Or(sheetStates[strings.ToLower(cell)], model.Ready) != model.Ready && !slices.ContainsFunc(s.columns, func(c column) bool { return c.field == "state" }) {
 			s.diags.Warnf(s.at(i), "status-column", "%s is %s, but the column %s is only a label, so it takes units; head that column State to keep units off", entry.Name, cell, c.title)
 		}
 	}
