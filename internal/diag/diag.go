@@ -63,6 +63,23 @@ func (l *List) Warnf(at model.Position, code, format string, args ...any) {
 	}
 }
 
+// CheckAllowed warns of a code in Allowed that misses what was said: by a slip in
+// its spelling, or because that is an error. Refusals are the codes that act without a warning.
+func (l *List) CheckAllowed(refusals ...string) {
+	const mostSlips = 2
+	said := slices.Clone(refusals)
+	for c := range l.counts {
+		said = append(said, c.code)
+	}
+	for _, code := range l.Allowed {
+		if l.counts[class{model.Error, code}] > 0 {
+			l.Warnf(model.Position{}, "unused-flag", "--allow %s drops only warnings, and here that is an error", code)
+		} else if meant := l.Nearest(code, said); meant != "" && meant != code && levenshtein.ComputeDistance(strings.ToLower(code), meant) <= mostSlips {
+			l.Warnf(model.Position{}, "unused-flag", "--allow %s has no effect; did you mean %q?", code, meant)
+		}
+	}
+}
+
 // HasErrors reports whether any diagnostic is an error.
 func (l *List) HasErrors() bool {
 	return slices.ContainsFunc(l.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error })

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -117,6 +118,7 @@ func ReadSheet(source *platform.Source, needed []string, diags *diag.List) (entr
 	if s.rows.ReuseRecord = true; !s.readColumns(needed) {
 		return nil
 	}
+	said := len(diags.Items)
 	for len(entries) <= limit.Hosts {
 		cells, err := s.rows.Read()
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok && broken.StartLine > top.line {
@@ -128,7 +130,7 @@ func ReadSheet(source *platform.Source, needed []string, diags *diag.List) (entr
 			entries = append(entries, s.host(cells))
 		}
 	}
-	if len(entries) == 0 {
+	if len(entries) == 0 && !slices.ContainsFunc(diags.Items[said:], func(d model.Diagnostic) bool { return d.Severity == model.Error }) {
 		diags.Warnf(model.Position{File: s.file, Line: top.line}, "empty-file", "this sheet has no host below its header")
 	}
 	return entries
@@ -157,7 +159,9 @@ func (s *sheet) at(cell int) model.Position {
 func (s *sheet) isHost(cells []string) bool {
 	filled, last := 0, -1
 	for i := range cells {
-		if cells[i] = plainCell(cells[i]); cells[i] != "" {
+		if cells[i] = plainCell(cells[i]); strings.Trim(cells[i], "-–—") == "" {
+			cells[i] = ""
+		} else {
 			filled, last = filled+1, i
 		}
 	}
@@ -166,13 +170,13 @@ func (s *sheet) isHost(cells []string) bool {
 		name = cells[s.names]
 	}
 	switch {
-	case filled == 0 || strings.HasPrefix(cells[0], "#") && s.cells[0] != "#" || strings.EqualFold(name, plainCell(s.cells[s.names])) && s.repeatsHeader(cells):
-	case filled == 1 && s.isNote(cells[last]), isTotal(cells[0]) || isTotal(name):
+	case filled == 0 || s.isComment(cells[0]) || strings.EqualFold(name, plainCell(s.cells[s.names])) && s.repeatsHeader(cells):
+	case filled == 1 && s.isNote(cells[last], last == s.names), isTotal(cells[0]) || isTotal(name):
 		s.diags.Warnf(s.at(0), "not-a-host", "this row seems to be a note or a total, so it is left out; start it with # to say so, or fill in the host's other cells")
 	case last >= len(s.cells):
 		s.diags.Errorf(s.at(last), "bad-sheet", "this row has more cells than the header; put quotes around a cell that holds %q", s.separator)
-	case name == "":
-		s.diags.Errorf(s.at(0), "bad-sheet", "this row has nothing in the column %s; name the host, or delete the row", s.columns[s.names].title)
+	case name == "" || isUnknown(name):
+		s.diags.Errorf(s.at(0), "bad-sheet", "this row has no name in the column %s; name the host, or delete the row", s.columns[s.names].title)
 	case strings.ContainsFunc(name, unicode.IsControl):
 		s.diags.Errorf(s.at(s.names), "bad-value", "in the column %s, %q has a line break or another control character; give each host a row", s.columns[s.names].title, name)
 	default:
@@ -181,9 +185,24 @@ func (s *sheet) isHost(cells []string) bool {
 	return false
 }
 
+// isComment takes a row's first cell. An asset's number may start with # too, as does a formula's error.
+func (s *sheet) isComment(first string) bool {
+	rest, ok := strings.CutPrefix(first, "#")
+	isNumber := rest != "" && '0' <= rest[0] && rest[0] <= '9'
+	return ok && !isUnknown(first) && (s.names == 0 || !isNumber && s.cells[0] != "#")
+}
+
+var formulaError = regexp.MustCompile(`^#(?:N/A|[A-Z/0]+[!?])$`)
+
+// isUnknown reports whether a cell only says that its value is missing. That must not pass for a rack's name.
+func isUnknown(cell string) bool {
+	return strings.EqualFold(cell, "n/a") || cell == "?" || strings.HasPrefix(cell, "#") && formulaError.MatchString(cell)
+}
+
 // isNote tells a remark or a subheading, alone in its row, from a host of which only the name is known.
-func (s *sheet) isNote(cell string) bool {
-	return len(s.columns) > 1 && strings.Contains(cell, " ") || slices.ContainsFunc(s.columns, func(c column) bool { return c.resource != "" }) ||
+func (s *sheet) isNote(cell string, isName bool) bool {
+	return len(s.columns) > 1 && strings.Contains(cell, " ") ||
+		isName && slices.ContainsFunc(s.columns, func(c column) bool { return c.resource != "" }) ||
 		!strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 

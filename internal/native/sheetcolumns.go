@@ -125,6 +125,7 @@ func (s *sheet) set(entry *HostEntry, i int, cell string) {
 			entry.Resources = model.Resources{}
 		}
 		entry.Resources[c.resource], err = s.amount(c, cell)
+	case isUnknown(cell) && slices.Contains([]string{"", "zone", "arch", "tags"}, c.field):
 	case c.field == "zone":
 		entry.Zone = cell
 	case c.field == "arch":
