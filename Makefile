@@ -6,7 +6,7 @@ HEAT_PYTHON ?= /usr/bin/python3
 DOCKER ?= docker
 DOCKER_COMPOSE ?= $(DOCKER) compose
 
-.PHONY: build test test-compose test-heat lint bench bench-full bench-ratios fuzz dist dist-programs clean
+.PHONY: build test test-compose test-heat test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
@@ -22,6 +22,10 @@ test-compose:
 # Heat's own engine creates and updates the templates that berth writes. Needs python3-heat.
 test-heat:
 	HEAT_PYTHON='$(HEAT_PYTHON)' $(GO) test -count 1 -run HeatsEngine ./internal/platform/heat
+
+# The largest inputs are planned within 1 GiB, and larger ones refused. Needs Linux.
+test-limits:
+	$(GO) test -count 1 -run TestLimits ./cmd/berth -limits
 
 # The library must build for the browser, and the command for every system that dist packs.
 lint:

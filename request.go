@@ -109,7 +109,7 @@ func (r *Request) check(diags *diag.List) load.Options {
 	r.checkQuestions(diags)
 	r.checkStacks(diags)
 	if r.Dialect != "" {
-		checkChoice(diags, "--dialect", r.Dialect, "rancher", "swarm", "compose")
+		checkChoice(diags, "--dialect", r.Dialect, load.Dialects()...)
 	}
 	return load.Options{
 		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Catalogue: r.From, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,

@@ -73,7 +73,7 @@ func (e *execution) result(outcome *model.Outcome) *Result {
 	if i := slices.IndexFunc(names, func(name string) bool { return name != load.Stdin && !slices.Contains(result.LeftOut, name) }); i >= 0 {
 		result.firstInput = names[i]
 	}
-	if !e.isInvalid() {
+	if e.diags.CheckAllowed("unlabelled-host", "moving-data", "cannot-restart"); !e.isInvalid() {
 		result.Outcome, result.Problem, result.Files = *outcome, cmp.Or(outcome.Amended, e.Problem), e.files
 	}
 	result.Diagnostics = e.diags.Items

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/berth-planner/berth"
+	"github.com/berth-planner/berth/internal/load"
 	"github.com/berth-planner/berth/internal/native/schema"
 	"github.com/berth-planner/berth/internal/outfile"
 )
@@ -23,8 +24,9 @@ func newRoot(call *invocation) *cobra.Command {
 		Long: `berth says where every unit of a deployment goes before anything is deployed,
 or proves that it cannot fit and shows which lines clash.
 
-It reads Juju bundles, Rancher and Swarm stacks, Heat templates and its own
-format, with the platforms' own host listings and any number of rule files.
+It reads a deployment in its own format or a platform's:
+  ` + strings.Join(load.DeploymentFormats(), ", ") + `
+with the platform's host listings, spreadsheets and any number of rule files.
 Files come in any order. A folder stands for its files; - is standard input.
 
 It exits 0 with a plan or nothing wrong, 1 when not all fits or a plan fails,

@@ -171,8 +171,8 @@ func readFlags(call *invocation, command *cobra.Command) {
 	}))
 	flags.BoolVar(&call.StackPerHost, "stack-per-host", false, "put each copy whole on a host of its own")
 	flags.StringVar(&call.Deployment, "deployment", "", "plan deployment `NAME` of a juju-deployer file")
-	flags.StringVar(&call.Dialect, "dialect", "", "read Compose files as `NAME` does: rancher,\nswarm or compose")
-	complete(command, "dialect", "rancher", "swarm", "compose")
+	flags.StringVar(&call.Dialect, "dialect", "", "read Compose files as `NAME` does:\n"+either(load.Dialects()))
+	complete(command, "dialect", load.Dialects()...)
 	flags.BoolVar(&call.Strict, "strict", false, "count warnings as errors")
 	flags.Func("allow", "drop the warnings with these `CODES`, or lift\nunlabelled-host, moving-data or cannot-restart", eachOfList(func(code string) error {
 		call.Allow = append(call.Allow, code)

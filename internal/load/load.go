@@ -189,6 +189,9 @@ func (l *loader) checkUnusedFlags(in *platform.Input) {
 	if len(in.Set) > 0 && (l.platform == nil || !l.platform.TakesSet) {
 		l.diags.Warnf(model.Position{}, "unused-flag", "--set has no effect: a %s has no variables", base.format.Name)
 	}
+	if in.Dialect != "" && (l.platform == nil || l.platform.Dialects == nil) {
+		l.diags.Warnf(model.Position{}, "unused-flag", "--dialect has no effect on a %s", base.format.Name)
+	}
 	if in.Deployment != "" && (l.platform == nil || !l.platform.TakesDeployment) {
 		l.diags.Errorf(model.Position{}, "usage", "--deployment chooses among those of a juju-deployer file, and there is none")
 	}

@@ -105,6 +105,7 @@ func TestFlagsThatMiss(t *testing.T) {
 		"error unreadable":                      {Previous: "missing.json"},
 		`--overcommit cpus has no effect`:       {Reader: platform.Input{Overcommit: model.Resources{"cpus": 2000}}},
 		"--set has no effect":                   {Reader: platform.Input{Set: map[string]string{"a": "b"}}},
+		"--dialect has no effect":               {Reader: platform.Input{Dialect: "swarm"}},
 		"--stack-per-host needs stacks":         {Reader: platform.Input{PerHost: true}},
 		"--deployment chooses among those of a": {Reader: platform.Input{Deployment: "x"}},
 	} {

@@ -92,6 +92,14 @@ func DeploymentFormats() (names []string) {
 	return names
 }
 
+// Dialects lists the values of --dialect.
+func Dialects() (names []string) {
+	for _, p := range Platforms {
+		names = append(names, p.Dialects...)
+	}
+	return names
+}
+
 // RunningCommands lists the commands whose output --previous and --plan accept.
 func RunningCommands() (commands []string) {
 	for _, format := range formats() {

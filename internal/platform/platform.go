@@ -24,6 +24,8 @@ type Platform struct {
 	CopiesStacks bool
 	// TakesSet and TakesDeployment say that Read sees to --set and --deployment.
 	TakesSet, TakesDeployment bool
+	// Dialects are the values of --dialect that Read knows.
+	Dialects []string
 	// ReadsRunningAlone has Read called with no Input.Sources, where no file
 	// holds a deployment and Input.Running is this platform's.
 	ReadsRunningAlone bool

@@ -20,6 +20,7 @@ var Platform = &platform.Platform{
 	DeploymentName: "a Rancher or Swarm stack",
 	CopiesStacks:   true,
 	TakesSet:       true,
+	Dialects:       []string{rancher.String(), swarm.String(), current.String()},
 	ChooseInFolder: chooseInFolder,
 }
 
