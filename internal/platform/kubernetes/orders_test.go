@@ -27,8 +27,11 @@ func eachCluster(t *testing.T, try func(*testing.T, *cluster)) {
 }
 
 // sentTo gives a reference in which the pods that a plan moves have been evicted, and each may go only to its planned node.
-func (c *cluster) sentTo(t *testing.T, hosts map[string]string) *reference {
+func (c *cluster) sentTo(t *testing.T, hosts map[string]string, pending ...model.Unit) *reference {
 	r := c.reference()
+	r.pods = slices.DeleteFunc(r.pods, func(p *pod) bool {
+		return slices.ContainsFunc(pending, func(unit model.Unit) bool { return unit.Name() == p.unit() })
+	})
 	for _, p := range r.pods {
 		if hosts[p.unit()] == "" {
 			t.Fatalf("the plan lacks %s: %v\n%s", p.unit(), hosts, c.files())
@@ -71,6 +74,20 @@ func TestAnswersHoldForEveryOrderOfScheduling(t *testing.T) {
 	if t.Log(seen); min(seen[model.Optimal], seen[model.Infeasible]) < *clusters/5 || seen[model.Unknown] > *clusters/50 {
 		t.Errorf("the answers are lopsided: %v", seen)
 	}
+}
+
+func TestWhatAPartialPlanPlacesBinds(t *testing.T) {
+	eachCluster(t, func(t *testing.T, c *cluster) {
+		a := c.files().run(berth.Request{Partial: true})
+		if a.Status != model.Partial {
+			c.judge(t, a, c.files())
+			return
+		}
+		r := c.sentTo(t, a.hosts(), a.Plan.Pending...)
+		if _, binds := r.search(r.isWhole); !binds && !a.says("no-order") {
+			t.Errorf("no order binds %s\n%s", a, c.files())
+		}
+	})
 }
 
 // deploy makes a cluster run a plan, with no manifests left.

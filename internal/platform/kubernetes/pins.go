@@ -76,7 +76,7 @@ func (c *cluster) isCountedByOthers(w *workload) bool {
 
 // evenOut looks for a plan that pins to nodes can force, in place of one that they cannot.
 func (c *cluster) evenOut(problem *model.Problem, outcome *model.Outcome) *model.Outcome {
-	if c.in.Pin != platform.PinHost || len(outcome.Plan.Pending) > 0 {
+	if c.in.Pin != platform.PinHost {
 		return outcome
 	}
 	const mostSolves = 24
@@ -93,7 +93,7 @@ func (c *cluster) evenOut(problem *model.Problem, outcome *model.Outcome) *model
 			}
 			changed := *current
 			changed.Rules = slices.Concat(current.Rules, rules)
-			if tried := c.in.Solve(&changed); tried.Plan != nil && len(tried.Plan.Pending) == 0 {
+			if tried := c.in.Solve(&changed); tried.Plan != nil && len(tried.Plan.Pending) <= len(outcome.Plan.Pending) {
 				current, best, mended = &changed, tried, true
 				break
 			}
@@ -115,9 +115,13 @@ func evenings(w *workload, counts map[string]int) (ways [][]model.Rule) {
 		Text: fmt.Sprintf("a pin needs equally many pods of %s on each of its nodes", w.name)}
 	ways = append(ways, []model.Rule{rule})
 	hosts := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	placed := 0
+	for _, count := range counts {
+		placed += count
+	}
 	for n := len(hosts); n > 1; n-- {
-		if w.count%n == 0 {
-			rule.Limit = w.count / n
+		if placed%n == 0 {
+			rule.Limit = placed / n
 			ways = append(ways, []model.Rule{rule, {ID: rule.ID, Kind: model.OnHosts, Units: rule.Units, Hosts: model.Names(hosts[:n]...), Text: rule.Text}})
 		}
 	}

@@ -40,6 +40,8 @@ type cluster struct {
 
 	workloads []*workload
 	byName    map[string]*workload
+	// autoscalers are by what they scale.
+	autoscalers map[ref]*object
 	// alone says that no manifest has a workload, so that every owner of pods is planned.
 	alone bool
 	podIndex

@@ -123,7 +123,7 @@ func (l live) setUp(c *cluster, r *reference, manifests string) owners {
 			}
 		}
 	}
-	l.must(l.Apply(stream(objects) + manifests))
+	l.must(l.Apply(stream(objects) + "---\n" + manifests))
 	o := owners{}
 	for _, p := range r.pods {
 		if p.node != nil && !p.owner.noManifest {

@@ -32,11 +32,13 @@ type edit struct {
 }
 
 func (c *cluster) refine(problem *model.Problem, outcome *model.Outcome) *model.Outcome {
-	if outcome.Status == model.Infeasible && outcome.Conflict != nil {
-		outcome = c.tryOtherOrders(problem, outcome)
+	whole := *problem // a conflict says why not every pod fits, even beside a partial plan
+	whole.Partial = false
+	if outcome.Conflict != nil {
+		outcome = c.tryOtherOrders(&whole, outcome)
 	}
-	if outcome.Status == model.Infeasible && outcome.Conflict != nil {
-		c.addRemedies(problem, outcome.Conflict)
+	if outcome.Conflict != nil {
+		c.addRemedies(&whole, outcome.Conflict)
 	}
 	if outcome.Plan != nil && c.in.Output == manifestsOutput {
 		outcome = c.evenOut(problem, outcome)
@@ -86,6 +88,10 @@ func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome)
 		}
 	}
 	c.diags.Warnf(culprit.At, "order-dependent", "%s; berth found no plan, but cannot rule one out, since that depends on the order in which pods are created", culprit.Text)
+	if refuted.Status == model.Partial {
+		refuted.Conflict, refuted.Waiting.Bound, refuted.Waiting.Proven = nil, 0, false
+		return refuted
+	}
 	return &model.Outcome{Status: model.Unknown, Diagnostics: refuted.Diagnostics}
 }
 

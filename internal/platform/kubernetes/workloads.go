@@ -263,13 +263,21 @@ func (c *cluster) replicas(w *workload) int {
 	}
 	// Applying a manifest with no count leaves the cluster's.
 	count := max(1, len(w.running))
-	for _, scaler := range c.byKind["HorizontalPodAutoscaler"] {
-		target := scaler.Get("spec", "scaleTargetRef")
-		if (ref{target.Get("kind").Text(), scaler.namespace, target.Get("name").Text()}) == w.owner {
-			count = max(min(count, intOr(scaler.Get("spec", "maxReplicas"), count)), intOr(scaler.Get("spec", "minReplicas"), 1))
-		}
+	if scaler := c.autoscaler(w); scaler != nil {
+		count = max(min(count, intOr(scaler.Get("spec", "maxReplicas"), count)), intOr(scaler.Get("spec", "minReplicas"), 1))
 	}
 	return count
+}
+
+func (c *cluster) autoscaler(w *workload) *object {
+	if c.autoscalers == nil {
+		c.autoscalers = map[ref]*object{}
+		for _, scaler := range c.byKind["HorizontalPodAutoscaler"] {
+			target := scaler.Get("spec", "scaleTargetRef")
+			c.autoscalers[ref{target.Get("kind").Text(), scaler.namespace, target.Get("name").Text()}] = scaler
+		}
+	}
+	return c.autoscalers[w.owner]
 }
 
 func parallelism(job tree) int {

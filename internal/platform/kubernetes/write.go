@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/phrase"
@@ -19,10 +18,10 @@ func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.Li
 		diags.Errorf(model.Position{}, "usage", "-o kubernetes pins the workloads of manifests, and these files have none")
 		return nil
 	}
-	counts, pinned := tallies(plan), map[*object]tree{}
+	counts, waiting, pinned := tallies(plan), waitingKeys(plan), map[*object]tree{}
 	for _, w := range c.workloads {
 		if w.manifest != nil && c.in.Pin != platform.PinNone {
-			pinned[w.manifest] = c.pin(w, lessPending(w, plan, diags), counts[w.name], diags)
+			pinned[w.manifest] = c.pin(w, c.lessPending(w, waiting[w.name], diags), counts[w.name], diags)
 		}
 	}
 	var documents []yamlnode.Node
@@ -31,12 +30,13 @@ func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.Li
 		if !ok {
 			document = o.tree
 		}
+		if o.is("Node") || !document.Exists() {
+			continue
+		}
 		if !o.Get("kind").Exists() || !o.Get("apiVersion").Exists() { // an item of a typed list
 			document = tree{}.With(yamlnode.TextEntry("apiVersion", o.apiVersion), yamlnode.TextEntry("kind", o.kind)).With(document.Entries()...)
 		}
-		if !o.is("Node") {
-			documents = append(documents, document.Render())
-		}
+		documents = append(documents, document.Render())
 	}
 	data, err := yamlnode.Encode(documents...)
 	if err != nil {
@@ -46,26 +46,6 @@ func (c *cluster) write(problem *model.Problem, plan *model.Plan, diags *diag.Li
 		c.checkPins(problem, plan, data, diags)
 	}
 	return []platform.File{{Data: data}}
-}
-
-// lessPending gives a manifest that asks only for the pods which a partial plan places.
-func lessPending(w *workload, plan *model.Plan, diags *diag.List) tree {
-	var waiting []int
-	for _, unit := range plan.Pending {
-		if unit.Application == w.name {
-			key, _ := strconv.Atoi(unit.Key)
-			waiting = append(waiting, key)
-		}
-	}
-	if waiting == nil {
-		return w.manifest.tree
-	}
-	placed := w.count - len(waiting)
-	if workloadKinds[w.kind].spec.Fields["replicas"] == nil ||
-		w.kind == "StatefulSet" && slices.Min(waiting) < intOr(w.manifest.Get("spec", "ordinals", "start"), 0)+placed {
-		diags.Errorf(w.at(), cannotPin, "some pods of %s must wait, and no count of replicas leaves out just those", w.name)
-	}
-	return change(w.manifest.tree, []string{"spec"}, func(spec tree) tree { return spec.With(yamlnode.NewEntry("replicas", yamlnode.Int(placed))) })
 }
 
 // change replaces the value at a path of keys, which need not exist.
@@ -84,6 +64,26 @@ func textList(values ...string) yamlnode.Node {
 	return list
 }
 
+func expression(key, operator string, values ...string) tree {
+	return tree{Node: yamlnode.NewMap().Add("key", yamlnode.String(key)).Add("operator", yamlnode.String(operator)).Add("values", textList(values...))}
+}
+
+// narrow changes each term of a manifest's required node affinity, or gives it a first.
+func narrow(w *workload, manifest tree, with func(term tree) tree) tree {
+	path := slices.Concat(workloadKinds[w.kind].template, []string{"spec", "affinity", "nodeAffinity", required, "nodeSelectorTerms"})
+	return change(manifest, path, func(terms tree) tree {
+		if terms.IsNull() {
+			return terms.WithItems([]tree{with(tree{})})
+		}
+		return terms.MapChildren(func(term tree) tree {
+			if len(readNodeTerms(term)[0]) == 0 {
+				return term // matches no node, which an expression would change
+			}
+			return with(term)
+		})
+	})
+}
+
 func (c *cluster) pin(w *workload, manifest tree, counts map[string]int, diags *diag.List) tree {
 	if !c.pins(w) || counts == nil {
 		return manifest
@@ -93,28 +93,16 @@ func (c *cluster) pin(w *workload, manifest tree, counts map[string]int, diags *
 		diags.Errorf(w.at(), cannotPin, "%s", cause)
 		return manifest
 	}
-	expression := tree{Node: yamlnode.NewMap().Add("key", yamlnode.String(key)).Add("operator", yamlnode.String("In")).Add("values", textList(values...))}
-	narrow := func(term tree) tree {
+	manifest = narrow(w, manifest, func(term tree) tree {
 		// An earlier pin on the same label is wider, since the plan keeps to it.
 		others := slices.DeleteFunc(slices.Clone(term.Get("matchExpressions").Items()), func(old tree) bool {
 			stated := texts(old.Get("values"))
 			return old.Get("key").Text() == key && old.Get("operator").Text() == "In" &&
 				!slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(stated, value) })
 		})
-		return term.With(term.Field("matchExpressions").WithItems(append(others, expression)))
-	}
+		return term.With(term.Field("matchExpressions").WithItems(append(others, expression(key, "In", values...))))
+	})
 	return change(manifest, append(slices.Clip(workloadKinds[w.kind].template), "spec"), func(spec tree) tree {
-		spec = change(spec, []string{"affinity", "nodeAffinity", required, "nodeSelectorTerms"}, func(terms tree) tree {
-			if terms.IsNull() {
-				return terms.WithItems([]tree{narrow(tree{})})
-			}
-			return terms.MapChildren(func(term tree) tree {
-				if len(readNodeTerms(term)[0]) == 0 {
-					return term // matches no node, which a pin would change
-				}
-				return narrow(term)
-			})
-		})
 		spreads := spec.Field("topologySpreadConstraints").MapChildren(func(constraint tree) tree { return keepDomains(w, constraint) })
 		if key == hostnameLabel && len(counts) > 1 {
 			spreads = spreads.WithItems(append(slices.DeleteFunc(slices.Clone(spreads.Items()), func(constraint tree) bool {
@@ -167,7 +155,7 @@ func (c *cluster) checkPins(problem *model.Problem, plan *model.Plan, data []byt
 	at := func(w *workload) model.Position { return c.byName[w.name].at() }
 	var restarted []string
 	for _, w := range c.workloads {
-		if now := pinned.byName[w.name]; now != nil && now.renewed && c.pins(w) {
+		if now := pinned.byName[w.name]; now != nil && now.renewed && (c.pins(w) || !w.renewed) {
 			restarted = append(restarted, w.name)
 		}
 	}

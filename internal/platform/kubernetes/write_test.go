@@ -77,6 +77,35 @@ func TestPinsForceThePlanOrAreRefused(t *testing.T) {
 	})
 }
 
+func TestAPartialPlanIsWrittenWithoutThePodsThatWait(t *testing.T) {
+	const job = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: job}, spec: {parallelism: 5, template: {spec: {containers: [{name: c, resources: {requests: {cpu: 3}}}]}}}}\n"
+	for _, s := range []scenario{
+		{apps: deployment("web", 5, cpu("3")), want: "replicas: 3"},
+		{apps: statefulSet("db", 5, cpu("3")), want: "replicas: 3"},
+		{apps: web(cpu("5")) + deployment("db", 1, ""), want: "replicas: 0"},
+		{apps: job, want: "parallelism: 3"},
+		{apps: edited(runningPod("", "huge", "", cpu("5")), "phase: Running", "") + web(""), want: "name: web"},
+		{apps: daemonSet("logs", cpu("2")), running: runningPod("", "big", "n2", cpu("3")), want: "operator: NotIn, values: [n2]"},
+	} {
+		for _, pin := range []string{"zone", "host"} {
+			a := s.files().run(berth.Request{Output: "kubernetes", Pin: pin, Partial: true})
+			if a.Status != model.Partial || !strings.Contains(a.written(), s.want) {
+				t.Fatalf("want %s: %s\n%s", s.want, a, a.written())
+			}
+			if again := (scenario{apps: a.written(), running: s.running}).files().solve(); !again.hasPlan() || len(again.Plan.Units) != len(a.Plan.Units) {
+				t.Errorf("%s\nwas written as\n%s\nwhich gives %s", a, a.written(), again)
+			}
+		}
+	}
+	partial := berth.Request{Output: "kubernetes", Partial: true}
+	play(t, []scenario{
+		{name: "an early ordinal", request: partial, status: model.Invalid, want: "not among its last",
+			apps: workloadText("StatefulSet", "db", "replicas: 2, volumeClaimTemplates: [{metadata: {name: data}}], ", "") + volume("data-db-0", "gone", "ReadWriteOnce")},
+		{name: "an autoscaler", request: partial, status: model.Invalid, want: "lower its minReplicas", apps: deployment("web", 5, cpu("3")) +
+			"---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: s}, spec: {minReplicas: 5, scaleTargetRef: {kind: Deployment, name: web}}}\n"},
+	})
+}
+
 func TestAPinLeavesAnAliasedSpecToItsOtherUsers(t *testing.T) {
 	list := `apiVersion: v1
 kind: List
