@@ -73,6 +73,8 @@ type Input struct {
 	Output     *Output           // -o, or nil for a report
 	Pin        Pin               // --pin, or the output's default
 
+	OutFolder string // the folder of --out; "" for the working one
+
 	Dialect string   // --dialect
 	Allow   []string // --allow
 

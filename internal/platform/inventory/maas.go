@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -17,6 +18,9 @@ import (
 
 // MAASStatus is the host label that holds a MAAS machine's status in lower case.
 const MAASStatus = "maas-status"
+
+// MAASDisks is the host label that lists the sizes of a Ready machine's unused disks, in decimal GB.
+const MAASDisks = "maas-disks"
 
 // maasStatuses names the numbers that matter; API 1.0 prints nothing else.
 var maasStatuses = map[string]string{"4": "ready", "6": "deployed", "8": "broken", "9": "deploying", "10": "allocated"}
@@ -69,6 +73,8 @@ func maasHost(machine yamlnode.Node, diags *diag.List) model.Host {
 	host.Arch, _, _ = strings.Cut(machine.Get("architecture").Text(), "/")
 	if status != "ready" {
 		host.State = model.Down
+	} else if disks := maasSpareDisks(machine); disks != "" {
+		host.Labels[MAASDisks] = disks
 	}
 	if pool := maasName(machine.Get("pool")); pool != "" {
 		host.Labels["pool"] = pool
@@ -152,6 +158,21 @@ func maasRootDevice(machine yamlnode.Node) yamlnode.Node {
 		return boot
 	}
 	return physical[0]
+}
+
+// maasSpareDisks lists those that MAAS would give for storage: all but the root's that have no filesystem and no partitions.
+func maasSpareDisks(machine yamlnode.Node) string {
+	const gigabyte = 1_000_000_000
+	var sizes []string
+	root := maasRootDevice(machine)
+	for _, disk := range machine.Get("physicalblockdevice_set").Items() {
+		isRoot := disk == root || root.Get("id").IsScalar() && disk.Get("id").Text() == root.Get("id").Text()
+		bytes, err := strconv.ParseInt(disk.Get("size").Text(), 10, 64)
+		if err == nil && !isRoot && disk.Get("filesystem").IsNull() && len(disk.Get("partitions").Items()) == 0 {
+			sizes = append(sizes, strconv.FormatInt(bytes/gigabyte, 10))
+		}
+	}
+	return strings.Join(sizes, " ")
 }
 
 func maasSpaces(machine yamlnode.Node) []string {

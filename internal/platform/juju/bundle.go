@@ -9,6 +9,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
@@ -52,6 +53,10 @@ type bundle struct {
 	inModel    []model.Host // those of a juju status among the inventories
 	// mayMoveData lets units with storage move, and so be made anew without it.
 	mayMoveData bool
+	// These say what is to be written, and in which folder.
+	output    *platform.Output
+	outFolder string
+	absPath   func(name string) string
 
 	apps      []*application // in the order written, then those that only the live model has
 	machines  []*machine

@@ -45,7 +45,7 @@ func isPath(charm string) bool { return strings.HasPrefix(charm, ".") || path.Is
 // a charm's own metadata is decisive, and berth does not fetch that.
 var subordinateCharms = []string{
 	"barbican-vault", "bcache-tuning", "calico", "canal", "canonical-livepatch", "ceilometer-agent", "ceph-dashboard",
-	"cilium", "cinder-backup", "cinder-ceph", "cinder-lvm", "containerd", "filebeat", "flannel", "grafana-agent", "hacluster",
+	"cilium", "cinder-backup", "cinder-ceph", "cinder-lvm", "containerd", "filebeat", "grafana-agent", "hacluster",
 	"hardware-observer", "keystone-ldap", "landscape-client", "lldpd", "mysql-router", "neutron-api-contrail",
 	"neutron-api-odl", "neutron-api-plugin-ovn", "neutron-contrail", "neutron-openvswitch", "nrpe", "nrpe-external-master",
 	"ntp", "octavia-dashboard", "openvswitch-odl", "ovn-chassis", "rsyslog-forwarder", "rsyslog-forwarder-ha",

@@ -30,8 +30,9 @@ var unchecked = []string{"container", "cpu-power", "instance-type", "root-disk-s
 type filters struct {
 	// stated holds the resources that some host lists, and arch and spaces if any has them.
 	stated map[string]bool
-	// The hosts' names, and all that they have of tags, architectures and bases.
-	names, tags, arches, bases map[string]bool
+	hosts  map[string]*model.Host
+	// These are all that the hosts have of tags, architectures, bases and sets of spare disks.
+	tags, arches, bases, disks map[string]bool
 
 	hasDefault    bool // some host lists defaultSpace
 	onMAAS        bool // some host is from a MAAS listing
@@ -41,12 +42,13 @@ type filters struct {
 
 func newFilters(hosts []model.Host, diags *diag.List) *filters {
 	f := &filters{
-		stated: map[string]bool{}, names: map[string]bool{}, tags: map[string]bool{}, arches: map[string]bool{}, bases: map[string]bool{},
-		warnedMissing: map[string]bool{}, diags: diags,
+		stated: map[string]bool{}, hosts: map[string]*model.Host{}, tags: map[string]bool{}, arches: map[string]bool{}, bases: map[string]bool{},
+		disks: map[string]bool{}, warnedMissing: map[string]bool{}, diags: diags,
 	}
 	for i := range hosts {
 		host := &hosts[i]
-		f.names[host.Name], f.arches[host.Arch], f.bases[host.Labels[baseLabel]] = true, true, true
+		f.hosts[host.Name] = host
+		f.arches[host.Arch], f.bases[host.Labels[baseLabel]], f.disks[host.Labels[inventory.MAASDisks]] = true, true, true
 		for _, tag := range host.Tags {
 			f.tags[tag] = true
 		}
@@ -64,11 +66,11 @@ func newFilters(hosts []model.Host, diags *diag.List) *filters {
 func isMAAS(host *model.Host) bool { return host.Labels[inventory.MAASStatus] != "" }
 
 // judges is true of everything when there are no hosts, so that contradictions still show.
-func (f *filters) judges(property string) bool { return len(f.names) == 0 || f.stated[property] }
+func (f *filters) judges(property string) bool { return len(f.hosts) == 0 || f.stated[property] }
 
 // hostName finds the host that a fully qualified name means.
 func (f *filters) hostName(name string) string {
-	if short, _, _ := strings.Cut(name, "."); !f.names[name] && f.names[short] {
+	if short, _, _ := strings.Cut(name, "."); f.hosts[name] == nil && f.hosts[short] != nil {
 		return short
 	}
 	return name
@@ -111,7 +113,7 @@ func (f *filters) checkTag(written string, at model.Position) bool {
 		return true
 	}
 	report, advice := f.diags.Errorf, ""
-	if len(f.names) == 0 {
+	if len(f.hosts) == 0 {
 		report = f.diags.Warnf
 	}
 	if strings.Contains(tag, "|") {
@@ -129,6 +131,16 @@ func (f *filters) spaces(c constraint, at model.Position) model.Selector {
 		return nil
 	}
 	return allOf("space", slices.DeleteFunc(c.list(), func(space string) bool { return space == defaultSpace && !f.hasDefault }))
+}
+
+// archesOf gives the architectures of the hosts that some units are on.
+func (f *filters) archesOf(units []*model.Unit) (arches []string) {
+	for _, unit := range units {
+		if host := f.hosts[unit.Host]; host != nil && host.Arch != "" && !slices.Contains(arches, host.Arch) {
+			arches = append(arches, host.Arch)
+		}
+	}
+	return arches
 }
 
 // onlyArches selects the hosts that state no architecture but those allowed; nil if all do.

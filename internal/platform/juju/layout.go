@@ -9,8 +9,10 @@ import (
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
 	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/shell"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -170,6 +172,21 @@ func (i *instance) allUnits() []*placedUnit {
 	return units
 }
 
+// pendingNote is the comment that names the units which a partial plan leaves out; "" if there are none.
+func (l *layout) pendingNote() string {
+	const longest = 20
+	var names []string
+	for i := range l.plan.Pending {
+		names = append(names, l.plan.Pending[i].Name())
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return shell.Comment(pendingPrefix+phrase.List(names, longest)+".") + "\n"
+}
+
+const pendingPrefix = "Left out for want of room: "
+
 // isDead reports whether a host can no longer run its units, not even to let them go.
 func (l *layout) isDead(host string) bool {
 	return l.hosts[host] == nil || l.hosts[host].State == model.Down && !l.hosts[host].Draining
@@ -219,6 +236,9 @@ func (l *layout) constraintsOf(i *instance) constraints {
 	}
 	if zone := i.host.Zone; !strings.Contains(zone, ",") { // Juju would read two zones
 		all = all.and(listConstraint("zones", zone))
+	}
+	if spaces := all.get("spaces").list(); slices.Contains(spaces, defaultSpace) { // which MAAS does not have
+		all = all.without("spaces").and(listConstraint("spaces", missing(spaces, []string{defaultSpace})...))
 	}
 	return all.and(listConstraint("tags", i.tags...)).without("container")
 }

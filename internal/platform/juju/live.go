@@ -3,6 +3,7 @@ package juju
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -14,6 +15,8 @@ import (
 // liveModel is what a juju status says runs already.
 type liveModel struct {
 	name, controller, cloud, version string
+	// gap is where the status leaves out units or their machines, if it does.
+	gap model.Position
 
 	consumed  map[string]yamlnode.Node // other models' offers
 	offered   map[string]string        // the application of each of its own
@@ -36,7 +39,7 @@ func readLiveModel(in *platform.Input) *liveModel {
 	about := root.Get("model")
 	live := &liveModel{
 		name: cmp.Or(about.Get("name").Text(), root.Get("environment").Text()), controller: about.Get("controller").Text(),
-		cloud: about.Get("cloud").Text(), version: about.Get("version").Text(),
+		cloud: about.Get("cloud").Text(), version: about.Get("version").Text(), gap: firstGap(root),
 		consumed: map[string]yamlnode.Node{}, offered: map[string]string{}, units: map[string][]*model.Unit{}, byName: map[string]*model.Unit{},
 	}
 	for _, offer := range root.Get("application-endpoints").Pairs() {
@@ -133,19 +136,6 @@ func (l *liveModel) app(name string) yamlnode.Tree {
 // runs is safe without a model.
 func (l *liveModel) runs(app string) bool { return l.app(app).Exists() }
 
-// arches are those of the machines that an application runs on. It is safe without a model.
-func (l *liveModel) arches(app string) (arches []string) {
-	if l == nil {
-		return nil
-	}
-	for _, unit := range l.units[app] {
-		if arch := l.hosts[unit.Host].Arch; arch != "" && !slices.Contains(arches, arch) {
-			arches = append(arches, arch)
-		}
-	}
-	return arches
-}
-
 // spellingsOf gives the ways to write an end of a relation that the model's own applications do not show.
 func (l *liveModel) spellingsOf(name string) []string {
 	spellings := []string{name}
@@ -165,4 +155,32 @@ func (l *liveModel) has(r relation) bool {
 	first, second := r.ends[0], r.ends[1]
 	return (shows(first, second) || shows(second, first)) &&
 		(shows(first, second) || !l.runs(first.app)) && (shows(second, first) || !l.runs(second.app))
+}
+
+// major is the first number of the model's version of Juju; 0 if it is unknown. It is safe without a model.
+func (l *liveModel) major() int {
+	if l == nil {
+		return 0
+	}
+	first, _, _ := strings.Cut(l.version, ".")
+	number, _ := strconv.Atoi(first)
+	return number
+}
+
+// firstGap is where the status fails to say what runs, if it does.
+func firstGap(root yamlnode.Node) model.Position {
+	if !statusApplications(root).Exists() {
+		return root.Pos()
+	}
+	for _, app := range statusApplications(root).Pairs() {
+		if app.Value.Has("status-error") {
+			return app.Key.Pos()
+		}
+		for _, unit := range app.Value.Get("units").Pairs() {
+			if unit.Value.Get("machine").Text() == "" && !isDying(unit.Value) {
+				return unit.Key.Pos()
+			}
+		}
+	}
+	return model.Position{}
 }

@@ -30,7 +30,7 @@ func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 		case b.kubernetes:
 			problem.Rules = append(problem.Rules, podRules(app)...)
 		default:
-			problem.Rules = append(problem.Rules, slices.Concat(hostRules(app, f), b.systemRules(app, f), b.stayRules(app), preferences(app))...)
+			problem.Rules = append(problem.Rules, slices.Concat(hostRules(app, f), b.systemRules(app, f), b.stayRules(app), b.diskRules(app, f), preferences(app))...)
 		}
 	}
 	if b.kubernetes && len(hosts) > 0 {
@@ -133,9 +133,11 @@ func hostRules(app *application, f *filters) []model.Rule {
 func (b *bundle) systemRules(app *application, f *filters) []model.Rule {
 	var rules []model.Rule
 	// The model's constraints may have given a running application another architecture.
-	arches, why := b.live.arches(app.name), "runs on"
-	if len(arches) == 0 {
-		arches, why = []string{defaultArch}, "Juju takes"
+	arches, why := []string{defaultArch}, "Juju takes"
+	if b.live != nil {
+		if running := f.archesOf(b.live.units[app.name]); len(running) > 0 {
+			arches, why = running, "runs on"
+		}
 	}
 	if hosts := f.onlyArches(arches); hosts != nil && app.constraints.value("arch") == "" {
 		rules = append(rules, model.Rule{
@@ -153,36 +155,6 @@ func (b *bundle) systemRules(app *application, f *filters) []model.Rule {
 		})
 	}
 	return rules
-}
-
-// stayRules keep a unit with storage on its host, since Juju moves a unit only by making it anew.
-func (b *bundle) stayRules(app *application) []model.Rule {
-	data := b.dataOf(app)
-	if data == "" || b.mayMoveData {
-		return nil
-	}
-	return []model.Rule{{
-		ID: "stay:" + app.name, Kind: model.Stay, Units: app.all(), Data: data,
-		Text: app.name + " must stay on its hosts, which hold " + data, At: cmp.Or(app.body.Get("storage").At(), app.at()),
-	}}
-}
-
-// dataOf words an application's storage, as the bundle or the live model has it; "" if it has none.
-func (b *bundle) dataOf(app *application) string {
-
-	var names []string
-	if b.live != nil {
-		names = slices.Clone(b.live.storage[app.name])
-	}
-	for _, store := range app.body.Get("storage").Entries() {
-		if names = append(names, store.Name()); storagePool(store.Text()) == "tmpfs" {
-			names = slices.DeleteFunc(names, func(name string) bool { return name == store.Name() })
-		}
-	}
-	if slices.Sort(names); len(names) == 0 {
-		return ""
-	}
-	return "the storage " + phrase.List(slices.Compact(names), shown)
 }
 
 // preferences spread an application over zones, and its free containers over hosts.

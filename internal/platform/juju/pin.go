@@ -21,7 +21,7 @@ const (
 # that meets its constraints; -o juju-script deploys on exactly these.
 `
 	liveHeader  = "# Machine ids are the model's own: deploy with --map-machines=existing.\n"
-	pathsHeader = "# It names files by relative paths: keep it beside the bundle that it was made from.\n"
+	pathsHeader = "# It names files by relative paths: keep it in the folder that it was written in.\n"
 )
 
 // writeBundle writes the plan as a bundle that has none of berth's additions.
@@ -31,23 +31,24 @@ func writeBundle(l *layout) platform.File {
 		header += liveHeader
 		l.checkLiveBundle()
 	}
-	l.checkStorage("-o juju-script lets Juju allocate the machine with the unit", l.isKnownMAAS)
+	l.checkStorage(l.isKnownMAAS)
 	l.narrowMachines()
-	folder, firstPath := path.Dir(l.tree.At().File), model.Position{}
-	whole := relocate(l.pinned(), func(relative string, at model.Position) string {
-		firstPath = cmp.Or(firstPath, at)
-		return l.fromFolder(folder)(relative, at)
-	})
-	if firstPath.Line > 0 {
-		if header += pathsHeader; folder != "." {
-			l.diags.Warnf(firstPath, "relative-path", "Juju looks for this path beside the bundle, so run berth in %s/ and keep the written one there", folder)
-		}
+	isRelative := false
+	text := l.encode(relocate(l.pinned(), func(relative string, at model.Position) string {
+		spelt := l.spellPath(relative, at, l.outFolder)
+		isRelative = isRelative || !path.IsAbs(spelt)
+		return spelt
+	}))
+	if isRelative {
+		header += pathsHeader
 	}
-	text := l.encode(whole)
 	for _, old := range []string{bundleHeader, liveHeader, pathsHeader} { // of a bundle that berth wrote before
 		text = strings.TrimLeft(strings.TrimPrefix(text, old), "\n")
 	}
-	return platform.File{Data: []byte(header + "\n" + text)}
+	if strings.HasPrefix(text, "# "+pendingPrefix) {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return platform.File{Data: []byte(header + l.pendingNote() + "\n" + strings.TrimLeft(text, "\n"))}
 }
 
 // pinned is the bundle with every machine declared and every unit placed.
@@ -60,7 +61,7 @@ func (l *layout) pinned() yamlnode.Tree {
 	}
 	whole := l.stockBundle().With(l.tree.Get("applications").WithEntries(apps))
 	if len(l.hostMachines) == 0 {
-		return whole
+		return whole.Without("machines")
 	}
 	machines := l.tree.Field("machines").WithEntries(l.pinMachines())
 	if whole.Get("machines").Exists() {
@@ -101,6 +102,8 @@ func (l *layout) pinMachine(m *instance, body yamlnode.Tree) yamlnode.Tree {
 		field := body.Field("constraints")
 		field.Node = field.Node.WithText(all.String()).WithComments(body.Get("zone").Node)
 		body = body.With(field)
+	} else if m.declared != nil && len(m.declared.constraints) > 0 {
+		body = body.Without("constraints")
 	}
 	var stated system
 	if m.declared != nil {

@@ -173,9 +173,9 @@ func TestOvercommittedContainersStillMatchTheirHost(t *testing.T) {
 func TestBundleSaysWhatItCannotCarry(t *testing.T) {
 	const bundle = "applications: {a: {charm: x, num_units: 1}}"
 	for want, given := range map[string]files{
-		"":                       {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: zone=az1}, {anti-affinity: a}]"},
-		"not-written!":           {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: ash}]", "i.yaml": "hosts: {elm: {zone: az1, tags: [ssd]}}"},
-		"relative-path":          {"site/b.yaml": "applications: {a: {charm: ./a, num_units: 1}}"},
+		"":             {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: zone=az1}, {anti-affinity: a}]"},
+		"not-written!": {"b.yaml": bundle, "r.yaml": "rules: [{affinity: a, hosts: ash}]", "i.yaml": "hosts: {elm: {zone: az1, tags: [ssd]}}"},
+
 		"kubernetes kubernetes!": {"b.yaml": "bundle: kubernetes\n" + bundle},
 	} {
 		given["h.yaml"] = oneHost

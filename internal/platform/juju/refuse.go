@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -27,9 +28,15 @@ func (l *layout) checkDeployable() {
 			l.checkApplication(app)
 		}
 	}
+	for _, m := range l.machines {
+		l.checkAnnotations(m.body)
+	}
 	if l.live == nil {
 		l.checkHostsAreFree()
 		return
+	}
+	if l.live.gap.Line > 0 {
+		l.refuse(l.live.gap, "the status does not say where all units are, so the output could add them twice; take it again once each has a machine")
 	}
 	l.checkHostsAreListed()
 	l.checkUnitsKeepTheirMachines()
@@ -51,11 +58,20 @@ func (l *layout) checkApplication(app *application) {
 			l.refuse(app.body.Get("bindings").At(), "Juju would find no space %q for %s; call it as juju spaces does", space, app.name)
 		}
 	}
-	if len(l.units[app]) > 0 && isSubordinate(app.body) && !isPath(charm) {
+	l.checkAnnotations(app.body)
+	if len(l.units[app]) > 0 && isSubordinate(app.body) && !isPath(charm) && !l.live.app(app.name).Get("units").Exists() {
 		l.refuse(app.countAt(), "Juju would not deploy the subordinate charm %s with units of its own; take away %s's num_units and `to`", charm, app.name)
 	}
 	if branch := app.body.Get("branch"); l.dialect == deployerDialect && branch.Text() != "" && charm == app.name && !l.live.runs(app.name) {
 		l.refuse(branch.At(), "Juju fetches no branch, and would take Charmhub's %s for it; check the branch out, and give its path as charm", charm)
+	}
+}
+
+func (l *layout) checkAnnotations(owner yamlnode.Tree) {
+	for _, note := range owner.Get("annotations").Entries() {
+		if strings.Contains(note.Name(), ".") {
+			l.refuse(note.KeyPos(), "Juju would not set the annotation %q; rename it without a dot", note.Name())
+		}
 	}
 }
 
@@ -154,39 +170,4 @@ func (l *layout) checkRunningContainer(container *instance) {
 				unit.Name(), required, container.label, statusSystem(status))
 		}
 	}
-}
-
-// isKnownMAAS reports whether the files show that an instance is on MAAS.
-func (l *layout) isKnownMAAS(i *instance) bool {
-	return isMAAS(i.host) || l.live != nil && strings.Contains(strings.ToLower(l.live.cloud), "maas")
-}
-
-// isMAASByName adds the hosts that are asked for by name, which only MAAS allows.
-func (l *layout) isMAASByName(i *instance) bool { return l.isKnownMAAS(i) || !i.top().running }
-
-// maasStorage is a storage entry of a unit to be added that MAAS must supply, if it has one.
-// MAAS attaches disks only when it allocates a machine for the unit.
-func maasStorage(unit *placedUnit, onMAAS bool) (at model.Position, found bool) {
-	for _, store := range unit.app.body.Get("storage").Entries() {
-		if pool := storagePool(store.Text()); !unit.runs && (pool == "maas" || pool == "" && onMAAS) {
-			return store.At(), true
-		}
-	}
-	return at, false
-}
-
-// checkStorage refuses MAAS's storage in an output that adds machines before their units.
-func (l *layout) checkStorage(wayOut string, onMAAS func(*instance) bool) {
-	for _, m := range l.hostMachines {
-		for _, unit := range m.allUnits() {
-			if at, found := maasStorage(unit, onMAAS(m)); found {
-				l.refuseStorage(at, unit.app, "; or "+wayOut)
-			}
-		}
-	}
-}
-
-func (l *layout) refuseStorage(at model.Position, app *application, wayOut string) {
-	l.diags.Errorf(at, "maas-storage", "MAAS attaches disks only to a machine that it allocates for the unit, so %s would not get this storage; name another pool, such as rootfs or loop%s",
-		app.name, wayOut)
 }

@@ -1,10 +1,13 @@
 package juju
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/shell"
 	"github.com/berth-planner/berth/model"
 )
@@ -43,7 +46,7 @@ type detour struct {
 
 func newRunbook(s *script, steps [][]model.Change) *runbook {
 	r := &runbook{
-		script: s, steps: steps, lastInterruption: -1, lastArrival: map[string]int{},
+		script: s, lastInterruption: -1, lastArrival: map[string]int{},
 		present: map[string]presence{}, load: map[string]int{}, machines: map[string]*instance{}, detours: map[detour]*instance{},
 	}
 	if s.live != nil {
@@ -59,7 +62,14 @@ func newRunbook(s *script, steps [][]model.Change) *runbook {
 	for _, m := range s.hostMachines {
 		r.machines[m.host.Name] = m
 	}
+	pending := map[string]bool{}
+	for i := range s.plan.Pending {
+		pending[s.plan.Pending[i].Name()] = true
+	}
 	for number, step := range steps {
+		// A lost unit that nothing replaces yet is left, in case its host returns.
+		step = slices.DeleteFunc(slices.Clone(step), func(change model.Change) bool { return pending[change.Unit] && s.isDead(change.From) })
+		r.steps = append(r.steps, step)
 		for _, change := range step {
 			if arrives(change) {
 				r.lastArrival[change.To] = number
@@ -74,6 +84,16 @@ func newRunbook(s *script, steps [][]model.Change) *runbook {
 
 func arrives(c model.Change) bool { return c.Action != "remove" && c.Action != "stop" }
 func leaves(c model.Change) bool  { return c.Action != "add" && c.Action != "start" }
+
+// checkLostUnits stops the script, before it changes anything, if a unit that it would remove by force runs.
+func (r *runbook) checkLostUnits() {
+	for _, change := range slices.Concat(r.steps...) {
+		if leaves(change) && r.isDead(change.From) {
+			r.define(stateFunction, lostFunction)
+			r.line("check_lost", argument(change.Unit))
+		}
+	}
+}
 
 func (r *runbook) write() {
 	for number, step := range r.steps {
@@ -107,6 +127,12 @@ func (r *runbook) addUnits(step []model.Change, number int) {
 			rest = append(rest, change)
 		}
 	}
+	// Juju numbers units as they come, so the new ones get the plan's names as far as the steps allow.
+	slices.SortStableFunc(rest, func(a, b model.Change) int {
+		one, other := r.unitByName[a.Unit], r.unitByName[b.Unit]
+		return cmp.Or(one.app.depth-other.app.depth, strings.Compare(one.Application, other.Application),
+			strings.Compare(a.Action, b.Action), roster.CompareKeys(one.Key, other.Key))
+	})
 	var awaited []string
 	for _, change := range append(first, rest...) {
 		unit := r.unitByName[change.Unit]
@@ -124,14 +150,15 @@ func (r *runbook) addUnits(step []model.Change, number int) {
 
 // addUnit gives the new unit's name for the shell, if that is wanted.
 func (r *runbook) addUnit(unit *placedUnit, on *instance, change model.Change, nameWanted bool) (word string) {
-	at, needsDisks := maasStorage(unit, r.isMAASByName(on))
-	allocates := r.idOf(on.top()) == ""
+	disks, at := unit.app.maasDisks(r.isMAASByName(on))
+	needsDisks, allocates := len(disks) > 0, r.idOf(on.top()) == ""
 	var target string
 	switch {
 	case needsDisks && (!allocates || on != unit.on || on.parent != nil):
-		r.refuseStorage(at, unit.app, "; or give each unit the metal of a host that the model does not have yet")
+		r.refuseStorage(at, unit.app, "give each unit the metal of a host that the model does not have yet")
 	case needsDisks:
 		r.checkHostname(on.host)
+		r.checkDisks(unit.app, on.host)
 		target = shell.Quote(on.host.Name)
 	case allocates:
 		r.refuse(unit.app.at(), "%s would reach %s before the unit whose disks MAAS must attach there; deploy that one first", unit.Name(), change.To)
@@ -241,7 +268,7 @@ func (r *runbook) holdMachine(host string, number int) {
 
 func (r *runbook) await(words []string, state string) {
 	for _, word := range words {
-		r.define(awaitFunction)
+		r.define(stateFunction, awaitFunction)
 		r.line("await", word, state)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const scriptPreamble = `#!/bin/sh
-# Deploys berth's plan on exactly its hosts. Run it once, from the folder where
+# Deploys berth's plan on exactly its hosts. Run it once, on the computer where
 # berth ran. It stops at the first failure.
 # shellcheck disable=SC1003,SC1112,SC2016 # whatever is in single quotes is text
 set -eu
@@ -45,7 +45,7 @@ func writeScript(l *layout) platform.File {
 	case l.live != nil:
 		s.changeModel(l.plan.Steps)
 	case len(l.previous) > 0 && len(l.plan.Steps) > 0:
-		l.refuse(l.previous[0].At, "a script needs the model's own ids to change what runs, and a plan has none; give a juju status as --previous")
+		l.refuse(l.previous[0].At, "a script needs the model's own ids to change what runs, and a plan has none; give a juju status as --previous, or, if nothing runs yet, this plan's own -o json")
 	case slices.ContainsFunc(l.hostMachines, s.comesWithUnit):
 		var adds []model.Change
 		for i := range l.plan.Units {
@@ -55,7 +55,7 @@ func writeScript(l *layout) platform.File {
 	default:
 		s.deployAfresh()
 	}
-	text := scriptPreamble + strings.Join(s.functions, "") + "\n" + strings.TrimLeft(s.String(), "\n")
+	text := scriptPreamble + l.pendingNote() + strings.Join(s.functions, "") + "\n" + strings.TrimLeft(s.String(), "\n")
 	return platform.File{Data: []byte(text), Executable: true}
 }
 
@@ -85,7 +85,8 @@ func (s *script) deployAfresh() {
 }
 
 func (s *script) saveBundle(whole yamlnode.Tree) {
-	text, end := s.encode(relocate(whole, s.fromFolder("."))), "BUNDLE"
+	whole = relocate(whole, func(relative string, at model.Position) string { return s.spellPath(relative, at, anyFolder) })
+	text, end := s.encode(whole), "BUNDLE"
 	for strings.Contains(text, "\n"+end+"\n") {
 		end += "_"
 	}

@@ -1,12 +1,14 @@
 package juju_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -24,9 +26,10 @@ func (r trial) file(name string) string {
 	return regexp.MustCompile(`\./berth-\d+\.yaml`).ReplaceAllString(string(data), "BUNDLE")
 }
 
-func try(t *testing.T, result *berth.Result, environment ...string) trial {
+// shellcheck skips the test if there is no shell.
+func shellcheck(t *testing.T, script string) {
 	t.Helper()
-	standIn, _ := filepath.Abs("testdata")
+
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("needs sh")
 	}
@@ -35,23 +38,41 @@ func try(t *testing.T, result *berth.Result, environment ...string) trial {
 			t.Skip("needs shellcheck")
 		}
 		check := exec.Command("shellcheck", "-")
-		check.Stdin = strings.NewReader(written(result))
+		check.Stdin = strings.NewReader(script)
 		if complaints, err := check.CombinedOutput(); err != nil {
 			t.Errorf("%s", complaints)
 		}
 	})
-	script := exec.Command("sh", "-c", written(result))
-	script.Dir, script.Env = t.TempDir(), append(environment, "PATH="+standIn+":"+os.Getenv("PATH"))
-	output, err := script.CombinedOutput()
-	if left, _ := filepath.Glob(script.Dir + "/berth-*"); len(left) > 0 {
+}
+
+func try(t *testing.T, result *berth.Result, environment ...string) trial {
+	t.Helper()
+	shellcheck(t, written(result))
+	run := runScript(t.TempDir(), written(result), "", environment...)
+	if left, _ := filepath.Glob(run.folder + "/berth-*"); len(left) > 0 {
 		t.Errorf("the script left %v behind", left)
 	}
-	return trial{script.Dir, string(output), err}
+	return run
+}
+
+// runScript runs a script on a model whose units' agents are in the given states.
+func runScript(folder, text, agents string, environment ...string) trial {
+	standIn, _ := filepath.Abs("testdata")
+	if err := os.WriteFile(filepath.Join(folder, "units"), []byte(agents), 0o600); err != nil {
+		return trial{err: err}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute) // a script may wait for ever
+	defer cancel()
+	script := exec.CommandContext(ctx, "sh", "-c", text)
+	script.Dir, script.Env = folder, append(environment, "PATH="+standIn+":"+os.Getenv("PATH"))
+	output, err := script.CombinedOutput()
+	return trial{folder, string(output), err}
 }
 
 func (r trial) mustCall(t *testing.T, calls ...string) {
 	t.Helper()
-	if diff := cmp.Diff(strings.Join(append(calls, ""), "\n"), r.file("calls")); diff != "" || r.err != nil {
+	changes := regexp.MustCompile(`(?m)^(status|show-unit)\|.*\n`).ReplaceAllString(r.file("calls"), "")
+	if diff := cmp.Diff(strings.Join(append(calls, ""), "\n"), changes); diff != "" || r.err != nil {
 		t.Errorf("%v\n%s\n%s", r.err, diff, r.output)
 	}
 }
@@ -117,8 +138,8 @@ func TestScriptAddsOnlyWhatALiveModelLacks(t *testing.T) {
 	run.mustCall(t,
 		"add-machine|kvm:9|--constraints|cores=8 mem=32G",
 		"add-unit|guest|--to|9/kvm/21",
-		"add-unit|rabbitmq|--to|9/kvm/21",
-		"add-unit|rabbitmq|--to|4/kvm/2")
+		"add-unit|rabbitmq|--to|4/kvm/2",
+		"add-unit|rabbitmq|--to|9/kvm/21")
 	if run.file("model") != "prod" {
 		t.Errorf("the script ran on the model %q", run.file("model"))
 	}
@@ -161,4 +182,33 @@ applications: {db: {charm: db, num_units: 1}, vault: {charm: vault, num_units: 1
 func TestScriptForAMatchingModelDoesNothing(t *testing.T) {
 	given := files{"status.yaml": smallModel, "b.yaml": `applications: {vault: {charm: vault, num_units: 1}}`}
 	try(t, given.solve(t, "juju-script")).mustCall(t)
+}
+
+func TestScriptNamesTheController(t *testing.T) {
+	given := files{"status.yaml": status("controller: east", "", ""), "b.yaml": "applications: {b: {charm: x, num_units: 1, to: [a]}}"}
+	if got := try(t, given.solve(t, "juju-script"), "JUJU_MODEL=west:m").file("model"); got != "east:m" {
+		t.Errorf("the script ran on %q", got)
+	}
+}
+
+var threeReplicas = files{"h.yaml": "hosts: {h: {count: 5}}", "b.yaml": "applications: {db: {charm: x, num_units: 3}}", "status.yaml": `model: {name: m}
+machines: {0: {hostname: h-0}, 1: {hostname: h-1}, 2: {hostname: h-2}}
+applications: {db: {units: {db/0: {machine: "0"}, db/1: {machine: "1"}, db/2: {machine: "2"}}}}`}
+
+const threeAgents = "db/0 idle\ndb/1 idle\ndb/2 idle\n"
+
+func TestScriptTakesReplicasDownOneAtATime(t *testing.T) {
+	result := threeReplicas.run(berth.Request{Output: "juju-script", Drain: []string{"h-0,h-1"}})
+	shellcheck(t, written(result))
+	either := strings.NewReplacer("h-3", "spare", "h-4", "spare").Replace(written(result))
+	runScript(t.TempDir(), either, threeAgents).mustCall(t, "add-machine|spare", "add-machine|spare",
+		"add-unit|db|--to|21", "sleep", "remove-unit|db/0", "sleep", "add-unit|db|--to|22", "sleep", "remove-unit|db/1")
+}
+
+func TestScriptForcesOutNoUnitThatRuns(t *testing.T) {
+	result := threeReplicas.run(berth.Request{Output: "juju-script", Down: []string{"h-0"}})
+	run := runScript(t.TempDir(), written(result), threeAgents)
+	if run.err == nil || strings.Count(run.file("calls"), "\n") != 1 || !strings.Contains(run.output, "--drain") {
+		t.Errorf("%v after\n%s%s", run.err, run.file("calls"), run.output)
+	}
 }

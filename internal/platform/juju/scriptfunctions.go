@@ -34,14 +34,33 @@ machine_of() {
 }
 `
 
+	stateFunction = `
+# state_of UNIT prints what juju status says of a unit, if it lists it.
+state_of() {
+  listed=$(juju status --format=oneline "${1%/*}") || exit
+  printf '%s\n' "$listed" | sed -n "s|^- $1: ||p"
+}
+`
+
+	lostFunction = `
+# check_lost UNIT stops here if a unit that is to be removed by force still runs.
+check_lost() {
+  state=$(state_of "$1")
+  case $state in
+  *agent:idle* | *agent:executing*)
+    echo "$1 runs, though the plan takes its host for dead; replan from a new status, with --drain to empty the host" >&2
+    exit 1 ;;
+  esac
+}
+`
+
 	// It asks juju status, since Juju 2.9 and 4 have no wait-for.
 	awaitFunction = `
 # await UNIT up|gone waits for as long as that takes, and says what it sees.
 await() {
   seen=
   while :; do
-    listed=$(juju status --format=oneline "${1%/*}")
-    state=$(printf '%s\n' "$listed" | sed -n "s|^- $1: ||p")
+    state=$(state_of "$1")
     case $2:$state in
     gone: | up:*'(agent:idle, workload:active)'* | up:*'(agent:idle, workload:unknown)'*) return ;;
     up:) echo "$1 is no longer in the model" >&2; exit 1 ;;

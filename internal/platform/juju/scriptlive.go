@@ -15,7 +15,8 @@ import (
 // can name a container that exists, or have MAAS allocate a host with its disks.
 func (s *script) changeModel(steps [][]model.Change) {
 	s.chooseModel()
-	start := s.Len()
+	start, book := s.Len(), newRunbook(s, steps)
+	book.checkLostUnits()
 	for _, m := range s.hostMachines {
 		if !m.running && !s.comesWithUnit(m) {
 			s.addMachine(m)
@@ -23,7 +24,7 @@ func (s *script) changeModel(steps [][]model.Change) {
 	}
 	s.addMissingApplications()
 	s.addMissingRelations()
-	newRunbook(s, steps).write()
+	book.write()
 	if s.Len() == start {
 		s.line("echo 'The model already matches the plan.'")
 	}
@@ -49,8 +50,8 @@ func (s *script) comesWithUnit(m *instance) bool {
 }
 
 func (s *script) needsDisks(unit *placedUnit) bool {
-	_, found := maasStorage(unit, s.isMAASByName(unit.on))
-	return found
+	disks, _ := unit.app.maasDisks(s.isMAASByName(unit.on))
+	return len(disks) > 0 && !unit.runs
 }
 
 // argument quotes a name so that Juju cannot take it for a flag either.
@@ -93,7 +94,7 @@ func (s *script) addMissingRelations() {
 		}
 	}
 	verb := "juju integrate"
-	if s.live != nil && strings.HasPrefix(s.live.version, "2.") {
+	if s.live.major() == 2 {
 		verb = "juju relate"
 	}
 	for _, r := range s.relations {

@@ -100,10 +100,15 @@ func statusHost(entry yamlnode.Pair, diags *diag.List) model.Host {
 	case agent.Text() == "down":
 		host.State = model.Down
 		diags.Warnf(agent.Pos(), "machine-state", "Juju reports machine %s (%s) down, so berth plans without it", entry.Name(), host.Name)
-	case slices.Contains([]string{"dying", "dead"}, m.Get("juju-status", "life").Text()):
+	case isDying(m):
 		host.State = model.Cordoned // Juju assigns no unit to a machine that is being removed
 	}
 	return host
+}
+
+// isDying reports whether Juju is removing a machine or a unit.
+func isDying(entry yamlnode.Node) bool {
+	return slices.Contains([]string{"dying", "dead"}, entry.Get("juju-status", "life").Text())
 }
 
 func agentState(machine yamlnode.Node) yamlnode.Node {
@@ -182,6 +187,7 @@ func readUnits(app yamlnode.Pair, hostOf map[string]string, plan *model.Plan, di
 		top, _, _ := strings.Cut(on.Text(), "/")
 		switch {
 		case warnStatusError(entry, diags):
+		case isDying(entry.Value): // counting it would make a replan remove another unit too
 		case on.Text() == "":
 			diags.Warnf(entry.Key.Pos(), "partial-status", "%s has no machine yet, so berth leaves it out", entry.Name())
 		case hostOf[top] == "" || !validMachine.MatchString(on.Text()):

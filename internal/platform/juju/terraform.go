@@ -1,12 +1,14 @@
 package juju
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/platform"
+	"github.com/berth-planner/berth/internal/yamlnode"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -43,19 +45,29 @@ type terraform struct {
 	names map[string]string
 	// unimported are the addresses of what the model has, but berth cannot import.
 	unimported []string
+	// These are the charms and the resources that the provider cannot fetch.
+	foreignCharms, foreignResources []yamlnode.Tree
+	// twins are the containers whose addresses tell them from another's on their host only by order.
+	twins map[*instance]bool
 }
 
 // writeTerraform writes the plan as resources of Juju's Terraform provider.
 func writeTerraform(l *layout) platform.File {
-	t := &terraform{layout: l, addresses: map[string]bool{}, ids: map[*instance]string{}, names: map[string]string{}}
+	t := &terraform{layout: l, addresses: map[string]bool{}, ids: map[*instance]string{}, names: map[string]string{}, twins: map[*instance]bool{}}
+	if major := l.live.major(); major == 1 || major == 2 {
+		l.refuse(l.tree.At(), "the model runs Juju %s, and Terraform's provider needs Juju 3 or later; use -o juju-script", l.live.version)
+	}
 	t.checkChanges()
-	l.checkStorage("use -o juju-script, which lets Juju allocate the machine with the unit", l.isMAASByName)
+	t.warnOfDeadHosts()
+	l.checkStorage(l.isMAASByName)
 	t.machines()
 	for _, app := range l.apps {
 		if !app.staged {
 			t.application(app)
 		}
 	}
+	t.refuseAll(t.foreignCharms, "Terraform takes charms only from Charmhub, not %s; name Charmhub's, or use -o juju-script")
+	t.refuseAll(t.foreignResources, "Terraform takes a resource only as a revision above 0 or REGISTRY/IMAGE:TAG, not %s; change or drop each, or use -o juju-script")
 	for _, r := range l.relations {
 		t.integration(r)
 	}
@@ -66,7 +78,18 @@ func writeTerraform(l *layout) platform.File {
 		l.diags.Warnf(l.tree.At(), "needs-import", "the model has %s already, and a status lacks what an import needs; unless Terraform made them, import them before you apply",
 			phrase.List(t.unimported, shown))
 	}
-	return platform.File{Data: []byte(terraformPreamble + t.file.String())}
+	return platform.File{Data: []byte(l.pendingNote() + terraformPreamble + t.file.String())}
+}
+
+// refuseAll refuses values of one kind in one message, which lists them.
+func (t *terraform) refuseAll(values []yamlnode.Tree, format string) {
+	var texts []string
+	for _, value := range values {
+		texts = append(texts, fmt.Sprintf("%s (line %d)", value.Text(), value.At().Line))
+	}
+	if len(values) > 0 {
+		t.refuse(values[0].At(), format, phrase.List(texts, shown))
+	}
 }
 
 func inModel() *block { return new(block).set("model_uuid", "var.model_uuid") }

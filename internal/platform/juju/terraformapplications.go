@@ -57,7 +57,7 @@ func (t *terraform) checkArguments(app *application) {
 	}
 	for _, resource := range app.body.Get("resources").Entries() {
 		if !validResource.MatchString(plainText(resource)) {
-			t.refuse(resource.At(), "Terraform takes a revision above 0 or REGISTRY/IMAGE:TAG for the resource %s, not %q; use -o juju-script", resource.Name(), resource.Text())
+			t.foreignResources = append(t.foreignResources, resource)
 		}
 	}
 }
@@ -96,7 +96,11 @@ func (t *terraform) machinesOf(app *application) []string {
 		if seen[unit.on] {
 			t.refuse(app.at(), "Terraform puts one unit of an application on a machine, and %s has several on %s; give each a container, or use -o juju-script", app.name, unit.Host)
 		}
-		seen[unit.on], ids = true, append(ids, t.ids[unit.on])
+		id := t.ids[unit.on]
+		if unit.on.running && t.twins[unit.on] && unit != unit.on.units[0] {
+			id = hclText(unit.on.label) // Terraform may know the twins by each other's addresses
+		}
+		seen[unit.on], ids = true, append(ids, id)
 	}
 	return ids
 }
@@ -105,7 +109,7 @@ func (t *terraform) charm(app *application) *block {
 	field := app.body.Get("charm")
 	c := parseCharm(field.Text())
 	if running := t.live.app(app.name).Get("charm-name").Text(); !c.onCharmhub {
-		t.refuse(field.At(), "Terraform takes charms only from Charmhub, and %s is not from there; name a Charmhub charm, or use -o juju-script", field.Text())
+		t.foreignCharms = append(t.foreignCharms, field)
 	} else if running != "" && running != c.name {
 		t.refuse(field.At(), "%s runs the charm %s, and Terraform would destroy it to deploy %s; change it with juju refresh --switch first", app.name, running, c.name)
 	}
@@ -227,7 +231,7 @@ func (t *terraform) textValue(entry yamlnode.Tree) string {
 	for prefix, function := range map[string]string{includeFile: "file", includeBase64: "filebase64"} {
 		if name, found := strings.CutPrefix(entry.Text(), prefix); found {
 			if !path.IsAbs(name) {
-				name = t.fromFolder(".")(name, entry.At())
+				name = t.spellPath(name, entry.At(), t.outFolder)
 			}
 			return function + "(" + hclText(name) + ")"
 		}

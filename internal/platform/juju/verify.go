@@ -93,15 +93,6 @@ func validStorage(directive string) bool {
 	return len(seen) > 0
 }
 
-// storagePool is the pool that a storage directive names, or "".
-func storagePool(directive string) string {
-	fields := strings.Split(directive, ",")
-	if at := slices.IndexFunc(fields, storageFields[0].MatchString); at >= 0 {
-		return fields[at]
-	}
-	return ""
-}
-
 func verifyExposure(app *application, diags *diag.List) {
 	for _, offer := range app.body.Get("offers").Entries() {
 		verifyName(offer, "an offer", diags)
