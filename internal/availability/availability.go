@@ -193,3 +193,21 @@ func nameOf(r *roster.Roster, selector model.Selector, picks []selection.Pick) s
 	}
 	return phrase.Selector(selector)
 }
+
+// Shortfalls gives the minimums for which a plan leaves too many units pending.
+func Shortfalls(r *roster.Roster, plan *model.Plan) (below []model.Shortfall) {
+	minimums, lacking := New(r), map[int32]int{}
+	for _, unit := range plan.Pending {
+		for _, m := range minimums.Of(unit.Application, unit.Key) {
+			lacking[m]++
+		}
+	}
+	for i := range minimums.All {
+		m := &minimums.All[i]
+		if placed := len(m.Units) - lacking[int32(i)]; placed < min(m.Loss, len(m.Units)) {
+			culprit := m.Culprit(m.Loss)
+			below = append(below, model.Shortfall{ID: m.ID, At: m.At, Text: culprit.Text, Placed: placed, Least: m.Loss})
+		}
+	}
+	return below
+}

@@ -6,8 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/phrase"
+	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -117,18 +120,11 @@ func (c *cluster) findForcible(problem *model.Problem, outcome *model.Outcome, d
 	if unforced == nil {
 		return outcome
 	}
-	search := &shareSearch{cluster: c, problem: placedPart(problem, outcome.Plan), tried: map[string]bool{}}
-	for _, s := range c.stacks {
-		for _, w := range s.workloads {
-			// Two units are in equal shares wherever they are.
-			if !w.template.Global && before.placed(s.application(w)) > 2 {
-				search.all = append(search.all, c.newEqualShares(before, s, w))
-			}
+	found := c.searchShares(before)
+	if found == nil && outcome.Status == model.Partial {
+		if plan := c.levelled(before, unforced); plan != nil {
+			found = c.searchShares(newLayout(problem, plan))
 		}
-	}
-	found := search.holding(c.dataRules(before)).from(search.start(before))
-	if found == nil && c.dataRules(before) != nil {
-		found = search.from(search.start(before))
 	}
 	if found == nil {
 		return outcome
@@ -139,7 +135,40 @@ func (c *cluster) findForcible(problem *model.Problem, outcome *model.Outcome, d
 		diags.Warnf(in.body.KeyPos(), "equal-shares", "no pin can force %s to have %s, so the written plan has %s; give its %s as the next --previous%s", in.name, before.shares(in.name), after.shares(in.name),
 			planName, phrase.Agree(isFewer, "", ". To keep it on more hosts, give it a number of replicas that they share evenly"))
 	}
-	return standIn(found, outcome)
+	return standIn(problem, found, outcome)
+}
+
+// searchShares gives a plan of the units that a layout places, in shares that pins can force, or nil.
+func (c *cluster) searchShares(l *layout) *model.Outcome {
+	var all []*equalShares
+	for _, s := range c.stacks {
+		for _, w := range s.workloads {
+			// Two units are in equal shares wherever they are.
+			if !w.template.Global && l.placed(s.application(w)) > 2 {
+				all = append(all, c.newEqualShares(l, s, w))
+			}
+		}
+	}
+	attempts := [][]model.Rule{nil}
+	if held := c.dataRules(l); held != nil {
+		attempts = [][]model.Rule{held, nil}
+	}
+	for _, held := range attempts {
+		search := &shareSearch{cluster: c, problem: placedPart(l.problem, l.plan), all: all, tried: map[string]bool{}}
+		search.problem.Rules = slices.Concat(search.problem.Rules, held)
+		found := search.from(search.start(l))
+		if found == nil {
+			continue
+		}
+		// More host rules change which domains a spread compares, so the user's own problem has the last word.
+		restorePending(found.Plan, l.plan)
+		cost, violations := verify.Plan(l.problem, found.Plan)
+		if !slices.ContainsFunc(violations, func(v model.Violation) bool { return !v.Soft }) {
+			found.Cost, found.Violations = &cost, violations
+			return found
+		}
+	}
+	return nil
 }
 
 // dataRules keep the services that have local volumes and a pin on the hosts of the first
@@ -150,18 +179,11 @@ func (c *cluster) dataRules(l *layout) (rules []model.Rule) {
 			name := s.application(w)
 			if w.localVolumes != nil && !w.template.Global && len(l.counts[name]) > 0 && c.isForced(l, name, w) {
 				rules = append(rules, model.Rule{ID: "planned:" + name, Kind: model.OnHosts, Units: model.Names(name), Scope: "host", Text: name + " must keep its planned hosts",
-					Hosts: c.hostsWhere(func(host *model.Host) bool { return l.counts[name][host.Name] > 0 })})
+					Hosts: hostsNamed(slices.Sorted(maps.Keys(l.counts[name]))...)})
 			}
 		}
 	}
 	return rules
-}
-
-// holding gives a new search under some more rules.
-func (s *shareSearch) holding(rules []model.Rule) *shareSearch {
-	stricter := *s.problem
-	stricter.Rules = slices.Concat(stricter.Rules, rules)
-	return &shareSearch{cluster: s.cluster, problem: &stricter, all: s.all, tried: map[string]bool{}}
 }
 
 // unforced gives the applications whose shares a pin would leave to the platform.
@@ -228,36 +250,14 @@ func (s *shareSearch) from(choices []int) *model.Outcome {
 	return nil
 }
 
-// placedPart gives the problem of only the units that a partial plan places.
-func placedPart(problem *model.Problem, plan *model.Plan) *model.Problem {
-	if len(plan.Pending) == 0 {
-		return problem
-	}
-	members, waits := map[string][]model.Member{}, map[string]bool{}
-	for _, unit := range plan.Units {
-		members[unit.Application] = append(members[unit.Application], model.Member{Key: unit.Key})
-	}
-	for _, unit := range plan.Pending {
-		waits[unit.Application] = true
-	}
-	part := *problem
-	part.Applications = slices.Clone(problem.Applications)
-	for i := range part.Applications {
-		if app := &part.Applications[i]; waits[app.Name] && !app.Global {
-			app.Members, app.Units, app.Resident = members[app.Name], 0, false
-		}
-	}
-	return &part
-}
-
 // standIn makes the outcome of the narrowed problem one of the whole. What was proven
 // of the narrowed one says nothing of that.
-func standIn(found, first *model.Outcome) *model.Outcome {
+func standIn(problem *model.Problem, found, first *model.Outcome) *model.Outcome {
 	outcome := *found
 	outcome.Status, outcome.Conflict, outcome.Bound = first.Status, first.Conflict, maps.Clone(first.Bound)
-	outcome.Plan.Pending = first.Plan.Pending
-	for application, next := range first.Plan.Next {
-		outcome.Plan.Next[application] = max(outcome.Plan.Next[application], next)
+	if outcome.Waiting = first.Waiting; len(found.Plan.Pending) > len(first.Plan.Pending) {
+		units := &model.Plan{Units: slices.Concat(found.Plan.Units, found.Plan.Pending)}
+		outcome.Waiting = &model.Waiting{Bound: first.Waiting.Bound, Others: first.Waiting.Others, Below: availability.Shortfalls(roster.New(problem, units), found.Plan)}
 	}
 	for objective, bound := range first.Bound {
 		cost := found.Cost.Of(objective)

@@ -270,3 +270,17 @@ func TestAPlanAloneGetsNoCreditThatTheListingDenies(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartialPlanIsWrittenOnlyWithoutItsLastMembers(t *testing.T) {
+	files := servers(3).with("flavors.json", sizes).with("hosts.yaml", "hosts: {h: {count: 3, resources: {cpu: 1, memory: 1G}}}")
+	files["now.json"] = `{"version": 1, "units": {"rg/0": {"host": "h-0", "slot": 0}, "rg/1": {"host": "h-1", "slot": 1}, "rg/2": {"host": "h-2", "slot": 2}}}`
+	for _, c := range []struct{ down, retire, want string }{{"h-2", "", "rg/0 rg/1"}, {"h-0", "", ""}, {"h-0", "rg/0", "rg/1 rg/2"}} {
+		a := files.run(t, berth.Request{Output: "heat", Partial: true, Down: []string{c.down}, Retire: strings.Fields(c.retire)})
+		if c.want == "" && (a.Files != nil || !a.has(model.Error, "cannot-rewrite")) {
+			t.Errorf("%+v: %s", c, a.said())
+		}
+		if c.want != "" && (a.written().onHosts().run(t, berth.Request{}).units() != c.want || c.retire == "" && !a.has(model.Warning, "data-left-behind")) {
+			t.Errorf("%+v: %s%v", c, a.said(), a.written())
+		}
+	}
+}

@@ -69,7 +69,9 @@ func (s *Stack) Target(hostOf map[string]*model.Host, pending map[string]bool, s
 		kept := was != nil && (asked == platform.PinNone || host != nil && host.Name == was.Host)
 		switch {
 		case pending[s.named(unit)]:
-			target.Pending[unit] = true
+			if target.Pending[unit] = true; was != nil {
+				diags.Warnf(server.At, "data-left-behind", "%s must wait for room, so these templates leave it out, and Heat deletes the server on %s with its disks; to keep it, wait for that host", was.Name(), was.Host)
+			}
 		case kept && asked == platform.PinNone && slices.Contains(s.in.Retire, was.Name()):
 			diags.Errorf(server.At, "unpinned", "--retire %s: only a new pin makes Heat replace a server outside an %s; drop --pin none, or use `openstack stack resource mark unhealthy`", was.Name(), hot.ResourceGroup)
 		case kept && (wasFound(was) || written != "" && (asked == platform.PinNone || forcesHost(server) || isByZone && given != "")):

@@ -26,7 +26,7 @@ func (w *workspace) verify(given map[string]*hot.Resource, target nova.Target, w
 	switch {
 	case slices.Equal(units, slices.Sorted(maps.Keys(servers))):
 	case len(target.Pending) > 0:
-		w.diags.Errorf(whole, "cannot-rewrite", "the templates cannot leave out just %s, as Heat can do without only the last members of a ResourceGroup; lower the counts or add hosts, and plan again",
+		w.diags.Errorf(whole, "cannot-rewrite", "the templates cannot leave out just %s, as Heat can do without only the last members of a ResourceGroup; add hosts, lower the counts, or --retire such a member so that its replacement comes last",
 			phrase.List(slices.Sorted(maps.Keys(target.Pending)), mostNamed))
 		return
 	default:
