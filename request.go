@@ -68,6 +68,10 @@ type Request struct {
 	Deployment   string             // --deployment
 	Dialect      string             // --dialect
 
+	// OutFolder is where the caller will save Output, if not in the working folder.
+	// The paths in a Juju bundle or Terraform are spelt to work from there.
+	OutFolder string
+
 	// Found, if set, is the plan that an earlier run gave for the same files.
 	// [Solve] then checks it and writes Output from it, with no search.
 	Found *model.Plan
@@ -115,7 +119,7 @@ func (r *Request) check(diags *diag.List) load.Options {
 		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Catalogue: r.From, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
 			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow,
-			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin,
+			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin, OutFolder: r.OutFolder,
 		},
 	}
 }

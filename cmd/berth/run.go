@@ -103,7 +103,7 @@ func (call *invocation) prepare(files []string) {
 	if call.out == "-" || sameFile(call.out, "/dev/stdout") { // which may be appending to a log
 		call.out = ""
 	}
-
+	call.OutFolder = filepath.ToSlash(filepath.Dir(call.out))
 }
 
 func withSlashes(paths []string) []string {

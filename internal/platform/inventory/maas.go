@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -167,9 +168,9 @@ func maasSpareDisks(machine yamlnode.Node) string {
 	root := maasRootDevice(machine)
 	for _, disk := range machine.Get("physicalblockdevice_set").Items() {
 		isRoot := disk == root || root.Get("id").IsScalar() && disk.Get("id").Text() == root.Get("id").Text()
-		bytes, err := strconv.ParseInt(disk.Get("size").Text(), 10, 64)
+		bytes, err := strconv.ParseFloat(disk.Get("size").Text(), 64)
 		if err == nil && !isRoot && disk.Get("filesystem").IsNull() && len(disk.Get("partitions").Items()) == 0 {
-			sizes = append(sizes, strconv.FormatInt(bytes/gigabyte, 10))
+			sizes = append(sizes, strconv.FormatFloat(math.Floor(bytes/gigabyte), 'f', 0, 64))
 		}
 	}
 	return strings.Join(sizes, " ")

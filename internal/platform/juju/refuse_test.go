@@ -134,3 +134,21 @@ func TestScriptHasMAASAllocateDisksWithTheirUnit(t *testing.T) {
 	given["b.yaml"] = strings.Replace(given["b.yaml"], "100G", "100.5G", 1)
 	mustHave(t, machines(given.run(berth.Request{Output: "juju-script"})), "unused disks")
 }
+
+func TestPathsWorkFromWhereTheOutputIsUsed(t *testing.T) {
+	const bundle = "applications: {a: {charm: x, num_units: 1, options: {k: include-file://key}}}"
+	for _, c := range []struct{ file, dir, out, output, want string }{
+		{"b.yaml", "/srv", "", "juju", "include-file://key"},
+		{"b.yaml", "/srv", "out", "juju", "include-file:///srv/key"},
+		{"site/b.yaml", "/srv", "", "juju", "include-file:///srv/site/key"},
+		{"site/b.yaml", "/srv", "/srv/site", "juju", "include-file://key"},
+		{"site/b.yaml", "", "", "juju", "include-file://./site/key"},
+		{"b.yaml", "/srv", "", "juju-script", "include-file:///srv/key"},
+		{"b.yaml", "/srv", "out", "terraform", `file("/srv/key")`},
+	} {
+		result := files{c.file: bundle, "h.yaml": oneHost}.run(berth.Request{Output: c.output, Dir: c.dir, OutFolder: c.out})
+		if mustHave(t, written(result), c.want); codes(result) != "" {
+			t.Errorf("%+v: %v", c, result.Diagnostics)
+		}
+	}
+}
