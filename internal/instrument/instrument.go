@@ -68,6 +68,14 @@ func Phase(ctx context.Context, name string) (end func()) {
 	}
 }
 
+// Took is the time of the phases of a name, once the work has ended.
+func (r *Recorder) Took(name string) time.Duration {
+	if i := slices.IndexFunc(r.phases, func(p phase) bool { return p.name == name }); i >= 0 {
+		return r.phases[i].took
+	}
+	return 0
+}
+
 // IsOff reports whether a subsolver must not run.
 func (r *Recorder) IsOff(name string) bool { return r != nil && slices.Contains(r.Off, name) }
 
