@@ -63,6 +63,7 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 		return request.unread()
 	}
 	e.Problem.Partial, e.Problem.Survive, e.Problem.MayDegrade = e.Partial, e.Survive, slices.Contains(e.Allow, "cannot-restart")
+	e.Problem.MayLackLabels = slices.Contains(e.Allow, "unlabelled-host")
 	if !e.Incomplete {
 		e.checkNeeds()
 		e.checkUnlabelled()

@@ -35,6 +35,8 @@ type Problem struct {
 	Survive string
 	// MayDegrade lets a loss pass a drill though some units cannot restart.
 	MayDegrade bool
+	// MayLackLabels lets a drill take it that the hosts without its scope's label are in no other domain.
+	MayLackLabels bool
 
 	// Overcommit multiplies each host's resource; 1 where absent.
 	Overcommit Resources

@@ -31,6 +31,8 @@ type arrangement struct {
 	plan     planner
 	// implied are the rules that the minimums set on any such plan.
 	implied []model.Rule
+	// tied are the units that stay only because `to` ties them, by the id of their minimum.
+	tied map[string][]int32
 }
 
 // arrange plans under the rules that the minimums imply, and puts the changes in
@@ -43,6 +45,9 @@ func arrange(ctx context.Context, r *roster.Roster, options portfolio.Options, d
 	outcome := &model.Outcome{Status: model.Infeasible, Conflict: a.imply()}
 	if outcome.Conflict == nil {
 		outcome = a.search(ctx, depth)
+	}
+	if outcome.Conflict != nil {
+		a.blameTies(outcome.Conflict)
 	}
 	if outcome.Status == model.Infeasible && depth == withRemedies {
 		outcome.Conflict.Remedies = append(outcome.Conflict.Remedies, a.remedies(ctx, outcome.Conflict)...)
@@ -73,7 +78,8 @@ func (a *arrangement) search(ctx context.Context, depth depth) *model.Outcome {
 	if first.Plan == nil {
 		return first
 	}
-	outcome, branches := a.vet(ctx, first, depth)
+	vetted := *first
+	outcome, branches := a.vet(ctx, &vetted, depth)
 	if branches == nil {
 		return outcome
 	}
@@ -105,7 +111,7 @@ func (a *arrangement) another(ctx context.Context, first *model.Outcome, branche
 				return best
 			}
 			outcome := a.plan(ctx, a.with(rules), options, statusOnly)
-			if outcome.Plan == nil || len(outcome.Plan.Pending) > len(first.Plan.Pending) || best != nil && !a.costsMore(best, outcome) {
+			if outcome.Plan == nil || len(outcome.Plan.Pending) > len(first.Plan.Pending) || !a.rescore(outcome) || best != nil && !a.costsMore(best, outcome) {
 				continue
 			}
 			outcome, more := a.vet(ctx, outcome, statusOnly)
@@ -121,6 +127,14 @@ func (a *arrangement) another(ctx context.Context, first *model.Outcome, branche
 	return best
 }
 
+// rescore judges a plan without the rules that excluded others. As host rules they also
+// change which domains a spread compares, and where a `units: all` application runs.
+func (a *arrangement) rescore(outcome *model.Outcome) (holds bool) {
+	cost, violations := verify.Plan(a.Problem, outcome.Plan)
+	outcome.Cost, outcome.Violations = &cost, violations
+	return !slices.ContainsFunc(violations, isHard)
+}
+
 // with gives the roster under the implied rules and some more.
 func (a *arrangement) with(rules []model.Rule) *roster.Roster {
 	if len(a.implied)+len(rules) == 0 {
@@ -134,7 +148,7 @@ func (a *arrangement) with(rules []model.Rule) *roster.Roster {
 // vet gives the answer for a plan. If that is a refusal which another plan
 // might avoid, it also gives ways to exclude this one.
 func (a *arrangement) vet(ctx context.Context, outcome *model.Outcome, depth depth) (*model.Outcome, [][]model.Rule) {
-	if a.Problem.Survive != "" && !a.Problem.MayDegrade {
+	if a.Problem.Survive != "" {
 		if refusal, branches := a.rehearse(ctx, outcome, depth); refusal != nil {
 			return refusal, branches
 		}
@@ -200,7 +214,7 @@ func (a *arrangement) avoid(units []steps.Unit) (branches [][]model.Rule) {
 	const mostBranches = 6
 	var stay, elsewhere []model.Rule
 	for _, unit := range units {
-		if unit.New == nil || unit.New.Host == "" {
+		if unit.New == nil || unit.New.Host == "" || !isPlaced(a.Roster, unit.New) {
 			continue
 		}
 		elsewhere = append(elsewhere, keepOff(unit.New, model.Names(unit.New.Host)))
@@ -215,6 +229,12 @@ func (a *arrangement) avoid(units []steps.Unit) (branches [][]model.Rule) {
 		branches = append(branches, elsewhere[i:i+1])
 	}
 	return slices.DeleteFunc(branches, func(rules []model.Rule) bool { return rules == nil })
+}
+
+// isPlaced reports whether the plan chooses a unit's host. The others come and go with theirs.
+func isPlaced(r *roster.Roster, unit *model.Unit) bool {
+	app, known := r.Index.Find(unit.Application)
+	return known && !r.Problem.Applications[app].Global && !r.Problem.Applications[app].Staged
 }
 
 // excluded is the id of the rules that exclude a plan. No answer shows it.

@@ -1,17 +1,13 @@
 package solver
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/clock"
-	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
-	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
@@ -37,24 +33,40 @@ func Drill(ctx context.Context, problem *model.Problem, plan *model.Plan, scope 
 	} else if outcome = Check(ctx, problem, plan); outcome.Status == model.Invalid {
 		return outcome
 	}
-	outcome.Losses = newDrill(ctx, problem, outcome, options.portfolio()).run(ctx, domainsOf(problem, scope), options.Progress)
-	has := func(verdict model.Verdict) bool {
-		return slices.ContainsFunc(outcome.Losses, func(loss model.Loss) bool { return loss.Verdict == verdict })
-	}
+	d, domains := newDrill(ctx, problem, outcome, options.portfolio()), domainsOf(problem, scope)
+	outcome.Losses = d.run(ctx, domains, options.Progress)
+
 	switch {
-	case outcome.Status == model.Broken, has(model.Fails), has(model.Degraded) && !problem.MayDegrade:
+	case outcome.Status == model.Broken, slices.ContainsFunc(outcome.Losses, d.fails):
 		outcome.Status = model.Broken
-	case has(model.Unsettled) && !problem.MayDegrade:
+	case !problem.MayDegrade && slices.ContainsFunc(outcome.Losses, func(loss model.Loss) bool { return loss.Verdict == model.Unsettled }):
 		outcome.Status = model.Unknown
 	default:
+		if refusal, _ := d.doubt(ctx, domains); refusal != nil {
+			refusal.Diagnostics = append(outcome.Diagnostics, refusal.Diagnostics...)
+			return refusal
+		}
 		outcome.Status = model.Valid
 	}
 	return outcome
 }
 
-// freshPlan solves for a plan to ask about, and leaves time for the question.
+// freshPlan solves for a plan to ask about. Once it has one, it leaves half the time for the question.
 func freshPlan(ctx context.Context, problem *model.Problem, options Options) *model.Outcome {
-	options.Patient = false
+	half, release := share(ctx, 0.5)
+	defer release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	report := options.Progress
+	options.Patient, options.Progress = false, func(progress Progress) {
+		if report != nil {
+			report(progress)
+		}
+		// A plan that must survive has yet to be drilled.
+		if progress.Cost != nil && problem.Survive == "" && clock.Expired(half) {
+			cancel()
+		}
+	}
 	outcome := Solve(ctx, problem, options)
 	if outcome.Plan != nil {
 		outcome.Bound, outcome.Changes, outcome.Plan.Steps = nil, nil, nil
@@ -65,61 +77,12 @@ func freshPlan(ctx context.Context, problem *model.Problem, options Options) *mo
 // runningAs gives the problem once a plan has been carried out.
 func runningAs(problem *model.Problem, plan *model.Plan) model.Problem {
 	running := *problem
-	running.Previous, running.Retired, running.Survive = plan, nil, ""
+	running.Previous, running.Retired, running.Survive, running.Partial = plan, nil, "", false
 	running.Applications = slices.Clone(running.Applications)
 	for i := range running.Applications {
 		running.Applications[i].Renewed = false
 	}
 	return running
-}
-
-// domain is hosts that fail together.
-type domain struct {
-	scope, name string
-	hosts       []int // in the problem
-	// managers counts those that are up without it, and noManagers says that they are too few.
-	managers   int
-	noManagers bool
-}
-
-func (d domain) String() string {
-	switch {
-	case d.name == "":
-		return "the hosts with no " + d.scope
-	case d.scope == "host":
-		return d.name
-	}
-	return d.scope + " " + d.name
-}
-
-// domainsOf groups the hosts that can hold a unit or are running managers, in the inventory's order.
-func domainsOf(problem *model.Problem, scope string) (domains []domain) {
-	index, isManager, up := map[string]int{}, setOf(problem.Managers), 0
-	for h := range problem.Hosts {
-		host := &problem.Hosts[h]
-		manages := isManager[host.Name] && host.Runs()
-		if host.State == model.Down && !manages {
-			continue
-		}
-		name := host.Domain(scope)
-		if _, ok := index[name]; !ok {
-			index[name], domains = len(domains), append(domains, domain{scope: scope, name: name})
-		}
-		d := &domains[index[name]]
-		if d.hosts = append(d.hosts, h); manages {
-			d.managers, up = d.managers-1, up+1
-		}
-	}
-	for i := range domains {
-		domains[i].managers += up
-		domains[i].noManagers = len(problem.Managers) > 0 && 2*domains[i].managers <= len(problem.Managers)
-	}
-	return domains
-}
-
-func managersCulprit(problem *model.Problem, lost domain) model.Culprit {
-	return model.Culprit{ID: managersID, At: problem.Hosts[lost.hosts[0]].At, Text: "more than half of the managers must be up for anything to restart",
-		Detail: fmt.Sprintf("without %s, %d of %s %s up", lost, lost.managers, phrase.Count(len(problem.Managers), "manager"), phrase.Agree(lost.managers != 1, "is", "are"))}
 }
 
 // drill is the work that the losses share.
@@ -129,7 +92,7 @@ type drill struct {
 	roster  *roster.Roster
 	census  *availability.Census
 	data    dataRules
-	// isGate asks only whether all can restart: it ends at the first loss that cannot, and explains none.
+	// isGate asks only whether the drill passes: it ends at the first loss that does not, and explains none.
 	isGate    bool
 	explained int
 	// setUp is how long this took to make, which is also the least that a replan takes.
@@ -141,6 +104,8 @@ type drill struct {
 	rescorer *verify.Rescorer
 	names    []string // of g's units
 	hosts    map[string]int32
+	// guarded says which of g's units a stated minimum counts.
+	guarded []bool
 }
 
 func newDrill(ctx context.Context, problem *model.Problem, outcome *model.Outcome, options portfolio.Options) *drill {
@@ -151,32 +116,32 @@ func newDrill(ctx context.Context, problem *model.Problem, outcome *model.Outcom
 	d.options.UntilDeadline, d.options.BreakTies, d.options.Improved, d.options.StallLimit = false, false, nil, 50*portfolio.KiloWork
 	d.roster = roster.New(&d.running, nil)
 	d.census, d.data = availability.NewCensus(d.roster, plan), newDataRules(d.roster)
-	if len(problem.Availability) > 0 {
-		stays, _ := frozen(d.roster, d.census.Minimums)
-		d.running.Rules = slices.Concat(d.running.Rules, stays)
-	}
+
 	if outcome.Status != model.Broken && len(plan.Pending) == 0 && !options.OnlySAT {
 		d.prepareSearch(ctx, plan)
 	}
 	return d
 }
 
-func (d *drill) prepareSearch(ctx context.Context, plan *model.Plan) {
-	r := roster.New(&d.running, plan)
-	d.g, d.hosts = ground.FromRoster(r), map[string]int32{}
-	s := search.New(d.g, search.Options{Objectives: []model.Objective{model.Moves, model.Penalty}, Seed: d.options.Seed, Start: d.g.Locate(r, plan)})
-	s.Run(ctx, 0, model.Cost{})
-	if cost, found := s.Cost(); !found || cost.Moves > 0 {
-		return
+// gate gives the first loss that fails the drill, or else one that it could not settle, or else Survives.
+func (d *drill) gate(ctx context.Context, domains []domain) (domain, model.Verdict) {
+	d.isGate = true
+	losses := d.run(ctx, domains, nil)
+	if i := slices.IndexFunc(losses, d.fails); i >= 0 {
+		return domains[i], losses[i].Verdict
 	}
-	d.search, d.rescorer = s, verify.NewRescorer(&d.running, plan)
-	for _, unit := range d.g.RosterUnits {
-		d.names = append(d.names, r.Name(unit))
+	if i := slices.IndexFunc(losses, func(loss model.Loss) bool { return loss.Verdict != model.Survives }); i >= 0 && !d.running.MayDegrade {
+		return domains[i], model.Unsettled
 	}
-	for h, host := range d.g.Hosts {
-		d.hosts[host.Source.Name] = int32(h)
-	}
+	return domain{}, model.Survives
 }
+
+func (d *drill) fails(loss model.Loss) bool {
+	return loss.Verdict == model.Fails || loss.Verdict == model.Degraded && !d.running.MayDegrade
+}
+
+// triesRestarts reports whether the answer depends on them.
+func (d *drill) triesRestarts() bool { return !d.isGate || !d.running.MayDegrade }
 
 // run tries every loss the quick way. The rest then share the time that is left,
 // and do so again while that gives them much more than they had.
@@ -192,14 +157,14 @@ func (d *drill) run(ctx context.Context, domains []domain, progress func(Progres
 		if progress != nil {
 			progress(Progress{Done: done, Total: len(domains)})
 		}
-		return !d.isGate || losses[i].Restart != model.Infeasible
+		return !d.isGate || !d.fails(losses[i])
 	}
 	for i, lost := range domains {
 		if losses[i] = d.lose(ctx, lost, len(domains)-i); !note(i) {
 			return losses
 		}
 	}
-	for before := time.Duration(0); len(open) > 0 && !clock.Expired(ctx); {
+	for before := time.Duration(0); len(open) > 0 && d.triesRestarts() && !clock.Expired(ctx); {
 		turn := open
 		if d.allowance(ctx, len(turn)) <= 2*before {
 			break
@@ -233,7 +198,7 @@ func verdictOf(loss *model.Loss) model.Verdict {
 	switch {
 	case loss.Outage != nil || loss.NoQuorum != nil:
 		return model.Fails
-	case loss.Restart == model.Infeasible:
+	case loss.Restart == model.Infeasible, loss.Restart == model.Broken:
 		return model.Degraded
 	case loss.Restart == model.Unknown:
 		return model.Unsettled
@@ -243,106 +208,24 @@ func verdictOf(loss *model.Loss) model.Verdict {
 
 // lose says what dies with a domain, and tries the quick way to restart it. left counts the losses that have yet to be tried.
 func (d *drill) lose(ctx context.Context, lost domain, left int) model.Loss {
-	loss := model.Loss{Lost: lost.name, Restart: model.Unknown}
-	var hosts []string
-	for _, h := range lost.hosts {
-		hosts = append(hosts, d.running.Hosts[h].Name)
-	}
+	loss, hosts := model.Loss{Lost: lost.name, Restart: model.Unknown}, lost.hostNames(&d.running)
 	var units []*model.Unit
 	units, loss.Outage, loss.NoQuorum = d.census.Lose(hosts)
 	for _, unit := range units {
 		loss.Units = append(loss.Units, unit.Name())
-		if lost.noManagers && d.restarts(unit) {
+		if lost.noManagers && isPlaced(d.roster, unit) {
 			loss.Pending = append(loss.Pending, unit.Name())
-		} else if d.data.of(unit) != nil && d.restarts(unit) {
+		} else if d.data.of(unit) != nil && isPlaced(d.roster, unit) {
 			loss.LeftBehind = append(loss.LeftBehind, unit.Name())
 		}
 	}
 	if lost.noManagers {
 		loss.NoManagers, loss.Restart = true, model.Infeasible
 		loss.Conflict = &model.Conflict{Minimal: true, Members: []model.Culprit{managersCulprit(&d.running, lost)}}
-	} else if d.search != nil && !clock.Expired(ctx) {
+	} else if d.search != nil && d.triesRestarts() && !clock.Expired(ctx) {
 		limited, cancel := context.WithTimeout(ctx, d.allowance(ctx, left))
 		defer cancel()
 		d.restartQuickly(limited, hosts, &loss)
 	}
 	return loss
-}
-
-// restarts reports whether a lost unit is wanted elsewhere, and does not just go with its host.
-func (d *drill) restarts(unit *model.Unit) bool {
-	app, known := d.roster.Index.Find(unit.Application)
-	return known && !d.running.Applications[app].Global && !d.running.Applications[app].Staged
-}
-
-// restartQuickly reinserts the lost units in the shared search.
-func (d *drill) restartQuickly(ctx context.Context, names []string, loss *model.Loss) {
-	var lost []int32
-	for _, name := range names {
-		if h, usable := d.hosts[name]; usable {
-			lost = append(lost, h)
-		}
-	}
-	_ = ctx
-	d.search.Evacuate(lost, func(units map[int32]int32) bool {
-		moved := make(map[string]string, len(units))
-		for unit, host := range units {
-			if int(unit) < len(d.names) {
-				moved[d.names[unit]] = d.g.Hosts[host].Source.Name
-			}
-		}
-		cost, holds := d.rescorer.After(names, moved)
-		if !holds {
-			return false
-		}
-		// Each lost unit that remains has to move, so those moves alone are the fewest.
-		forced := 0
-		for _, unit := range loss.Units {
-			if _, ok := moved[unit]; ok {
-				forced++
-			}
-		}
-		lowerBound := model.Cost{Moves: int64(forced)}
-		if loss.Moves, loss.Restart = int(cost.Moves), model.Optimal; ground.Better(lowerBound, cost, d.options.Objectives) {
-			loss.Restart = model.Feasible
-		}
-		return true
-	})
-}
-
-func (d *drill) replan(ctx context.Context, lost domain, loss *model.Loss) {
-	// A hundred conflicts say little more than the first few.
-	const mostRemedies, mostConflicts = 3, 100
-	options, depth := d.options, statusOnly
-	switch {
-	case d.isGate:
-		options.Objectives = nil
-	case d.explained < mostRemedies:
-		depth = withRemediesBarRepair
-	case d.explained < mostConflicts:
-		depth = withConflict
-	}
-	outcome := solveWithout(ctx, &d.running, lost, options, depth, solve)
-	loss.Restart, loss.Moves = outcome.Status, int(cmp.Or(outcome.Cost, &model.Cost{}).Moves)
-	if loss.Conflict = outcome.Conflict; loss.Conflict != nil {
-		d.explained++
-	}
-}
-
-// solveWithout plans with a domain's hosts dead.
-func solveWithout(ctx context.Context, problem *model.Problem, lost domain, options portfolio.Options, depth depth, plan planner) *model.Outcome {
-	after := *problem
-	after.Hosts = slices.Clone(after.Hosts)
-	for _, h := range lost.hosts {
-		after.Hosts[h].State, after.Hosts[h].Draining = model.Down, false
-	}
-	var diags diag.List
-	r := roster.Check(&after, &diags)
-	// A `to` item or a rule may name a unit that exists only on a lost host.
-	if i := slices.IndexFunc(diags.Items, func(d model.Diagnostic) bool { return d.Severity == model.Error }); i >= 0 {
-		missing := diags.Items[i]
-		return &model.Outcome{Status: model.Infeasible,
-			Conflict: &model.Conflict{Minimal: true, Members: []model.Culprit{{ID: missing.Code, At: missing.At, Text: missing.Text}}}}
-	}
-	return plan(ctx, r, options, depth)
 }

@@ -18,8 +18,7 @@ import (
 // imply works out the rules that the minimums set on a plan, or why they leave none.
 func (a *arrangement) imply() *model.Conflict {
 	if a.Problem.Previous != nil && len(a.Problem.Availability) > 0 {
-		var conflict *model.Conflict
-		if a.implied, conflict = frozen(a.Roster, a.minimums); conflict != nil {
+		if conflict := a.freeze(); conflict != nil {
 			return conflict
 		}
 	}
@@ -31,10 +30,12 @@ func (a *arrangement) imply() *model.Conflict {
 	return conflict
 }
 
-// frozen gives a `stay` for the units that can never go down without breaking a stated
+// freeze implies a `stay` for the units that can never go down without breaking a stated
 // minimum. The conflict is for those that have to go all the same.
-func frozen(r *roster.Roster, minimums *availability.Minimums) (rules []model.Rule, conflict *model.Conflict) {
+func (a *arrangement) freeze() *model.Conflict {
+	r, minimums := a.Roster, a.minimums
 	surplus, leaving := surplusOf(r, minimums)
+	a.tied = map[string][]int32{}
 	for i := range minimums.All {
 		m := &minimums.All[i]
 		if m.Rule == nil {
@@ -43,19 +44,44 @@ func frozen(r *roster.Roster, minimums *availability.Minimums) (rules []model.Ru
 		culprit := m.Culprit(m.Planned)
 		if names := leaving[int32(i)]; m.Planned > len(m.Units) && names != nil {
 			culprit.Detail = fmt.Sprintf("%s must stay up, and without %s only %d can", phrase.Count(m.Planned, "unit"), phrase.List(names, mostNames), len(m.Units))
-			return nil, &model.Conflict{Minimal: true, Members: []model.Culprit{culprit}}
+			return &model.Conflict{Minimal: true, Members: []model.Culprit{culprit}}
 		}
 		stay := model.Rule{ID: m.ID, Kind: model.Stay, Scope: "host", Units: m.Selector, At: m.At, Text: culprit.Text + ", so none can move"}
 		if spare := len(m.Units) + surplus[int32(i)] - m.Planned; spare > 0 {
-			names := tiedBeyond(r, m, spare)
+			var names []string
+			for _, unit := range tiedBeyond(r, m, spare) {
+				names, a.tied[m.ID] = append(names, r.Name(unit)), append(a.tied[m.ID], unit)
+			}
 			if names == nil {
 				continue
 			}
 			stay.Units, stay.Text = model.Names(names...), fmt.Sprintf("%s, so %s, which `to` ties together, cannot move", culprit.Text, phrase.List(names, mostNames))
 		}
-		rules = append(rules, stay)
+		a.implied = append(a.implied, stay)
 	}
-	return rules, nil
+	return nil
+}
+
+// blameTies adds to a conflict the `to` lists without which its minimums would let units move one by one.
+func (a *arrangement) blameTies(conflict *model.Conflict) {
+	listed, added := map[string]bool{}, 0
+	for _, member := range conflict.Members {
+		listed[member.ID] = true
+	}
+	for _, member := range conflict.Members {
+		for _, unit := range a.tied[member.ID] {
+			for ; unit != roster.None; unit = a.Units[unit].Link {
+				source, app := &a.Units[unit], &a.Problem.Applications[a.Units[unit].App]
+				if id := "to:" + app.Name; !listed[id] && (source.Link != roster.None || source.Declared != roster.None) {
+					listed[id], added = true, added+1
+					conflict.Members = append(conflict.Members, model.Culprit{ID: id, At: app.ToAt,
+						Text: "the units of " + app.Name + " move in one step with those that `to` ties them to"})
+				}
+			}
+		}
+	}
+	// Of several lists, some may tie units that need not move.
+	conflict.Minimal = conflict.Minimal && added <= 1
 }
 
 // mostNames is how many names a sentence lists before it counts the rest.
@@ -91,8 +117,8 @@ func surplusOf(r *roster.Roster, minimums *availability.Minimums) (surplus map[i
 	return surplus, leaving
 }
 
-// tiedBeyond names the units of a minimum that could move only with more of its others than it can spare.
-func tiedBeyond(r *roster.Roster, m *availability.Minimum, spare int) (names []string) {
+// tiedBeyond lists the units of a minimum that could move only with more of its others than it can spare.
+func tiedBeyond(r *roster.Roster, m *availability.Minimum, spare int) (units []int32) {
 	type tie struct {
 		root, declared int32
 		host           string
@@ -116,10 +142,10 @@ func tiedBeyond(r *roster.Roster, m *availability.Minimum, spare int) (names []s
 	}
 	for _, unit := range m.Units {
 		if key, tied := tieOf(unit); tied && counts[key] > spare {
-			names = append(names, r.Name(unit))
+			units = append(units, unit)
 		}
 	}
-	return names
+	return units
 }
 
 // remedies tries lower minimums in place of those in a conflict, and a drill that lets losses degrade.

@@ -28,6 +28,9 @@ func (a *arrangement) survivalRules() (rules []model.Rule, conflict *model.Confl
 			continue
 		}
 		culprit, spare := m.Culprit(m.Loss), len(m.Units)-m.Loss
+		if m.Rule == nil {
+			culprit.Text = "by default " + m.Text(m.Loss)
+		}
 		if culprit.Text += " when any one " + scope + " is lost"; spare > 0 {
 			rules = append(rules, model.Rule{ID: m.ID, Kind: model.Apart, Units: m.Selector, Scope: scope, Limit: spare, At: m.At,
 				Text: fmt.Sprintf("%s, so no %s may hold more than %d", culprit.Text, scope, spare)})
@@ -54,36 +57,42 @@ func (a *arrangement) survivalRules() (rules []model.Rule, conflict *model.Confl
 	return rules, nil
 }
 
-// rehearse drills a plan that keeps its minimums, and gives nil if everything can restart
-// after each loss. Otherwise it gives a refusal, and perhaps ways to exclude the plan.
+// rehearse drills a plan that keeps its minimums, and gives nil if it passes.
+// Otherwise it gives a refusal, and perhaps ways to exclude the plan.
 func (a *arrangement) rehearse(ctx context.Context, outcome *model.Outcome, depth depth) (refusal *model.Outcome, branches [][]model.Rule) {
-	problem, scope := *a.Problem, a.Problem.Survive
+	problem := *a.Problem
 	problem.MaxMoves = nil // which is for the way to the plan
+	domains := domainsOf(&problem, problem.Survive)
+	if problem.MayDegrade && !slices.ContainsFunc(domains, func(one domain) bool { return one.name == "" }) {
+		return nil, nil // the implied rules say it all
+	}
 	d := newDrill(ctx, &problem, outcome, a.options)
-	d.isGate = true
-	domains := domainsOf(&problem, scope)
-	losses := d.run(ctx, domains, nil)
-	i := slices.IndexFunc(losses, func(loss model.Loss) bool { return loss.Restart == model.Infeasible })
-	if i < 0 {
-		if i = slices.IndexFunc(losses, func(loss model.Loss) bool { return loss.Verdict != model.Survives }); i < 0 {
+	lost, verdict := d.gate(ctx, domains)
+	if verdict == model.Unsettled {
+		return unsurvived("berth has a plan, but did not settle in time whether everything can restart without %s", lost), nil
+	} else if verdict == model.Survives {
+		refusal, unlabelled := d.doubt(ctx, domains)
+		if refusal == nil {
 			return nil, nil
 		}
-		return unsurvived("berth has a plan, but did not settle in time whether everything can restart without %s", domains[i]), nil
+		avoid := model.Rule{ID: excluded, Kind: model.OffHosts, Hosts: model.Names(unlabelled...)}
+		for i := range problem.Applications {
+			if app := &problem.Applications[i]; !app.Global && !app.Staged {
+				avoid.Units = append(avoid.Units, []model.Term{{Kind: model.Equal, Key: "application", Value: app.Name}})
+			}
+		}
+		return refusal, [][]model.Rule{{avoid}}
 	}
-	lost := domains[i]
 	if conflict := a.refuteLoss(ctx, lost, depth); conflict != nil {
 		return &model.Outcome{Status: model.Infeasible, Conflict: conflict}, nil
 	}
 	// Some plan could do without that domain, so this one relies on it too much.
 	const mostBranches = 6
-	var hosts []string
-	for _, h := range lost.hosts {
-		hosts = append(hosts, problem.Hosts[h].Name)
-	}
+	hosts := lost.hostNames(&problem)
 	units, _, _ := d.census.Lose(hosts)
 	seen := map[string]bool{}
 	for _, unit := range units {
-		if !seen[unit.Application] && len(seen) < mostBranches {
+		if !seen[unit.Application] && len(seen) < mostBranches && isPlaced(a.Roster, unit) {
 			seen[unit.Application] = true
 			branches = append(branches, []model.Rule{keepOff(unit, model.Names(hosts...))})
 		}

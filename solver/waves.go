@@ -12,7 +12,6 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
-	"github.com/berth-planner/berth/solver/internal/portfolio"
 	"github.com/berth-planner/berth/solver/internal/waves"
 )
 
@@ -47,43 +46,37 @@ func Waves(ctx context.Context, problem *model.Problem, plan *model.Plan, hosts 
 func wavesOf(ctx context.Context, r *roster.Roster, only []string, maxDown int, options Options) *model.Outcome {
 	w := newWaveLimits(r)
 	answer, chosen := &model.Waves{}, setOf(only)
-	var names []string
+	var free []*model.Host
 	for i := range r.Problem.Hosts {
 		host := &r.Problem.Hosts[i]
 		wanted := only == nil || chosen[host.Name]
 		if delete(chosen, host.Name); !wanted || !host.Runs() {
 			continue
 		}
-		if blocked := w.add(host, len(names)); blocked != nil {
+		if blocked := w.add(host, len(free)); blocked != nil {
 			answer.Blocked = append(answer.Blocked, *blocked)
 		} else {
-			names = append(names, host.Name)
+			free = append(free, host)
 		}
 	}
 	if len(chosen) > 0 {
 		return misuse("there is no host %q", slices.Min(slices.Collect(maps.Keys(chosen))))
 	}
-	grouping := waves.Problem{Hosts: len(names), MaxDown: maxDown, Limits: w.limits}
-	groups, bound := grouping.FirstFit()
-	if options.Engine == SAT {
-		bound = min(1, len(names))
-	}
-	if len(groups) > bound {
-		engines := options.portfolio()
-		engines.Objectives, engines.BreakTies, engines.Improved, engines.StallLimit = []model.Objective{model.Hosts}, false, nil, waveStallLimit
-		outcome := solve(ctx, roster.New(grouping.Lower(len(groups)), nil), engines, statusOnly)
-		if outcome.Plan != nil {
-			groups, bound = grouping.Lift(outcome.Plan), max(bound, int(outcome.Bound[model.Hosts]))
+	if maxDown > 0 {
+		size := waves.Limit{Spare: maxDown}
+		for h := range free {
+			size.Shares = append(size.Shares, waves.Share{Host: h, Units: 1})
 		}
+		w.limits = append(w.limits, size)
 	}
-	slices.SortFunc(groups, func(a, b []int) int { return cmp.Compare(a[0], b[0]) })
+	groups, bound := waves.Fewest(ctx, len(free), w.limits, layoutsOf(r.Problem, free), options.portfolio())
 	answer.Bound, answer.Groups = bound, make([][]string, len(groups))
 	for i, group := range groups {
 		for _, h := range group {
-			answer.Groups[i] = append(answer.Groups[i], names[h])
+			answer.Groups[i] = append(answer.Groups[i], free[h].Name)
 		}
 	}
-	if err := verify.Waves(r.Problem, r.Plan(roster.Layout{}), answer.Groups); err != nil {
+	if err := verify.Waves(r.Problem, r.Plan(roster.Layout{}), answer, maxDown); err != nil {
 		return solverFault("its " + err.Error())
 	}
 	outcome := &model.Outcome{Status: model.Optimal, Plan: r.Problem.Previous, Waves: answer}
@@ -95,7 +88,22 @@ func wavesOf(ctx context.Context, r *roster.Roster, only []string, maxDown int, 
 	return outcome
 }
 
-const waveStallLimit = 0 * portfolio.KiloWork
+// layoutsOf gives the hosts' domains in the first few scopes that could hold several.
+func layoutsOf(problem *model.Problem, hosts []*model.Host) (layouts [][]string) {
+	const mostScopes = 8
+	for _, scope := range roster.Scopes(problem) {
+		domains := make([]string, len(hosts))
+		for h, host := range hosts {
+			domains[h] = host.Domain(scope)
+		}
+		if count := len(setOf(domains)); count > 1 && count < len(hosts) {
+			if layouts = append(layouts, domains); len(layouts) == mostScopes {
+				break
+			}
+		}
+	}
+	return layouts
+}
 
 // waveLimits says how much of each minimum the hosts hold. The last limit is the managers' quorum.
 type waveLimits struct {

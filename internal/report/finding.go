@@ -99,6 +99,8 @@ func lossFindings(loss *model.Loss, mayDegrade bool) []finding {
 		list = append(list, conflictFindings(losing+" leaves no plan", loss.Conflict)...)
 	case loss.Restart == model.Infeasible:
 		add("conflict", "leaves no plan")
+	case loss.Restart == model.Broken:
+		add("conflict", "leaves a plan, but no safe order of steps was found")
 	case !restarts(loss):
 		add("unknown", "leaves no plan that was found in the time given")
 	}

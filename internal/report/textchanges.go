@@ -19,6 +19,7 @@ var actions = []struct {
 // changes writes the way from the previous plan as a runbook.
 func (t *text) changes() {
 	const mostSteps = 12 // of a runbook that is too long to list
+	defer t.renewals()
 	if len(t.Changes) == 0 {
 		t.heading(bold, "No changes: every unit stays where it is.")
 		return
@@ -50,6 +51,28 @@ func (t *text) changes() {
 	}
 	if n := len(steps) - len(shown); n > 0 {
 		t.heading(faint, "-o json lists "+phrase.Count(n, "more step")+".")
+	}
+}
+
+// renewals names the applications with units that restart where they are, which no step does.
+func (t *text) renewals() {
+	renewed, changing := map[string]bool{}, map[string]bool{}
+	for i := range t.problem.Applications {
+		if app := &t.problem.Applications[i]; app.Renewed {
+			renewed[app.Name] = true
+		}
+	}
+	for _, change := range t.Changes {
+		changing[change.Unit] = true
+	}
+	var names []string
+	for i := range t.Plan.Units {
+		if unit := &t.Plan.Units[i]; renewed[unit.Application] && !changing[unit.Name()] {
+			names, renewed[unit.Application] = append(names, unit.Application), false
+		}
+	}
+	if names != nil {
+		t.heading(yellow, "The files change "+phrase.List(names, mostNames)+", so units that stay are restarted too, at the pace of their rollout.")
 	}
 }
 

@@ -107,6 +107,8 @@ func harm(loss *model.Loss) string {
 	add(loss.Pending, mostUnits, "cannot restart", "cannot restart")
 	if loss.Restart == model.Unknown {
 		parts = append(parts, "no restart found in time")
+	} else if loss.Restart == model.Broken {
+		parts = append(parts, "no safe order found to restart")
 	} else if !restarts(loss) && loss.Pending == nil && !loss.NoManagers {
 		parts = append(parts, "not all can restart")
 	}

@@ -81,6 +81,10 @@ func (r *replay) listRules(steps [][]model.Change) {
 	arrivalsIn := map[*unitSet][]int32{}
 	for i := range r.problem.Rules {
 		source := &r.problem.Rules[i]
+		if source.Kind == model.Spread && r.countsFromZero(source, met) {
+			capped := *source
+			capped.Kind, source = model.Apart, &capped
+		}
 		if source.Weight > 0 || !isHostRule(source) && source.Kind != model.Apart && source.Kind != model.AwayFrom && source.Kind != model.Isolate {
 			continue
 		}
@@ -100,6 +104,25 @@ func (r *replay) listRules(steps [][]model.Change) {
 			r.rulesOf[u] = append(r.rulesOf[u], rule)
 		}
 	}
+}
+
+// countsFromZero reports whether a hard spread of some units that are met compares too
+// few domains, or a dead one. Its limit then holds for each domain, in every step.
+func (r *replay) countsFromZero(spread *model.Rule, met []bool) bool {
+	if spread.Weight > 0 || spread.Within == nil || spread.Others != nil || spread.Limit == 0 ||
+		!slices.ContainsFunc(r.selectUnits(spread.Units).units, func(u int32) bool { return met[u] }) {
+		return false
+	}
+	rule, live := &boundRule{Rule: spread}, 0
+	for _, hosts := range r.domainsIn(spread.Scope) {
+		inside := func(h int32) bool { return !r.hosts[h].unknown && r.inside(r.hosts[h].Host, rule) }
+		if slices.ContainsFunc(hosts, func(h int32) bool { return r.hosts[h].Runs() && inside(h) }) {
+			live++
+		} else if spread.WithDown && slices.ContainsFunc(hosts, inside) {
+			return true
+		}
+	}
+	return live < spread.MinDomains
 }
 
 func (r *replay) play(number int, step []model.Change) error {
@@ -309,6 +332,10 @@ func (r *replay) hostsOf(scope string, h *model.Host) []int32 {
 	if scope == "host" {
 		return []int32{r.hostNamed[h.Name]}
 	}
+	return r.domainsIn(scope)[h.Domain(scope)]
+}
+
+func (r *replay) domainsIn(scope string) map[string][]int32 {
 	if r.domains[scope] == nil {
 		r.domains[scope] = map[string][]int32{}
 		for i := range r.hosts {
@@ -316,5 +343,5 @@ func (r *replay) hostsOf(scope string, h *model.Host) []int32 {
 			r.domains[scope][value] = append(r.domains[scope][value], int32(i))
 		}
 	}
-	return r.domains[scope][h.Domain(scope)]
+	return r.domains[scope]
 }

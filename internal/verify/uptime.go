@@ -150,20 +150,34 @@ func (t *uptime) shortfall(down []int32, excused map[int32]bool) error {
 	return nil
 }
 
-// Waves checks that with any one wave down, and nothing moved, every minimum holds.
-// The problem's previous plan is what runs; asked lists the units that the files ask for.
-func Waves(problem *model.Problem, asked *model.Plan, waves [][]string) error {
-	t, seen := newUptime(problem, asked), map[string]bool{}
-	for i, wave := range waves {
+// Waves checks that with any one wave down, and nothing moved, every minimum holds, and
+// that no wave has more than maxDown hosts, unless that is 0. The problem's previous
+// plan is what runs; asked lists the units that the files ask for.
+func Waves(problem *model.Problem, asked *model.Plan, waves *model.Waves, maxDown int) error {
+	t, seen, voters := newUptime(problem, asked), map[string]bool{}, map[string]bool{}
+	for _, name := range problem.Managers {
+		if h, known := t.hostNamed[name]; known && t.hosts[h].Runs() {
+			voters[name] = true
+		}
+	}
+	for _, blocked := range waves.Blocked {
+		seen[blocked.Host] = true
+	}
+	for i, wave := range waves.Groups {
 		var down []int32
+		votes := len(voters)
 		for _, name := range wave {
 			h, known := t.hostNamed[name]
 			if !known || seen[name] {
-				return fmt.Errorf("wave %d has %s, which is no host or is there twice", i+1, name)
+				return fmt.Errorf("wave %d has %s, which is no host or is listed twice", i+1, name)
 			}
-			seen[name], down = true, append(down, t.hosts[h].residents...)
+			seen[name], down, votes = true, append(down, t.hosts[h].residents...), votes-when(voters[name], 1)
 		}
-		if err := t.shortfall(down, nil); err != nil {
+		if maxDown > 0 && len(wave) > maxDown {
+			return fmt.Errorf("wave %d has %d hosts", i+1, len(wave))
+		} else if all := len(problem.Managers); votes < len(voters) && 2*votes <= all && votes < all-1 {
+			return fmt.Errorf("wave %d takes down too many managers", i+1)
+		} else if err := t.shortfall(down, nil); err != nil {
 			return fmt.Errorf("wave %d %w", i+1, err)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// builder makes an estate. Only the units that change are kept in full.
+// builder makes a state. Only the units that change are kept in full.
 type builder struct {
-	*estate
+	*state
 	problem *model.Problem
 	named   map[string]*host
 	// units and the rest are by application. The last is for those that the deployment no longer has.
@@ -29,8 +29,8 @@ type listed struct {
 	full *unit
 }
 
-func newEstate(r *roster.Roster, minimums *availability.Minimums, plan *model.Plan, units []Unit) *estate {
-	b := builder{estate: &estate{roster: r}, problem: r.Problem, units: make([][]listed, len(r.Apps)+1)}
+func newState(r *roster.Roster, minimums *availability.Minimums, plan *model.Plan, units []Unit) *state {
+	b := builder{state: &state{roster: r}, problem: r.Problem, units: make([][]listed, len(r.Apps)+1)}
 	b.addHosts()
 	b.addUnits(units)
 	b.addTasks(b.addMachines(plan))
@@ -40,7 +40,7 @@ func newEstate(r *roster.Roster, minimums *availability.Minimums, plan *model.Pl
 	for _, u := range b.changing {
 		u.run(u.home)
 	}
-	return b.estate
+	return b.state
 }
 
 // addHosts leaves out the dead ones.

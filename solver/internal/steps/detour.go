@@ -58,7 +58,7 @@ func (h *host) hasRoom(needs []model.Quantity) bool {
 }
 
 // allows reports whether the hard host rules let a unit arrive on a host.
-func (e *estate) allows(u *unit, h *model.Host) bool {
+func (s *state) allows(u *unit, h *model.Host) bool {
 	admits := func(rule *model.Rule) bool {
 		return selection.MatchesHost(h, rule.Hosts) == (rule.Kind == model.OnHosts)
 	}
@@ -68,28 +68,28 @@ func (e *estate) allows(u *unit, h *model.Host) bool {
 			return false
 		}
 	}
-	if machines := e.roster.Problem.Machines; u.machine > 0 && int(u.machine) <= len(machines) &&
+	if machines := s.roster.Problem.Machines; u.machine > 0 && int(u.machine) <= len(machines) &&
 		slices.ContainsFunc(machines[u.machine-1].Filters, func(rule model.Rule) bool { return !admits(&rule) }) {
 		return false
 	}
-	return !slices.ContainsFunc(e.filtersOf(u.app), func(f filter) bool { return f.pick.Has(u.New.Key, u.item) && !admits(f.Rule) })
+	return !slices.ContainsFunc(s.filtersOf(u.app), func(f filter) bool { return f.pick.Has(u.New.Key, u.item) && !admits(f.Rule) })
 }
 
-func (e *estate) filtersOf(app *model.Application) []filter {
-	if problem := e.roster.Problem; e.filters == nil {
-		e.filters = map[*model.Application][]filter{}
+func (s *state) filtersOf(app *model.Application) []filter {
+	if problem := s.roster.Problem; s.filters == nil {
+		s.filters = map[*model.Application][]filter{}
 		for i := range problem.Rules {
 			rule := &problem.Rules[i]
 			if rule.Weight > 0 || rule.Kind != model.OnHosts && rule.Kind != model.OffHosts {
 				continue
 			}
-			for _, pick := range e.roster.Index.Select(rule.Units) {
+			for _, pick := range s.roster.Index.Select(rule.Units) {
 				bound := &problem.Applications[pick.App]
 				if _, has := selection.Value(bound, rule.Each); has || rule.Each == "" {
-					e.filters[bound] = append(e.filters[bound], filter{rule, pick})
+					s.filters[bound] = append(s.filters[bound], filter{rule, pick})
 				}
 			}
 		}
 	}
-	return e.filters[app]
+	return s.filters[app]
 }

@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/selection"
@@ -131,10 +133,17 @@ func sharePort(ours, theirs []model.Port) bool {
 // ruleBuilder makes the tallies of the rules that an arriving unit may break.
 type ruleBuilder struct {
 	*builder
-	arrives []bool // by application
-	scopes  map[string]*scope
-	sets    map[string]*unitSet
-	tallies []*tally
+	arrives  []bool // by application
+	scopes   map[string]*scope
+	sets     map[string]*unitSet
+	tallies  []*tally
+	compared map[string]comparison
+}
+
+// comparison is the domains that a spread compares while the steps run.
+type comparison struct {
+	domains int
+	hasDead bool
 }
 
 // unitSet is what a selector picks.
@@ -148,13 +157,18 @@ type unitSet struct {
 }
 
 func (b *builder) addRules() {
-	rb := ruleBuilder{builder: b, arrives: make([]bool, len(b.units)), scopes: map[string]*scope{}, sets: map[string]*unitSet{}}
+	rb := ruleBuilder{builder: b, arrives: make([]bool, len(b.units)), scopes: map[string]*scope{}, sets: map[string]*unitSet{},
+		compared: map[string]comparison{}}
 	for app, units := range b.units {
 		rb.arrives[app] = slices.ContainsFunc(units, func(one listed) bool { return one.changes() && one.full.task.to != nil })
 	}
 	for i := range b.problem.Rules {
 		if r := &b.problem.Rules[i]; r.Weight == 0 && (r.Kind == model.Apart || r.Kind == model.AwayFrom || r.Kind == model.Isolate) {
 			rb.add(r)
+		} else if rb.isCap(r) {
+			apart := *r
+			apart.Kind = model.Apart
+			rb.add(&apart)
 		}
 	}
 	for _, t := range rb.tallies {
@@ -166,6 +180,25 @@ func (b *builder) addRules() {
 			}
 		}
 	}
+}
+
+// isCap reports whether a rule is a hard spread whose emptiest domain counts as 0 in
+// every step. That is an anti-affinity: nothing that arrives elsewhere raises its limit.
+func (b *ruleBuilder) isCap(r *model.Rule) bool {
+	if r.Kind != model.Spread || r.Weight > 0 || r.Within == nil || r.Others != nil || r.Limit == 0 {
+		return false
+	}
+	key := fmt.Sprint(r.Scope, r.WithDown, selection.Fingerprint(r.Within))
+	if _, known := b.compared[key]; !known {
+		runs := map[string]bool{}
+		for i := range b.problem.Hosts {
+			if h := &b.problem.Hosts[i]; (h.Runs() || r.WithDown) && selection.MatchesHost(h, r.Within) {
+				runs[h.Domain(r.Scope)] = runs[h.Domain(r.Scope)] || h.Runs()
+			}
+		}
+		b.compared[key] = comparison{len(runs), slices.Contains(slices.Collect(maps.Values(runs)), false)}
+	}
+	return b.compared[key].hasDead || b.compared[key].domains < r.MinDomains
 }
 
 func (b *ruleBuilder) add(source *model.Rule) {

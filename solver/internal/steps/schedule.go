@@ -1,51 +1,102 @@
 package steps
 
 import (
+	"slices"
+
 	"github.com/berth-planner/berth/model"
 )
 
 // schedule puts each action in the first step in which it is safe, and gives those
 // that it could not take. A sequence is known to be safe in its order, so there an
 // action that waits keeps its room, and its share of each minimum, from later ones.
-func (e *estate) schedule(actions []action, isSequence bool) (steps [][]model.Change, stuck []action) {
-	steps = [][]model.Change{}
+func (s *state) schedule(actions []action, isSequence bool) (steps [][]action, stuck []action) {
 	for len(actions) > 0 {
-		e.step++
+		s.step++
 		var going, waiting []action
-		var changes []model.Change
 		for _, a := range actions {
-			if a.task.step != e.step && e.spares(a) && a.fits() {
-				going, changes = append(going, a), a.describe(changes)
-				a.task.eachDown(func(m *minimum, down int) { m.going += down })
-				e.claim(a, 0)
+			if s.admits(a) {
+				going = append(going, s.begin(a))
 			} else if waiting = append(waiting, a); isSequence {
-				e.claim(a, 1)
+				s.claim(a, 1)
 			}
 		}
 		for i := 0; isSequence && i < len(waiting); i++ {
 			waiting[i].release()
 		}
-		for _, a := range going {
-			a.release()
-			a.task.eachDown(func(m *minimum, _ int) { m.going = 0 })
-			e.take(a)
-		}
 		if going == nil {
 			break
 		}
-		steps, actions = append(steps, changes), waiting
+		s.end(going)
+		steps, actions = append(steps, going), waiting
 	}
 	return steps, actions
 }
 
+// compact takes actions a step sooner wherever that is safe: room that was kept
+// for one that waited may not have been needed until others had left.
+func (s *state) compact(steps [][]action) [][]action {
+	const mostTries = 2_000_000 // each pass tries every action, and gains a step at most
+	for moved, passes := true, 1+mostTries/len(s.log); moved && passes > 0; passes-- {
+		s.undoTo(0)
+		moved = false
+		for i := 0; i+1 < len(steps); i++ {
+			s.step++
+			for _, a := range steps[i] {
+				s.begin(a)
+			}
+			steps[i+1] = slices.DeleteFunc(steps[i+1], func(a action) bool {
+				if a.below = false; !s.admits(a) {
+					return false
+				}
+				steps[i], moved = append(steps[i], s.begin(a)), true
+				return true
+			})
+			s.end(steps[i])
+		}
+		steps = slices.DeleteFunc(steps, func(step []action) bool { return len(step) == 0 })
+	}
+	return steps
+}
+
+// runbook words the steps.
+func (s *state) runbook(steps [][]action) [][]model.Change {
+	s.undoTo(0)
+	changes := make([][]model.Change, len(steps))
+	for i, step := range steps {
+		for _, a := range step {
+			changes[i] = a.describe(changes[i])
+			s.begin(a)
+		}
+		s.end(step)
+	}
+	return changes
+}
+
+// admits reports whether an action is safe beside those that this step has so far.
+func (s *state) admits(a action) bool { return a.task.step != s.step && s.spares(a) && a.fits() }
+
+func (s *state) begin(a action) action {
+	a.task.eachDown(func(m *minimum, down int) { m.going += down })
+	s.claim(a, 0)
+	return a
+}
+
+func (s *state) end(step []action) {
+	for _, a := range step {
+		a.release()
+		a.task.eachDown(func(m *minimum, _ int) { m.going = 0 })
+		s.take(a)
+	}
+}
+
 // claim holds an action's room until the step ends, and reserves so much of each minimum for each unit.
-func (e *estate) claim(a action, reserve int) {
+func (s *state) claim(a action, reserve int) {
 	a.hold()
-	a.task.step = e.step
+	a.task.step = s.step
 	for _, u := range a.task.units {
 		for _, m := range u.minimums {
-			if m.step != e.step {
-				m.step, m.reserved = e.step, 0
+			if m.step != s.step {
+				m.step, m.reserved = s.step, 0
 			}
 			if u.home != nil {
 				m.reserved += reserve
@@ -55,10 +106,10 @@ func (e *estate) claim(a action, reserve int) {
 }
 
 // spares reports whether the minimums let an action's running units go down in this step.
-func (e *estate) spares(a action) bool {
+func (s *state) spares(a action) bool {
 	ok := true
 	a.task.eachDown(func(m *minimum, down int) {
-		first := m.step != e.step
+		first := m.step != s.step
 		if a.to == nil && !first {
 			down += m.reserved // it stays down, so earlier actions must be able to do without it
 		}

@@ -22,7 +22,7 @@ func (s *search) extend(spent cost) {
 		s.best, s.least = s.since(s.start), spent
 		return
 	}
-	key := s.state()
+	key := s.key()
 	if before, known := s.seen[key]; known && before <= spent || s.effort <= s.floor {
 		return
 	}
@@ -58,7 +58,7 @@ func (s *search) extend(spent cost) {
 	}
 }
 
-func (s *search) state() string {
+func (s *search) key() string {
 	key := make([]byte, 0, 2*len(s.tasks))
 	for _, t := range s.tasks {
 		key = append(key, byte(t.stage))

@@ -12,7 +12,7 @@ const searchEffort = 400_000
 
 // sequencer takes actions one at a time, in an order that gets past deadlocks.
 type sequencer struct {
-	*estate
+	*state
 	effort   int
 	nextHost int
 }

@@ -28,33 +28,33 @@ type Deadlock struct {
 // deadlock. It gives them even after ctx has ended, but then looks less hard for
 // an order with fewer detours and stops.
 func Order(ctx context.Context, r *roster.Roster, minimums *availability.Minimums, plan *model.Plan, units []Unit) ([][]model.Change, *Deadlock) {
-	e := newEstate(r, minimums, plan, units)
-	direct := make([]action, len(e.tasks))
-	for i, t := range e.tasks {
+	s := newState(r, minimums, plan, units)
+	direct := make([]action, len(s.tasks))
+	for i, t := range s.tasks {
 		direct[i] = t.arrival()
 	}
-	steps, stuck := e.schedule(direct, false)
+	steps, stuck := s.schedule(direct, false)
 	if len(stuck) == 0 {
-		return steps, nil
+		return s.runbook(steps), nil
 	}
 	for _, a := range stuck {
 		a.task.stuck = true
 	}
-	taken := e.history()
-	e.undoTo(0)
-	left := (&sequencer{estate: e, effort: searchEffort}).sequence(ctx, taken)
+	taken := s.history()
+	s.undoTo(0)
+	left := (&sequencer{state: s, effort: searchEffort}).sequence(ctx, taken)
 	if len(left) == 0 {
-		sequence := e.history()
-		e.undoTo(0)
-		if steps, stuck = e.schedule(sequence, true); len(stuck) == 0 {
-			return steps, nil
+		sequence := s.history()
+		s.undoTo(0)
+		if steps, stuck = s.schedule(sequence, true); len(stuck) == 0 {
+			return s.runbook(s.compact(steps)), nil
 		}
 		left = []*task{stuck[0].task}
 	}
-	return nil, e.deadlock(left)
+	return nil, s.deadlock(left)
 }
 
-func (e *estate) deadlock(tasks []*task) *Deadlock {
+func (s *state) deadlock(tasks []*task) *Deadlock {
 	deadlock, seen := &Deadlock{}, map[*minimum]bool{}
 	for _, t := range tasks {
 		for _, u := range t.units {

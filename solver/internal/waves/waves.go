@@ -1,23 +1,21 @@
-// Package waves lowers the grouping of hosts for restarts to a placement problem:
+// Package waves lowers the grouping of hosts for restarts to placement problems:
 // each host is a unit to place, each wave a host for it, and each minimum an
-// anti-affinity. That is graph colouring where no minimum can spare two units.
+// anti-affinity. That is graph colouring where no minimum can spare two units,
+// and like a colouring it is found by asking for one wave fewer at a time.
 package waves
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/internal/sat"
+	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
-// Problem is hosts, numbered from 0, of which none exceeds a limit alone.
-type Problem struct {
-	Hosts int
-	// MaxDown, unless 0, is the most hosts in a wave.
-	MaxDown int
-	Limits  []Limit
-}
+const none = -1
 
 // Limit says that the hosts of one wave may hold at most Spare of some units.
 type Limit struct {
@@ -25,7 +23,7 @@ type Limit struct {
 	Shares []Share
 }
 
-// Share is how many of a limit's units one host holds.
+// Share is how many of a limit's units one host holds. It is at most the limit's Spare.
 type Share struct{ Host, Units int }
 
 func (l *Limit) total() (units int) {
@@ -35,125 +33,132 @@ func (l *Limit) total() (units int) {
 	return units
 }
 
-// binding leaves out the limits that no wave could exceed.
-func (p *Problem) binding() []Limit {
-	return slices.DeleteFunc(slices.Clone(p.Limits), func(l Limit) bool { return l.Shares == nil || l.total() <= l.Spare })
+// problem has the limits that some wave could exceed, each once.
+type problem struct {
+	limits []Limit
+	stakes [][]stake // by host
 }
 
-// FirstFit puts each host, those under most limits first, in the first wave that can
-// take it. That says how many waves to offer the engines, and is the answer if they
-// find none in time. The bound is what the sizes of the limits prove.
-func (p *Problem) FirstFit() (groups [][]int, bound int) {
-	type stake struct{ limit, units int }
-	limits, stakes, order := p.binding(), make([][]stake, p.Hosts), make([]int, p.Hosts)
-	if bound = min(1, p.Hosts); p.MaxDown > 0 {
-		bound = (p.Hosts + p.MaxDown - 1) / p.MaxDown
-	}
-	for i, limit := range limits {
-		bound = max(bound, (limit.total()+limit.Spare-1)/limit.Spare)
-		for _, share := range limit.Shares {
-			stakes[share.Host] = append(stakes[share.Host], stake{i, share.Units})
-		}
-	}
-	for h := range order {
-		order[h] = h
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return len(stakes[b]) - len(stakes[a]) })
-	// The waves before a limit's firstOpen have none of it left, and those before notFull no room.
-	down, firstOpen, notFull := map[[2]int]int{}, make([]int, len(limits)), 0
-	isFull := func(wave int) bool { return wave < len(groups) && len(groups[wave]) == p.MaxDown }
-	for _, h := range order {
-		wave := notFull
-		for _, s := range stakes[h] {
-			wave = max(wave, firstOpen[s.limit])
-		}
-		for isFull(wave) || slices.ContainsFunc(stakes[h], func(s stake) bool { return down[[2]int{s.limit, wave}]+s.units > limits[s.limit].Spare }) {
-			wave++
-		}
-		if wave == len(groups) {
-			groups = append(groups, nil)
-		}
-		groups[wave] = append(groups[wave], h)
-		for isFull(notFull) {
-			notFull++
-		}
-		for _, s := range stakes[h] {
-			down[[2]int{s.limit, wave}] += s.units
-			for down[[2]int{s.limit, firstOpen[s.limit]}] == limits[s.limit].Spare {
-				firstOpen[s.limit]++
-			}
-		}
-	}
-	for _, group := range groups {
-		slices.Sort(group)
-	}
-	return groups, bound
-}
+// stake is a share as its host sees it.
+type stake struct{ limit, units int }
 
-// Lower gives the problem of placing the hosts on that many waves. A host is an
-// application, with as many units, all together, as its largest share of a limit.
-func (p *Problem) Lower(waves int) *model.Problem {
-	const room = "room"
-	problem := &model.Problem{Hosts: make([]model.Host, waves), Applications: make([]model.Application, p.Hosts)}
-	for wave := range problem.Hosts {
-		problem.Hosts[wave] = model.Host{Name: strconv.Itoa(wave), Cost: 1, Resources: model.Resources{room: model.Quantity(p.MaxDown) * model.One}}
-	}
-	for h := range problem.Applications {
-		problem.Applications[h] = model.Application{Name: strconv.Itoa(h), Units: 1}
-	}
-	limits, seen := p.binding(), map[string]bool{}
+func newProblem(hosts int, limits []Limit) *problem {
+	p, seen := &problem{stakes: make([][]stake, hosts)}, map[string]bool{}
 	for _, limit := range limits {
-		for _, share := range limit.Shares {
-			problem.Applications[share.Host].Units = max(problem.Applications[share.Host].Units, share.Units)
+		if len(limit.Shares) == 0 || limit.total() <= limit.Spare {
+			continue
 		}
-	}
-	for _, limit := range limits {
 		key := fmt.Sprint(limit)
 		if seen[key] {
 			continue
 		}
-		seen[key] = true
-		var names []string
 		for _, share := range limit.Shares {
-			app := &problem.Applications[share.Host]
-			if share.Units == app.Units {
-				names = append(names, app.Name)
-				continue
-			}
-			for unit := range share.Units {
-				names = append(names, app.Name+"/"+strconv.Itoa(unit))
-			}
+			p.stakes[share.Host] = append(p.stakes[share.Host], stake{len(p.limits), share.Units})
 		}
-		problem.Rules = append(problem.Rules, model.Rule{ID: "limit", Kind: model.Apart, Units: model.Names(names...), Scope: "host", Limit: limit.Spare})
+		seen[key], p.limits = true, append(p.limits, limit)
 	}
-	for h := range problem.Applications {
-		app := &problem.Applications[h]
-		if app.Units > 1 {
-			problem.Rules = append(problem.Rules, model.Rule{ID: "whole", Kind: model.Together, Units: model.Names(app.Name), Scope: "host"})
-		}
-		if p.MaxDown > 0 {
-			for unit := range app.Units {
-				app.Members = append(app.Members, model.Member{Key: strconv.Itoa(unit)})
-			}
-			app.Members[0].Needs = model.Resources{room: model.One}
-		}
-	}
-	return problem
+	return p
 }
 
-// Lift reads the waves from a plan for the lowered problem.
-func (p *Problem) Lift(plan *model.Plan) (groups [][]int) {
-	index := map[string]int{}
-	for i := range plan.Units {
-		unit := &plan.Units[i]
-		if unit.Key != "0" {
-			continue
+// Fewest puts hosts, numbered from 0, in as few waves as it can, and gives a proven
+// lower bound. It answers even after ctx has ended. The waves follow their first hosts.
+//
+// Each of layouts gives every host's domain in one scope. Where replicas are apart
+// by zone, taking the hosts zone by zone needs no more waves than there are zones.
+func Fewest(ctx context.Context, hosts int, limits []Limit, layouts [][]string, options portfolio.Options) (waves [][]int, bound int) {
+	p := newProblem(hosts, limits)
+	d := descent{problem: p, options: options, bound: min(1, hosts)}
+	for _, limit := range p.limits {
+		if !options.OnlySAT {
+			d.bound = max(d.bound, (limit.total()+limit.Spare-1)/limit.Spare)
 		}
-		if _, known := index[unit.Host]; !known {
-			index[unit.Host], groups = len(groups), append(groups, nil)
-		}
-		h, _ := strconv.Atoi(unit.Application)
-		groups[index[unit.Host]] = append(groups[index[unit.Host]], h)
 	}
-	return groups
+	order := make([]int, hosts)
+	for h := range order {
+		order[h] = h
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(p.stakes[b]) - len(p.stakes[a]) })
+	d.accept(p.firstFit(slices.Repeat([]int{none}, hosts), order))
+	for _, domains := range layouts {
+		if d.count > d.bound && !options.OnlySAT && !clock.Expired(ctx) {
+			byDomain := slices.SortedStableFunc(slices.Values(order), func(a, b int) int { return cmp.Compare(domains[a], domains[b]) })
+			d.accept(p.firstFit(slices.Repeat([]int{none}, hosts), byDomain))
+		}
+	}
+	d.run(ctx)
+	waves = make([][]int, d.count)
+	for h, wave := range d.best {
+		waves[wave] = append(waves[wave], h)
+	}
+	return waves, d.bound
+}
+
+// descent asks the engines for ever fewer waves.
+type descent struct {
+	*problem
+	options      portfolio.Options
+	best         []int // each host's wave
+	count, bound int
+	tooLarge     bool // for gini alone
+}
+
+// accept keeps a grouping if it is the best, with its waves numbered in order of appearance.
+func (d *descent) accept(waveOf []int) {
+	numbers := map[int]int{}
+	for h, wave := range waveOf {
+		if _, known := numbers[wave]; !known {
+			numbers[wave] = len(numbers)
+		}
+		waveOf[h] = numbers[wave]
+	}
+	if d.best == nil || len(numbers) < d.count {
+		d.best, d.count = waveOf, len(numbers)
+	}
+}
+
+// run works in rounds of rising effort. Each takes away waves until one try fails, and
+// then tries from the bound upwards: that raises the bound, and where replicas were
+// placed in a pattern, its own number of waves is easier to find than one or two more.
+func (d *descent) run(ctx context.Context) {
+	const mostLowTries, growth = 3, 4
+	stallLimit := 2 * portfolio.MegaWork
+	if d.options.OnlySAT {
+		stallLimit = 30 * portfolio.MegaWork
+	}
+	isOpen := func() bool { return d.count > d.bound && !clock.Expired(ctx) }
+	for effort := 100*portfolio.KiloWork + 10*int64(len(d.stakes)); isOpen() && (d.options.UntilDeadline || effort <= stallLimit); effort *= growth {
+		for isOpen() && d.try(ctx, d.count-1, effort) == sat.Satisfiable {
+		}
+		for waves, failed := d.bound, 0; isOpen() && waves < d.count-1 && failed < mostLowTries; waves++ {
+			if d.try(ctx, waves, effort) == sat.Unknown {
+				failed++
+			}
+		}
+		if d.tooLarge {
+			return
+		}
+	}
+}
+
+// try looks for a grouping in so many waves, or for a proof that there is none.
+func (d *descent) try(ctx context.Context, waves int, effort int64) sat.Verdict {
+	core, peeled := d.peel(waves)
+	waveOf := slices.Repeat([]int{none}, len(d.stakes))
+	if len(core) > 0 {
+		g, first := d.lower(core, waves)
+		d.options.Seed++
+		result := portfolio.Run(ctx, g, portfolio.Options{OnlySAT: d.options.OnlySAT, Seed: d.options.Seed, Effort: effort, UntilDeadline: true})
+		if result.Verdict == sat.Unsatisfiable {
+			d.bound = waves + 1
+		}
+		if d.tooLarge = result.TooLarge; result.Best == nil {
+			return result.Verdict
+		}
+		for _, h := range core {
+			waveOf[h] = int(result.Best[first[h]])
+		}
+	}
+	slices.Reverse(peeled)
+	d.accept(d.firstFit(waveOf, peeled))
+	return sat.Satisfiable
 }

@@ -10,8 +10,8 @@ import (
 
 const none = -1
 
-// estate is where units are while the changes are made.
-type estate struct {
+// state is where units are while the changes are made.
+type state struct {
 	roster *roster.Roster
 	hosts  []host
 	// tasks are in the plan's order, with removals last.
@@ -226,7 +226,7 @@ type entry struct {
 }
 
 // take carries an action out at once.
-func (e *estate) take(a action) {
+func (s *state) take(a action) {
 	t := a.task
 	record := entry{action: a, was: t.stage}
 	for _, u := range t.units {
@@ -240,12 +240,12 @@ func (e *estate) take(a action) {
 	if t.stage = a.stage; t.stage == done && t.to != nil {
 		t.to.awaited--
 	}
-	e.log = append(e.log, record)
+	s.log = append(s.log, record)
 }
 
 // undoTo leaves only the first actions of the log.
-func (e *estate) undoTo(length int) {
-	for _, record := range slices.Backward(e.log[length:]) {
+func (s *state) undoTo(length int) {
+	for _, record := range slices.Backward(s.log[length:]) {
 		t := record.task
 		for _, u := range t.units {
 			if record.was == atHome || u.home == nil {
@@ -259,15 +259,15 @@ func (e *estate) undoTo(length int) {
 		}
 		t.stage = record.was
 	}
-	e.log = e.log[:length]
+	s.log = s.log[:length]
 }
 
-func (e *estate) history() []action { return e.since(0) }
+func (s *state) history() []action { return s.since(0) }
 
-func (e *estate) since(length int) []action {
-	actions := make([]action, len(e.log)-length)
+func (s *state) since(length int) []action {
+	actions := make([]action, len(s.log)-length)
 	for i := range actions {
-		actions[i] = e.log[length+i].action
+		actions[i] = s.log[length+i].action
 	}
 	return actions
 }

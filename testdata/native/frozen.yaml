@@ -1,0 +1,2 @@
+rules:
+  - {available: db, max-down: 0}

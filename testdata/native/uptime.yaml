@@ -1,0 +1,3 @@
+rules:
+  - {available: web, min: 1}
+  - {available: backup, min: 0}
