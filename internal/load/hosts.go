@@ -22,6 +22,9 @@ func (l *loader) readInventories(in *platform.Input) *platform.HostSet {
 			continue
 		}
 		found := format.ReadInventory(platform.ByName(l.byFormat[format]), l.diags)
+		for i := range found.InModel {
+			ours[found.InModel[i].Name] = true
+		}
 		reclaimed := map[string]bool{}
 		for _, name := range found.Claimed {
 			if reclaimed[name] = ours[name]; !ours[name] {

@@ -3,11 +3,10 @@ package inventory
 import (
 	"cmp"
 	"errors"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/limit"
@@ -45,6 +44,9 @@ func ReadMAAS(sources []*platform.Source, diags *diag.List) platform.Inventory {
 				switch {
 				case host.Name == "":
 					diags.Errorf(machine.Pos(), "bad-value", "this MAAS machine has no hostname")
+					continue
+				case strings.ContainsFunc(host.Name, unicode.IsControl):
+					diags.Errorf(host.At, "bad-value", "%q cannot be a MAAS machine's hostname", host.Name)
 					continue
 				case seen[host.Name]:
 					diags.Errorf(host.At, "duplicate-key", "two MAAS machines are called %q", host.Name)
@@ -163,14 +165,17 @@ func maasRootDevice(machine yamlnode.Node) yamlnode.Node {
 
 // maasSpareDisks lists those that MAAS would give for storage: all but the root's that have no filesystem and no partitions.
 func maasSpareDisks(machine yamlnode.Node) string {
-	const gigabyte = 1_000_000_000
+
 	var sizes []string
 	root := maasRootDevice(machine)
 	for _, disk := range machine.Get("physicalblockdevice_set").Items() {
 		isRoot := disk == root || root.Get("id").IsScalar() && disk.Get("id").Text() == root.Get("id").Text()
-		bytes, err := strconv.ParseFloat(disk.Get("size").Text(), 64)
-		if err == nil && !isRoot && disk.Get("filesystem").IsNull() && len(disk.Get("partitions").Items()) == 0 {
-			sizes = append(sizes, strconv.FormatFloat(math.Floor(bytes/gigabyte), 'f', 0, 64))
+		bytes, err := quantity.Parse(disk.Get("size").Text())
+		if err != nil || isRoot || !disk.Get("filesystem").IsNull() || len(disk.Get("partitions").Items()) > 0 {
+			continue
+		}
+		if gigabytes, err := bytes.Pow10(-9).Floor().In(model.One, quantity.Down); err == nil {
+			sizes = append(sizes, gigabytes.Format(""))
 		}
 	}
 	return strings.Join(sizes, " ")

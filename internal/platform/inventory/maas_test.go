@@ -18,11 +18,12 @@ var maasCases = map[string]string{
 	`"status": 4, "boot_disk": {"size": 1024}, "blockdevice_set": [{"size": 2147483648, "partitions": [{"filesystem": {"mount_point": "/"}}]}]`:                                        "ready   [] [] 0 0 2G map[maas-status:ready]",
 	`"status": 4, "interface_set": [{"vlan": null, "links": [{}, {"subnet": {"space": "dmz"}}]}, {"vlan": {"space": "undefined"}}, {"vlan": {"space": "oam"}}]`:                        "ready   [] [dmz oam] 0 0 0 map[maas-status:ready]",
 	`"status": 4, "boot_disk": {"id": 2, "size": 1024}, "physicalblockdevice_set": [{"id": 1, "size": 2999999999.0}, {"id": 2, "size": 1024}, {"id": 3, "size": 9, "filesystem": {}}]`: "ready   [] [] 0 0 1K map[maas-disks:2 maas-status:ready]",
-	`"status": 4, "memory": "lots"`:                                   "bad-value",
-	`"status": 4, "cpu_count": 1e300`:                                 "limit",
-	`"status": 4, "tag_names": "ssd"`:                                 "wrong-type",
-	`"cpu_count": 4`:                                                  "bad-value",
-	`"status": 4}, {"system_id": "b", "hostname": "ash", "status": 4`: "duplicate-key",
+	`"status": 4, "memory": "lots"`:                                    "bad-value",
+	`"status": 4, "cpu_count": 1e300`:                                  "limit",
+	`"status": 4, "tag_names": "ssd"`:                                  "wrong-type",
+	`"status": 4}, {"system_id": "b", "hostname": "a\nb", "status": 4`: "bad-value",
+	`"cpu_count": 4`:                                                   "bad-value",
+	`"status": 4}, {"system_id": "b", "hostname": "ash", "status": 4`:  "duplicate-key",
 }
 
 func maasListing(fields string) string {

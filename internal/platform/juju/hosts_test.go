@@ -95,6 +95,13 @@ func TestADeployedMachineThatRunsTheModelIsNotDown(t *testing.T) {
 			t.Errorf("check: %v", checked.Violations)
 		}
 	}
+	given["b.yaml"] = oneApp("constraints: arch=arm64")
+	if got := verdict(given.run(berth.Request{Down: []string{"fir"}})); got != "ash" {
+		t.Errorf("with the status as an inventory alone: %s", got)
+	}
+	if got := codes(given.run(berth.Request{Down: []string{"fir"}, Output: "juju-script"})); got != "host-in-model!" {
+		t.Errorf("the script would add ash again: [%s]", got)
+	}
 }
 
 func TestAUnitWithStorageStays(t *testing.T) {

@@ -63,6 +63,15 @@ func hostOfMachine(bundle stockBundle, machine string) string {
 	return bundle.Machines[ids[number]].Annotations["berth-host"]
 }
 
+func TestNoOutputDestroysAUnitOfAnotherStage(t *testing.T) {
+	given := maps.Clone(threeReplicas)
+	given["b.yaml"] = "applications: {web: {charm: x, num_units: 0}}"
+	for _, output := range []string{"juju-script", "terraform"} {
+		mustHave(t, machines(given.run(berth.Request{Output: output, Drain: []string{"h-0"}})), "would destroy db/0")
+	}
+	try(t, given.run(berth.Request{Output: "juju-script", Down: []string{"h-0"}})).mustCall(t, "deploy|BUNDLE")
+}
+
 func TestScriptLeavesALostUnitThatNothingReplaces(t *testing.T) {
 	given := maps.Clone(threeReplicas)
 	given["h.yaml"] = "hosts: {h: {count: 3}}"

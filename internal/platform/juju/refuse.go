@@ -39,6 +39,7 @@ func (l *layout) checkDeployable() {
 		l.refuse(l.live.gap, "the status does not say where all units are, so the output could add them twice; take it again once each has a machine")
 	}
 	l.checkHostsAreListed()
+	l.checkStagedUnitsStay()
 	l.checkUnitsKeepTheirMachines()
 	for _, m := range l.hostMachines {
 		for _, container := range m.containers {
@@ -107,6 +108,16 @@ func (l *layout) checkHostsAreListed() {
 		status := l.previous[0].At.File
 		l.refuse(model.Position{File: status}, "the output would remove every unit from %s, which no inventory lists; name %s among the files too, and any dead host after --down",
 			phrase.List(slices.Sorted(maps.Keys(unlisted)), shown), status)
+	}
+}
+
+// checkStagedUnitsStay refuses to destroy a running unit that nothing can replace, as the bundle leaves its application out.
+func (l *layout) checkStagedUnitsStay() {
+	for i := range l.previous {
+		if old := &l.previous[i]; l.appByName[old.Application].staged && !l.staying[old.Name()] && !l.isDead(old.Host) && l.hosts[old.Host].Draining {
+			l.refuse(old.At, "emptying %s would destroy %s, which the bundle cannot replace; add %s to the bundle, or remove the unit yourself first",
+				old.Host, old.Name(), old.Application)
+		}
 	}
 }
 

@@ -62,13 +62,17 @@ func newRunbook(s *script, steps [][]model.Change) *runbook {
 	for _, m := range s.hostMachines {
 		r.machines[m.host.Name] = m
 	}
-	pending := map[string]bool{}
+	unreplaced := map[string]bool{}
+	for i := range s.previous {
+		app := s.appByName[s.previous[i].Application]
+		unreplaced[s.previous[i].Name()] = app != nil && app.staged
+	}
 	for i := range s.plan.Pending {
-		pending[s.plan.Pending[i].Name()] = true
+		unreplaced[s.plan.Pending[i].Name()] = true
 	}
 	for number, step := range steps {
 		// A lost unit that nothing replaces yet is left, in case its host returns.
-		step = slices.DeleteFunc(slices.Clone(step), func(change model.Change) bool { return pending[change.Unit] && s.isDead(change.From) })
+		step = slices.DeleteFunc(slices.Clone(step), func(change model.Change) bool { return unreplaced[change.Unit] && s.isDead(change.From) })
 		r.steps = append(r.steps, step)
 		for _, change := range step {
 			if arrives(change) {
