@@ -29,7 +29,7 @@ func solvePartly(ctx context.Context, r *roster.Roster, options portfolio.Option
 func tryWhole(ctx context.Context, r *roster.Roster, options portfolio.Options) (found finding, isCut bool) {
 	brief := options
 	brief.Effort = cmp.Or(options.Effort, portfolio.MegaWork+20*int64(len(r.Units)))
-	limited, cancel := share(ctx, 0.3)
+	limited, cancel := share(ctx, 0.5)
 	defer cancel()
 	found = finder{Options: brief}.find(limited, r, nil)
 	isCut = options.Effort == 0 && found.Spent >= brief.Effort || clock.Expired(limited)
@@ -153,20 +153,29 @@ func briefly(options portfolio.Options, g *ground.Problem) portfolio.Options {
 	return options
 }
 
-// runHeld solves a lowered problem in which some units are made to wait.
-func runHeld(ctx context.Context, p *pending.Problem, g *ground.Problem, held []bool, options portfolio.Options) portfolio.Result {
-	if held == nil {
+// widely gives options for a run in which any unit may wait. Its proofs are weak and its
+// small gains go on for long, so with a plan in hand and no deadline to fill it is cut short.
+func widely(options portfolio.Options, g *ground.Problem) portfolio.Options {
+	if options.Incumbent != nil && !options.UntilDeadline && !options.OnlySAT {
+		options.Effort = cmp.Or(options.Effort, 2*portfolio.MegaWork+10*int64(g.Units))
+	}
+	return options
+}
+
+// runHeld solves a lowered problem in which some units are made to wait, and perhaps those that run to stay at home.
+func runHeld(ctx context.Context, p *pending.Problem, g *ground.Problem, held []bool, homes ground.Assignment, options portfolio.Options) portfolio.Result {
+	pinned, ok := p.Hold(g, held, homes)
+	if !ok {
 		return portfolio.Run(ctx, g, options)
 	}
-	pinned := p.Hold(g, held)
 	options.Start = pinned.Inward(options.Start)
 	result := portfolio.Run(ctx, pinned.Problem, options)
 	result.Best = pinned.Outward(result.Best)
 	return result
 }
 
-// fewest minimises the shortage. It first lets only the groups wait that counting blames,
-// since the engines do far better on the rules of units that cannot.
+// fewest minimises the shortage. It first tries narrower problems, on which the search does far
+// better: with nothing moved that runs, and with only the groups free to wait that counting blames.
 func (s *partialSearch) fewest(ctx context.Context, f finder, r *roster.Roster) (found finding) {
 	p := s.study(ctx, r, f.OnlySAT)
 	count := s.last.count
@@ -174,17 +183,26 @@ func (s *partialSearch) fewest(ctx context.Context, f finder, r *roster.Roster) 
 		count.Least.Pending = max(1, count.Least.Pending)
 	}
 	f.Start, f.Known = p.Homes(), model.Cost{Penalty: p.Penalty(count.Least)}
-	if count.Blamed != nil {
+	spent := int64(0)
+	if f.Start != nil && !f.OnlySAT {
+		found.g = p.Fewest(p.All())
+		found.Result = runHeld(ctx, p, found.g, count.Surplus, f.Start, briefly(f.Options, found.g))
+		spent += found.Spent
+	}
+	if count.Blamed != nil && found.Best == nil {
 		found.g = p.Fewest(count.Blamed)
-		found.Result = runHeld(ctx, p, found.g, count.Surplus, briefly(f.Options, found.g))
-		found.LowerBound = f.Known
+		found.Result = runHeld(ctx, p, found.g, count.Surplus, nil, briefly(f.Options, found.g))
+		spent += found.Spent
 	}
-	if found.Best == nil || found.Cost.Penalty > f.Known.Penalty {
-		spent := found.Spent
-		f.Incumbent, found.g = found.Best, p.Fewest(p.All())
-		found.Result = portfolio.Run(ctx, found.g, f.Options)
-		found.Spent += spent
+	if found.LowerBound = f.Known; found.Best == nil || found.Cost.Penalty > f.Known.Penalty {
+		if f.Incumbent, found.g = found.Best, p.Fewest(p.All()); f.Start != nil && !f.OnlySAT {
+			// Otherwise the search would wander among equal plans, far from the one that runs.
+			f.Objectives = []model.Objective{model.Penalty, model.Moves}
+		}
+		found.Result = portfolio.Run(ctx, found.g, widely(f.Options, found.g))
+		spent += found.Spent
 	}
+	found.Spent = spent
 	if s.last.best = found.Best; found.Best != nil {
 		found.plan = p.Plan(found.Best)
 	}
@@ -205,7 +223,7 @@ func (s *partialSearch) best(ctx context.Context, f finder, r *roster.Roster) (f
 		if options.Start = complete(p.Homes()); !isForced {
 			options = briefly(options, g)
 		}
-		found.g, found.Result = g, runHeld(ctx, p, g, held, options)
+		found.g, found.Result = g, runHeld(ctx, p, g, held, nil, options)
 		if !isForced {
 			found.LowerBound = f.Known
 		}
@@ -216,7 +234,7 @@ func (s *partialSearch) best(ctx context.Context, f finder, r *roster.Roster) (f
 		if f.Start, f.Incumbent = complete(p.Homes()), complete(found.Best); found.Best == nil {
 			f.Incumbent = complete(s.last.best)
 		}
-		found.g, found.Result = g, portfolio.Run(ctx, g, f.Options)
+		found.g, found.Result = g, portfolio.Run(ctx, g, widely(f.Options, g))
 		found.Spent += spent
 	}
 	if found.Best != nil {

@@ -231,18 +231,28 @@ func (p *Problem) GroupsOf(units []bool) []bool {
 	return groups
 }
 
-// Hold fixes the marked units of a lowered problem on the overflow host.
-func (p *Problem) Hold(lowered *ground.Problem, units []bool) ground.Pinned {
+// Hold fixes the marked units of a lowered problem on the overflow host. Unless homes
+// is nil, it fixes there the units that cannot wait. It reports whether any was fixed.
+func (p *Problem) Hold(lowered *ground.Problem, units []bool, homes ground.Assignment) (ground.Pinned, bool) {
 	a, free := make(ground.Assignment, lowered.Units), slices.Repeat([]bool{true}, int(lowered.Units))
-	for i := range lowered.Groups {
-		copy(a.Hosts(&lowered.Groups[i]), lowered.Groups[i].Fixed)
+	for i, group := range lowered.Groups {
+		copy(a.Hosts(&group), group.Fixed)
+		if homes == nil || i >= int(p.firstMachine) || p.mayWait[i] || group.Fixed != nil {
+			continue
+		}
+		for unit := group.First; unit < group.First+group.Count; unit++ {
+			a[unit], free[unit] = homes[unit], homes[unit] == ground.None
+		}
 	}
 	for unit, held := range units {
 		if held {
 			a[unit], free[unit] = p.overflow(), false
 		}
 	}
-	return lowered.Pin(a, free)
+	if !slices.Contains(free, false) {
+		return ground.Pinned{}, false
+	}
+	return lowered.Pin(a, free), true
 }
 
 // FewestMoves bounds the moves of the plans that leave at most so many units pending.
