@@ -50,6 +50,13 @@ func solveInPart(ctx context.Context, r *roster.Roster, options portfolio.Option
 	problem := *r.Problem
 	problem.Partial = true
 	s := &partialSearch{choice: r.PartialChoice(), running: r.RunningUnits(), isRefuted: whole.Verdict == sat.Unsatisfiable}
+	var shrunk shrunkConflict
+	if s.isRefuted && (whole.g != nil || whole.blamed != nil) {
+		limited, cancel := share(ctx, 0.25)
+		defer cancel()
+		shrunk = shrinkRefutation(limited, r, whole, options)
+		s.conflict = idsOf(shrunk.members)
+	}
 	fraction := 0.85
 	if !s.isRefuted {
 		fraction = 0.5
@@ -68,6 +75,8 @@ func solveInPart(ctx context.Context, r *roster.Roster, options portfolio.Option
 	if !s.isRefuted && isCut && (found.plan == nil || len(found.plan.Pending) > 0) {
 		if whole = (finder{Options: options}).find(ctx, r, nil); whole.plan != nil {
 			return whole.outcome(r.Problem, options.Objectives)
+		} else if whole.Verdict == sat.Unsatisfiable {
+			shrunk = shrinkRefutation(ctx, r, whole, options)
 		}
 	}
 	outcome := found.outcome(&problem, options.Objectives)
@@ -75,14 +84,16 @@ func solveInPart(ctx context.Context, r *roster.Roster, options portfolio.Option
 		return outcome
 	}
 	outcome.Status, outcome.Waiting = model.Partial, s.waiting(r.Problem, outcome.Plan)
-	if whole.Verdict == sat.Unsatisfiable && depth > statusOnly {
+	if whole.Verdict == sat.Unsatisfiable {
 		outcome.Waiting.Bound = max(1, outcome.Waiting.Bound)
+	}
+	if shrunk.g != nil && depth > statusOnly {
 		// Each remedy takes a solve or more, and the plan is what was asked for.
 		const mostForRemedies = 5000
 		if len(r.Units)+len(r.Problem.Hosts) > mostForRemedies {
 			depth = withConflict
 		}
-		outcome.Conflict = explainRefutation(ctx, r, whole, options, depth)
+		outcome.Conflict = shrunk.word(ctx, r.Problem, options.Seed, depth)
 		outcome.Waiting.Others = otherConflicts(ctx, r, whole.g, outcome, options)
 	}
 	return outcome
@@ -92,8 +103,9 @@ func solveInPart(ctx context.Context, r *roster.Roster, options portfolio.Option
 type partialSearch struct {
 	choice  *roster.Choice
 	running map[*model.Application]int
-	// isRefuted says that some unit must wait.
+	// isRefuted says that some unit must wait, and conflict has the ids of the rules to blame.
 	isRefuted bool
+	conflict  map[string]bool
 
 	// last is the roster that was studied last, for the many that have no other.
 	last struct {
@@ -140,7 +152,7 @@ func (s *partialSearch) study(ctx context.Context, r *roster.Roster, onlySAT boo
 	if s.last.roster != r {
 		s.last.roster, s.last.Problem, s.last.count, s.last.best = r, pending.New(r, s.running), pending.Count{}, nil
 		if !onlySAT {
-			s.last.count = s.last.Count(ctx)
+			s.last.count = s.last.Count(ctx, s.conflict)
 		}
 	}
 	return s.last.Problem
@@ -249,7 +261,7 @@ func (s *partialSearch) waiting(problem *model.Problem, plan *model.Plan) *model
 	if s.least.Short < s.shortage.Short {
 		waiting.Bound = 0 // which holds only among plans that keep more
 		if s.choice.Exact() {
-			waiting.Bound = int(s.last.count.Least.Pending)
+			waiting.Bound = int(s.last.count.Pending)
 		}
 	}
 	waiting.Proven = s.least.Short == s.shortage.Short && waiting.Bound == len(plan.Pending)
@@ -287,8 +299,9 @@ func (s *partialSearch) explain(ctx context.Context, r *roster.Roster, refuted f
 		return finding{Result: portfolio.Run(ctx, g, f.Options), g: g}
 	}
 	g := ground.FromRoster(r)
-	members, minimal := shrinkByID(ctx, s.choice, members, filtersBehind(r, g, members), finder{Options: options, strategy: anyPlan})
-	return word(ctx, r.Problem, g, members, minimal, nil, options.Seed, depth)
+	shrunk := shrunkConflict{g: g}
+	shrunk.members, shrunk.minimal = shrinkByID(ctx, s.choice, members, filtersBehind(r, g, members), finder{Options: options, strategy: anyPlan})
+	return shrunk.word(ctx, r.Problem, options.Seed, depth)
 }
 
 // otherConflicts finds a few more that share no member with an outcome's, where units of several applications wait.

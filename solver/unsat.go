@@ -8,6 +8,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
@@ -27,6 +28,20 @@ const (
 
 // explainRefutation shrinks a refutation to the constraints that it needs, and words them.
 func explainRefutation(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options, depth depth) *model.Conflict {
+	return shrinkRefutation(ctx, r, refuted, options).word(ctx, r.Problem, options.Seed, depth)
+}
+
+// shrunkConflict is constraints that cannot hold together, and the ground problem in which to study them.
+type shrunkConflict struct {
+	g       *ground.Problem
+	members []ground.Constraint
+	minimal bool
+	// shrinking names the applications of which every choice of units was refuted.
+	shrinking []string
+}
+
+func shrinkRefutation(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options) shrunkConflict {
+	defer instrument.Phase(ctx, "shrinking the conflict")()
 	g, members, minimal := refuted.g, refuted.blamed, false
 	if g != nil {
 		o := oracle{slice: g.KeepOnly(refuted.Core).Slice(), options: options, counted: refuted.Counted, left: shrinkEffort}
@@ -40,21 +55,22 @@ func explainRefutation(ctx context.Context, r *roster.Roster, refuted finding, o
 	if filters := filtersBehind(r, g, members); len(filters) > 0 || !choice.Exact() {
 		members, minimal = shrinkByID(ctx, choice, members, filters, finder{Options: options})
 	}
-	var shrinking []string
+	shrunk := shrunkConflict{g: g, members: members, minimal: minimal}
 	if refuted.g == nil {
-		shrinking = choice.Shrinking()
+		shrunk.shrinking = choice.Shrinking()
 	}
-	return word(ctx, r.Problem, g, members, minimal, shrinking, options.Seed, depth)
+	return shrunk
 }
 
-// word puts a conflict in its user's words. shrinking names the applications of which every choice of units was refuted.
-func word(ctx context.Context, problem *model.Problem, g *ground.Problem, members []ground.Constraint, minimal bool, shrinking []string, seed uint64, depth depth) *model.Conflict {
-	clash := conflict.New(problem, g, members)
-	clash.WhoeverRemains(shrinking)
-	found := clash.Conflict(minimal)
+// word puts a conflict in its user's words.
+func (c shrunkConflict) word(ctx context.Context, problem *model.Problem, seed uint64, depth depth) *model.Conflict {
+	defer instrument.Phase(ctx, "wording and remedies")()
+	clash := conflict.New(problem, c.g, c.members)
+	clash.WhoeverRemains(c.shrinking)
+	found := clash.Conflict(c.minimal)
 	if depth > withConflict {
 		found.Remedies = clash.Remedies(depth == withRemedies, func(changed *model.Problem, objectives []model.Objective) *model.Outcome {
-			return try(ctx, changed, idsOf(members), portfolio.Options{Objectives: objectives, Seed: seed})
+			return try(ctx, changed, idsOf(c.members), portfolio.Options{Objectives: objectives, Seed: seed})
 		})
 	}
 	return found

@@ -35,6 +35,9 @@ func (p *Problem) classesBar(scope int32, priced bool) []int32 {
 	scopes, sets := map[int32]bool{HostScope: true, scope: true}, map[int32]bool{None: true}
 	for _, rule := range p.Rules {
 		switch {
+		case !scopes[rule.Scope] && p.isHostsInPart(rule.Scope):
+			outside := &p.Scopes[rule.Scope]
+			c.split(all, func(host int32) int64 { return int64(max(outside.DomainOf[host], outside.Exempt()-1)) })
 		case !scopes[rule.Scope]:
 			c.split(all, func(host int32) int64 { return int64(p.Scopes[rule.Scope].DomainOf[host]) })
 		case !sets[rule.Hosts]:
@@ -62,6 +65,12 @@ func (p *Problem) classesBar(scope int32, priced bool) []int32 {
 	}
 	c.split(special.All(), unique)
 	return c.of
+}
+
+// isHostsInPart reports whether a scope only leaves some hosts out, and no Spread compares the others.
+func (p *Problem) isHostsInPart(scope int32) bool {
+	return p.Scopes[scope].Outside && p.Scopes[scope].Name == "host" &&
+		!slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Scope == scope && rule.Kind == model.Spread })
 }
 
 type classes struct {

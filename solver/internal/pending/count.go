@@ -13,18 +13,20 @@ import (
 
 // Count is what counting says of the units that must wait.
 type Count struct {
-	// Least is a proven lower bound.
-	Least Shortage
+	// Least is a proven lower bound, and Pending one for the pending units whatever the minimums.
+	Least   Shortage
+	Pending int64
 	// Blamed marks the groups without which counting finds no fault. It is nil if those were not found.
 	Blamed []bool
 	// Forced says that only one set of units, up to their names, is as few as Least.Pending.
 	Forced bool
-	// Surplus marks, unless it is nil, large units without which the others are no longer too many for the hosts.
+	// Surplus marks, unless it is nil, units that are a good guess at those that wait.
 	Surplus []bool
 }
 
 // Count finds disjoint cores, each groups of which some units must wait, and adds up their bounds.
-func (p *Problem) Count(ctx context.Context) Count {
+// conflict has the ids of one that is known, which counting may not see.
+func (p *Problem) Count(ctx context.Context, conflict map[string]bool) Count {
 	const budget = 400_000
 	g := p.Plain
 	count, shares := Count{Blamed: make([]bool, len(g.Groups)), Forced: true}, make([]int, len(p.minimums))
@@ -34,18 +36,28 @@ func (p *Problem) Count(ctx context.Context) Count {
 			minimumsOf[group] = append(minimumsOf[group], i)
 		}
 	}
-	for rounds := max(3, min(200, budget/(int(g.Units)+len(g.Hosts)+1))); ; rounds-- {
+	if p.solveCore(ctx, &count, conflict, nil) {
+		g = p.lower(count.Blamed, false).Problem
+	}
+	for rounds := max(3, min(200, budget/(int(g.Units)+len(g.Hosts)+1))); ; rounds, g = rounds-1, p.lower(count.Blamed, false).Problem {
 		refutation := bound.New(g).Refute()
 		if refutation == nil {
 			break
 		}
 		core := slices.DeleteFunc(slices.Clone(refutation.Groups), func(group int32) bool { return !p.mayWait[group] || count.Blamed[group] })
+		ids := map[string]bool{}
+		for _, constraint := range refutation.Constraints {
+			ids[g.Constraints[constraint].ID] = true
+		}
+		if rounds > 0 && p.solveCore(ctx, &count, ids, refutation.Groups) {
+			continue
+		}
 		if len(core) == 0 || rounds == 0 || clock.Expired(ctx) {
 			count.Blamed = nil
 			break
 		}
 		least := p.leastPending(ctx, core, refutation.Groups)
-		count.Least.Pending += int64(least)
+		count.Least.Pending, count.Pending = count.Least.Pending+int64(least), count.Pending+int64(least)
 		count.Forced = count.Forced && len(core) == 1 && p.Plain.Groups[core[0]].Fixed == nil
 		for _, m := range minimumsOf[core[0]] {
 			if !slices.ContainsFunc(core, func(group int32) bool { return !slices.Contains(minimumsOf[group], m) }) {
@@ -58,7 +70,6 @@ func (p *Problem) Count(ctx context.Context) Count {
 		if slices.Contains([]bound.Argument{bound.Volume, bound.Items, bound.Packing}, refutation.Argument) && len(core) > 1 {
 			count.Surplus = p.markSurplus(count.Surplus, core, refutation, minimumsOf)
 		}
-		g = p.lower(count.Blamed, false).Problem
 	}
 	for i, m := range p.minimums {
 		count.Least.Short += int64(max(0, shares[i]-m.most))

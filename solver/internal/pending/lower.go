@@ -31,8 +31,9 @@ type lowering struct {
 func (p *Problem) extend(optional []bool, hosts ...ground.Host) *lowering {
 	g := *p.Plain
 	l := &lowering{Problem: &g, from: p, optional: slices.Clone(optional), hasOptional: map[int32]bool{}, outside: map[int32]int32{}, widened: map[[2]int32]int32{}}
+	// A machine is held in place by its units alone.
 	for group := range p.firstMachine {
-		if machine := p.firstUnit(group).Declared; machine != roster.None && optional[group] {
+		if machine := p.firstUnit(group).Declared; machine != roster.None && p.mayWait[group] {
 			l.optional[p.firstMachine+machine] = true
 		}
 	}
