@@ -96,12 +96,13 @@ func (call *invocation) writeFolder(result *berth.Result) error {
 // protect refuses to replace an input, by whatever name or link. Only a new
 // plan may replace the previous one.
 func (call *invocation) protect(outputs, inputs []string) error {
-	if call.Command != berth.Solve || call.Output != "json" {
-		inputs = append(slices.Clip(inputs), call.Previous)
-	}
 	for _, output := range outputs {
+		inputs := inputs
+		if isPlan := call.Output == "json" || call.Output == "compose" && filepath.Ext(output) == ".json" && output != call.out; call.Command != berth.Solve || !isPlan {
+			inputs = append(slices.Clip(inputs), call.Previous)
+		}
 		if i := slices.IndexFunc(inputs, func(input string) bool { return sameFile(output, input) }); i >= 0 {
-			return &writeError{output, fmt.Errorf("it is the input %s, and berth replaces no input but the --previous plan, with `solve -o json`", inputs[i])}
+			return &writeError{output, fmt.Errorf("it is the input %s, and berth replaces no input but the --previous plan, with a new plan", inputs[i])}
 		}
 	}
 	return nil

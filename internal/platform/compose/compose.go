@@ -133,6 +133,7 @@ func read(in *platform.Input) *platform.Deployment {
 		c.lowerSwarm(rules)
 		problem.Applications = append(problem.Applications, c.lowerOutside(rules)...)
 		problem.Managers = c.managers()
+		c.checkQuorum(problem.Managers)
 	}
 	c.lowerVolumes(rules)
 	c.lowerSharedVolumes(rules)

@@ -104,6 +104,7 @@ func TestFolders(t *testing.T) {
 		{name: "under any name", flags: "./", files: scale("stack.prod.yml", 5) + scale("stack.yml", 2), want: lines("a x5")},
 		{name: "Compose reads one base", flags: "./", files: scale("compose.yaml", 2) + scale("docker-compose.yml", 5), want: lines("a x2"), says: lines("warning unused-file 0 docker-compose.yml")},
 		{name: "variants", flags: "./", files: scale("compose.yaml", 1) + scale("compose.dev.yaml", 2) + scale("compose.prod.yaml", 3), want: lines("a x3"), says: lines("warning merged-files 1")},
+		{name: "one variant", flags: "./", files: scale("compose.yaml", 1) + scale("compose.prod.yaml", 3), want: lines("a x3"), says: lines("warning merged-files 1 compose.prod.yaml")},
 		{name: "COMPOSE_FILE chooses", flags: "./", files: scale("compose.yaml", 1) + scale("compose.dev.yaml", 2) + scale("compose.prod.yaml", 3) + "-- (.env) --\nCOMPOSE_FILE=compose.yaml:compose.dev.yaml",
 			want: lines("a x2"), says: lines("warning unused-file 0 compose.prod.yaml")},
 		{name: "an included file is read once, with its own variables", flags: "./", files: "-- (a.yml) --\nservices: {a: {image: x, scale: $N}}\n-- (main.yml) --\ninclude: [{path: a.yml, env_file: a.env}]\n-- (a.env) --\nN=3", want: lines("a x3")},

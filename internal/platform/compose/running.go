@@ -176,6 +176,20 @@ func (n *runningNames) droppedService(service string) string {
 	return ""
 }
 
+// checkQuorum warns of a swarm that can carry out no plan.
+func (c *cluster) checkQuorum(managers []string) {
+	up := 0
+	for _, host := range c.Inventory.Hosts {
+		if (host.State != model.Down || host.Draining) && slices.Contains(managers, host.Name) {
+			up++
+		}
+	}
+	if len(managers) > 0 && 2*up <= len(managers) {
+		c.Diags.Warnf(model.Position{}, "no-managers", "with %d of %s up, the swarm has no quorum, and starts or moves nothing; bring more than half back first, or run docker swarm init --force-new-cluster on one that is left",
+			up, phrase.Count(len(managers), "manager"))
+	}
+}
+
 // managers names the hosts that vote in the swarm. A manager that the others cannot reach,
 // or that is left over from before it joined again, counts by its id, which is no host's name.
 func (c *cluster) managers() (names []string) {

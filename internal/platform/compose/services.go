@@ -138,9 +138,10 @@ func (r *reader) checkOrder() {
 			variants = append(variants, d.source.Name)
 		}
 	}
-	if len(variants) > 1 && r.dialect != rancher && slices.Contains(baseNames, path.Base(first.source.Name)) {
-		r.Diags.Warnf(model.Position{File: variants[0], Line: 1}, "merged-files", "%s all override %s, in that order; if they are alternatives, name the files one by one",
-			phrase.List(variants, 5), first.source.Name)
+
+	if variants != nil && r.dialect != rancher && slices.Contains(baseNames, path.Base(first.source.Name)) && listedInDotenv(r.sources, quietly(r.Input)) == nil {
+		r.Diags.Warnf(model.Position{File: variants[0], Line: 1}, "merged-files", "berth lays %s over %s, which Docker does only when told to; name the files that you deploy, one by one",
+			phrase.List(slices.Compact(variants), 5), first.source.Name)
 	}
 }
 

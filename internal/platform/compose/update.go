@@ -40,6 +40,33 @@ func (w *writer) checkNeighbours() {
 	}
 }
 
+// checkOmittedStacks refuses to give a stack a host of its own where one that the run leaves out may still be.
+func (w *writer) checkOmittedStacks() {
+	if !w.PerHost || w.problem.Previous == nil {
+		return
+	}
+	named, owners := map[string]bool{}, map[string]string{}
+	for _, s := range w.stacks {
+		named[s.name] = true
+	}
+	for _, unit := range w.problem.Previous.Units {
+		// A global service's unit goes by its host's name, and makes that host nobody's.
+		if name, _, inStack := strings.Cut(unit.Application, "/"); inStack && !named[name] && unit.Key != unit.Host {
+			owners[unit.Host] = name
+		}
+	}
+	for _, s := range w.stacks {
+		for _, wl := range s.workloads {
+			for _, host := range w.gaining(s.application(wl)) {
+				if owners[host] != "" && !wl.template.Global {
+					w.refuse(w.host(host).At, "%s would share %s with %s, which this run leaves out; name that stack too, or if it is gone, first write a plan that only drops it", s.name, host, owners[host])
+					return
+				}
+			}
+		}
+	}
+}
+
 // gaining gives the hosts where the plan has more units of an application than run there.
 func (w *writer) gaining(application string) (hosts []string) {
 	for host, count := range w.counts[application] {

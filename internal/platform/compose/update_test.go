@@ -117,3 +117,24 @@ func TestTasksOfServicesListedByIDAreRefused(t *testing.T) {
 		t.Error(p.Diagnostics)
 	}
 }
+
+func TestANewCustomerIsNotPinnedBesideOneThatWasLeftOut(t *testing.T) {
+	const files = "web: {image: x}\n-- hosts.yaml --\nhosts: {h1: {}, h2: {}}\n-- (plan.json) --\n"
+	request := berth.Request{Previous: "plan.json", Stacks: []string{"red"}, StackPerHost: true}
+	both := files + `{"version": 1, "units": {"red/web/0": {"host": "h1"}, "blue/web/0": {"host": "h2"}}}`
+	request.Output = "compose"
+	dropped := files + pinFiles(t, both, request).text("berth-plan.json")
+	request.Stacks = []string{"red", "new"}
+	checkRefusal(t, "at once", both, request, "share h2 with blue")
+	checkRefusal(t, "after the advice", dropped, request, "")
+}
+
+func TestASwarmWithNoQuorumIsNamed(t *testing.T) {
+	const stack = "services: {web: {image: x}}\nNODES"
+	if p := run(t, stack, berth.Request{Down: []string{"m"}}); !strings.Contains(p.says("no-managers"), "0 of 1 manager") {
+		t.Errorf("with its manager down: %v", p.Diagnostics)
+	}
+	if p := run(t, stack, berth.Request{Drain: []string{"m"}}); p.warns("no-managers") {
+		t.Errorf("with its manager drained: %v", p.Diagnostics)
+	}
+}

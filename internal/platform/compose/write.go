@@ -104,6 +104,7 @@ func (w *writer) checkPlan() {
 			in.name, w.shares(in.name), limitation)
 	}
 	w.checkNeighbours()
+	w.checkOmittedStacks()
 	if len(w.problem.Overcommit) == 0 {
 		return
 	}
