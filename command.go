@@ -48,6 +48,8 @@ var commands = map[Command]command{
 	Drill:    {run: drill, needsDeployment: true, needsHosts: true},
 	Waves:    {run: waves, needsDeployment: true, needsHosts: true},
 	Explain:  {run: explain, needsDeployment: true, needsHosts: true},
+	Fit:      {run: fit, needsDeployment: true, needsHosts: true},
+	Buy:      {run: buy, needsDeployment: true},
 }
 
 // checkNeeds reports what the command needs and the files lack.

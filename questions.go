@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
 )
@@ -24,4 +25,23 @@ func (r *Request) checkQuestions(diags *diag.List) {
 
 func explain(ctx context.Context, e *execution) *model.Outcome {
 	return solver.Explain(ctx, e.Problem, e.Loaded.Plan, e.Unit, e.Host, e.options())
+}
+
+func fit(ctx context.Context, e *execution) *model.Outcome {
+	outcome := solver.Fit(ctx, e.Problem, e.App, e.options())
+	if e.Refine == nil || outcome.Fit == nil || outcome.Conflict == nil {
+		return outcome
+	}
+	// A platform may have remedies of its own, or know of an order of arrival that the conflict overlooks.
+	refined := e.Refine(outcome.Fit.Beyond, &model.Outcome{Status: model.Infeasible, Conflict: outcome.Conflict})
+	if outcome.Conflict = refined.Conflict; refined.Status != model.Infeasible {
+		outcome.Status, outcome.Fit.Bound, outcome.Fit.Beyond = model.Feasible, limit.Units, nil
+	}
+	return outcome
+}
+
+func buy(ctx context.Context, e *execution) *model.Outcome {
+	problem, types := e.WithoutSamples()
+	e.Problem = problem
+	return solver.Buy(ctx, problem, types, e.options())
 }

@@ -24,19 +24,24 @@ type Fit struct {
 	Application string
 	// Units fit, and it is proven that no more than Bound do.
 	Units, Bound int
-	// Asked is how many the files ask for.
-	Asked int
+	// Asked is how many the files ask for, and Running how many the previous plan has.
+	Asked, Running int
+	// Beyond is the problem with one more than Bound, of which the outcome's Conflict speaks; nil if there is none.
+	Beyond *Problem
 }
 
 // AnyNumber is the Stock of a type that never runs out.
 const AnyNumber = -1
 
 // HostType is a host that can be bought, at its Cost. Those bought are named NAME-0, NAME-1
-// and so on. A label or a `host=` term that has the type's name stands for each one's own.
+// and so on, passing over names that are taken.
 type HostType struct {
 	Host
 	Stock int
 }
+
+// AnyName stands for the name of any host of the type. A label with this value gets each one's own.
+func (t *HostType) AnyName() string { return t.Name + "-N" }
 
 // Purchase is the hosts to add.
 type Purchase struct {

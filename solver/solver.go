@@ -50,6 +50,9 @@ type Progress struct {
 	Cost *model.Cost
 	// Done counts the losses that a drill has tried, out of Total.
 	Done, Total int
+	// Fit and Purchase are the best answers so far to those questions, or nil.
+	Fit      *model.Fit
+	Purchase *model.Purchase
 }
 
 func (o Options) portfolio() portfolio.Options {

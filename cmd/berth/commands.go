@@ -44,7 +44,7 @@ It exits 0 with a plan or nothing wrong, 1 when not all fits or a plan fails,
 	root.SetFlagErrorFunc(suggestFlag)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(solveCommand(call), validateCommand(call), checkCommand(call), drillCommand(call), wavesCommand(call),
-		explainCommand(call), batchCommand(call), cnfCommand(call),
+		explainCommand(call), fitCommand(call), buyCommand(call), batchCommand(call), cnfCommand(call),
 		convertCommand(call), schemaCommand(call))
 	root.AddCommand(extraCommands...)
 	return root

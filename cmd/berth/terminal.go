@@ -87,6 +87,10 @@ func (p *progress) search(now berth.Progress) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	switch {
+	case now.Fit != nil:
+		p.state = fmt.Sprintf("%d units fit so far, and at most %d do", now.Fit.Units, now.Fit.Bound)
+	case now.Purchase != nil:
+		p.state = fmt.Sprintf("best so far: price %d, and the least is %d or more", now.Purchase.Price, now.Purchase.Bound)
 	case now.Total > 0:
 		p.state = fmt.Sprintf("%d of %d losses tried", now.Done, now.Total)
 	case now.Cost != nil:

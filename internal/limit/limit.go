@@ -23,6 +23,7 @@ const (
 	// TableCells bounds (hosts + units) × resources + hosts × scopes.
 	TableCells  = 5_000_000
 	Diagnostics = 50_000    // of one code and severity; later ones are not listed
+	HostTypes   = 500       // of a catalogue
 	Weight      = 1_000_000 // of a soft rule
 	HostCost    = 1_000_000_000
 	Overcommit  = 1000 // the factor

@@ -32,8 +32,8 @@ type Loaded struct {
 	Incomplete bool
 	// Plan is that of Options.Plan.
 	Plan *model.Plan
-	// Catalogue is the types of Options.Catalogue, each with any count as its stock.
-	Catalogue []native.HostEntry
+	// Types are those of Options.Catalogue. The problem has a sample host of each.
+	Types []model.HostType
 	// Hosts names those that Options.Hosts picks.
 	Hosts []string
 	// NativeRules are those of Problem.Rules that come from native files.
@@ -63,6 +63,8 @@ type loader struct {
 	// needed are the resources that units need, once a first reading has shown them.
 	needed []string
 	cells  int // of the sheets so far
+	// sheetCatalogue is the catalogue, if that is a sheet.
+	sheetCatalogue *platform.Source
 	// used are the files that count, and leftOut says why others of a folder do not.
 	used    map[string]bool
 	leftOut map[string]reason
@@ -104,6 +106,8 @@ func (l *loader) load() *Loaded {
 	hosts := l.readInventories(&in)
 	own := native.Read(l.byFormat[nativeFormat], hosts, diags, l.readSheets()...)
 	in.Inventory.Hosts = l.finalHosts(hosts, &in)
+	types := l.readCatalogue(hosts)
+	addSamples(&in.Inventory, types)
 
 	deployment := &platform.Deployment{Problem: model.Problem{Applications: own.Applications}}
 	if len(l.deploymentFiles) == 0 && l.running != nil && PlatformOf(l.running.format).ReadsRunningAlone {
@@ -112,13 +116,13 @@ func (l *loader) load() *Loaded {
 	if l.platform != nil {
 		deployment = l.readDeployment(&in)
 	}
-	loaded := &Loaded{Plan: in.Plan, HasDeployment: l.platform != nil || len(l.deploymentFiles) > 0}
+	loaded := &Loaded{Plan: in.Plan, Types: types, HasDeployment: l.platform != nil || len(l.deploymentFiles) > 0}
 	if deployment == nil {
 		deployment, l.incomplete = &platform.Deployment{}, true
 	}
 	l.blameMisspeltSections(entries)
 	loaded.Problem, loaded.NativeRules = l.assemble(deployment, &own, &in)
-	loaded.Catalogue = l.readCatalogue(loaded.Problem)
+
 	l.checkSize(loaded.Problem)
 	if !l.incomplete {
 		loaded.Hosts = l.chosenHosts(hosts)

@@ -28,11 +28,15 @@ func (l *loader) readSheet(source *platform.Source, needed []string) []native.Ho
 
 // neededColumns gives the resources that units need, if a sheet has a column for any but the usual three.
 func (l *loader) neededColumns(problem *model.Problem) []string {
-	if len(l.byFormat[sheetFormat]) == 0 {
+	sheets := l.byFormat[sheetFormat]
+	if l.sheetCatalogue != nil {
+		sheets = append(slices.Clip(sheets), l.sheetCatalogue)
+	}
+	if len(sheets) == 0 {
 		return nil
 	}
 	needed := neededResources(problem)
-	if slices.ContainsFunc(l.byFormat[sheetFormat], func(source *platform.Source) bool { return native.HasColumn(source, needed) }) {
+	if slices.ContainsFunc(sheets, func(source *platform.Source) bool { return native.HasColumn(source, needed) }) {
 		return needed
 	}
 	return nil
@@ -47,24 +51,4 @@ func neededResources(problem *model.Problem) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(needed))
-}
-
-func (l *loader) readCatalogue(problem *model.Problem) []native.HostEntry {
-	if l.Catalogue == "" {
-		return nil
-	}
-	f := l.files.get(l.Catalogue)
-	switch l.markUsed(f); {
-	case f.err != nil:
-		l.unreadable(f)
-	case f.format == sheetFormat:
-		return l.readSheet(f.source, neededResources(problem))
-	case f.source.Syntax != nil:
-		l.diags.Add(*f.source.Syntax)
-	case f.format == nativeFormat && !native.IsDeployment(f.source):
-		return native.ReadCatalogue(f.source, l.diags)
-	default:
-		l.diags.Errorf(model.Position{File: f.source.Name, Line: 1}, "unrecognised", "a catalogue is a native file of only hosts, or a CSV sheet, with a cost for each type")
-	}
-	return nil
 }

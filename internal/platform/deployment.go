@@ -20,6 +20,8 @@ type Inventory struct {
 	Claimed []string
 	// InModel are the hosts that a Juju model holds already.
 	InModel []model.Host
+	// ForSale names those of Hosts that each stand for any number of new ones.
+	ForSale map[string]bool
 	// Flavors are OpenStack's server sizes.
 	Flavors []Flavor
 }
@@ -77,6 +79,9 @@ type Input struct {
 
 	Dialect string   // --dialect
 	Allow   []string // --allow
+
+	// Grows names an application that may get more units than its files ask for. Its rules must hold for those too.
+	Grows string
 
 	// Solve answers a changed problem briefly, for a Deployment's Refine, Review and Writers.
 	Solve func(*model.Problem) *model.Outcome

@@ -34,6 +34,14 @@ func writeText(out *bufio.Writer, problem *model.Problem, outcome *model.Outcome
 		t.drill(options.Scope)
 	case outcome.Waves != nil:
 		t.waves()
+	case outcome.Fit != nil:
+		t.fit()
+	case outcome.Purchase != nil:
+		t.purchase()
+	case outcome.Status == model.Infeasible && options.Command == "buy":
+		t.conflict("Nothing in the catalogue gives a plan.", outcome.Conflict)
+	case outcome.Status == model.Infeasible && options.Command == "fit":
+		t.conflict("No plan exists, with any number of those units.", outcome.Conflict)
 	case outcome.Explanation != nil && outcome.Explanation.Wanted == "":
 		t.explanation()
 	case outcome.Status == model.Broken && outcome.Changes != nil:

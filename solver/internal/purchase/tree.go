@@ -1,0 +1,216 @@
+package purchase
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+)
+
+// Tree is a best-first branch and bound over the purchases that a [Cover] admits.
+type Tree struct {
+	*Cover
+	slack float64
+	open  boxes
+	// step divides every price, and scale is the highest cost.
+	step  int64
+	scale float64
+	// Nodes counts the linear programs solved.
+	Nodes int
+	made  int
+}
+
+// A box is the purchases between two, none of which costs less than its bound.
+type box struct {
+	least, most []int
+	bound       int64
+	number      int
+	// point is the cheapest fractional purchase in it; nil until that is worked out.
+	point []float64
+}
+
+// boxes is a heap, with the lowest bound on top and of equal ones the newest.
+type boxes []*box
+
+func (b boxes) Len() int      { return len(b) }
+func (b boxes) Swap(i, j int) { b[i], b[j] = b[j], b[i] }
+func (b boxes) Less(i, j int) bool {
+	return b[i].bound < b[j].bound || b[i].bound == b[j].bound && b[i].number > b[j].number
+}
+func (b *boxes) Push(item any) { *b = append(*b, item.(*box)) }
+func (b *boxes) Pop() (item any) {
+	item, *b = (*b)[len(*b)-1], (*b)[:len(*b)-1]
+	return item
+}
+
+// Search starts on all purchases.
+func (c *Cover) Search() *Tree { return c.newTree(make([]int, len(c.types)), 0) }
+
+func (c *Cover) newTree(least []int, slack float64) *Tree {
+	t, most := &Tree{Cover: c, slack: slack, scale: 1}, make([]int, len(least))
+	for i, offer := range c.types {
+		most[i], t.scale = offer.Stock, max(t.scale, float64(offer.Cost))
+		for rest := offer.Cost; rest != 0; {
+			t.step, rest = rest, t.step%rest
+		}
+	}
+	t.step, t.open = max(t.step, 1), boxes{{least: least, most: most}}
+	return t
+}
+
+// Bound is the least price of the purchases that Next has yet to give, or MaxInt64 if there are none.
+func (t *Tree) Bound() int64 {
+	if len(t.open) == 0 {
+		return math.MaxInt64
+	}
+	return t.open[0].bound
+}
+
+// Next gives the cheapest purchase that it has not given before. It gives nil if
+// there is none below a price, or it takes more than that many nodes.
+func (t *Tree) Next(below int64, nodes int) []int {
+	for until := t.Nodes + nodes; t.Nodes < until && t.Bound() < below; {
+		b := heap.Pop(&t.open).(*box)
+		if b.point == nil {
+			if t.relax(b) {
+				heap.Push(&t.open, b)
+			}
+			continue
+		}
+		counts, at := t.round(b)
+		if at >= 0 {
+			t.push(b, at, b.least[at], int(b.point[at]))
+			t.push(b, at, int(b.point[at])+1, b.most[at])
+			continue
+		}
+		t.exclude(b, counts)
+		if t.admits(counts, t.slack) && t.Price(counts) < below {
+			return counts
+		}
+	}
+	return nil
+}
+
+// round gives the whole purchase nearest a box's point, and the dearest type whose count is no whole number, or -1.
+func (t *Tree) round(b *box) (counts []int, at int) {
+	counts, at = make([]int, len(b.point)), -1
+	for i, count := range b.point {
+		counts[i] = int(math.Round(count))
+		if math.Abs(count-float64(counts[i])) > 1e-6 && (at < 0 || t.types[i].Cost > t.types[at].Cost) {
+			at = i
+		}
+	}
+	return counts, at
+}
+
+// push opens the part of a box in which one type's count is in a range.
+func (t *Tree) push(b *box, at, least, most int) {
+	if least <= most {
+		t.made++
+		part := &box{least: slices.Clone(b.least), most: slices.Clone(b.most), bound: b.bound, number: t.made}
+		part.least[at], part.most[at] = least, most
+		heap.Push(&t.open, part)
+	}
+}
+
+// exclude opens all of a box but one purchase. The types in it come first, since rows that lose a host learn from those.
+func (t *Tree) exclude(b *box, counts []int) {
+	for _, isBought := range []bool{true, false} {
+		for at, count := range counts {
+			if count > 0 == isBought {
+				t.push(b, at, b.least[at], count-1)
+				t.push(b, at, count+1, b.most[at])
+				b.least[at], b.most[at] = count, count
+			}
+		}
+	}
+}
+
+// dive rounds up the most promising box until it has a purchase, or gives nil.
+func (t *Tree) dive() []int {
+	if len(t.open) == 0 {
+		return nil
+	}
+	b := t.open[0]
+	for range 2 + 2*len(t.types) {
+		if !t.relax(b) {
+			break
+		}
+		for i, count := range b.point {
+			b.least[i] = int(math.Ceil(count - 1e-6))
+		}
+		if t.admits(b.least, t.slack) {
+			return b.least
+		}
+	}
+	return nil
+}
+
+// relax solves a box's linear program in its dual form, which has a row for each type.
+// It reports false if the box has no purchase that meets the rows.
+func (t *Tree) relax(b *box) bool {
+	t.Nodes++
+	var dual program
+	for _, offer := range t.types {
+		dual.addRow(-float64(offer.Cost) / t.scale)
+	}
+	useful := make([]float64, len(t.types)) // how many more of a type could help
+	for i := range t.rows {
+		r := &t.rows[i]
+		short := t.shortIn(b, r)
+		if short <= 0 {
+			continue
+		}
+		own, reach := column{cost: -1}, 0.0
+		for at, gives := range r.gives {
+			if share, room := min(1, gives/short), float64(b.most[at]-b.least[at]); share > 0 && room > 0 {
+				own.entries, reach = append(own.entries, entry{at, -share}), reach+float64(share*room)
+				useful[at] = min(room, max(useful[at], math.Ceil(1/share)))
+			}
+		}
+		if reach < 1-rounding {
+			return false
+		}
+		dual.columns = append(dual.columns, own)
+	}
+	rows := len(dual.columns)
+	for at, room := range useful {
+		dual.columns = append(dual.columns, column{room, []entry{{at, 1}}})
+	}
+	multipliers, point := dual.solve()
+	bound, reduced := 0.0, slices.Clone(dual.floors)
+	for i, multiplier := range multipliers[:rows] {
+		bound += multiplier
+		for _, e := range dual.columns[i].entries {
+			reduced[e.row] -= float64(multiplier * e.value)
+		}
+	}
+	margin := float64(bound * rounding)
+	for at, room := range useful {
+		bound -= float64(max(0, reduced[at]) * room)
+		point[at] = float64(b.least[at]) + min(point[at], room)
+	}
+	steps := math.Ceil(float64(max(0, bound-margin)*t.scale) / float64(t.step))
+	b.point, b.bound = point, max(b.bound, t.Price(b.least)+int64(steps)*t.step)
+	return true
+}
+
+// shortIn is what a row lacks with the least purchase of a box.
+func (t *Tree) shortIn(b *box, r *row) float64 {
+	short := r.short(t.slack)
+	if short <= 0 {
+		return 0
+	}
+	have, lost, smallest := 0.0, 0.0, math.Inf(1)
+	for at, gives := range r.gives {
+		if have += float64(gives * float64(b.least[at])); b.least[at] > 0 {
+			lost = max(lost, gives)
+		}
+		if gives > 0 && b.most[at] > 0 {
+			smallest = min(smallest, gives)
+		}
+	}
+	if r.losesOne && smallest < math.Inf(1) {
+		short += max(lost, smallest)
+	}
+	return short - float64(have*(1+rounding))
+}
