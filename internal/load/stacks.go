@@ -52,6 +52,7 @@ func (own ownNames) copyApplication(app model.Application, stack string) model.A
 	}
 	for i := range app.To {
 		switch item := &app.To[i]; item.Kind {
+		case model.Anywhere, model.OnHost, model.InZone:
 		case model.OnMachine:
 			item.Target = stack + "/" + item.Target
 		case model.OnUnit, model.OnSlot, model.InTurn:

@@ -46,7 +46,7 @@ func resolve(path string) (string, error) {
 		return target, err
 	}
 	// Cleaning would be wrong for ".." after a link, so the folder is resolved first.
-	folder, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	folder, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if name == "" {
 		return "", err
 	}

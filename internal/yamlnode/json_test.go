@@ -51,7 +51,7 @@ func FuzzJSONAgreesWithTheStandardDecoder(f *testing.F) {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		for decoder.UseNumber(); ; {
 			var value any
-			if err := decoder.Decode(&value); err == io.EOF { //nolint:errorlint // it is never wrapped
+			if err := decoder.Decode(&value); err == io.EOF {
 				break
 			} else if kind := reflect.ValueOf(value).Kind(); err != nil || kind != reflect.Map && kind != reflect.Slice {
 				want = nil

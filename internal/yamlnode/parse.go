@@ -41,14 +41,15 @@ func (b *Budget) Parse(name, text string, comments Comments) ([]Node, *model.Dia
 		return indexJSON(name, text, tokens)
 	}
 	values := mostYAMLValues(text)
-	if parts, bytes := cut(text, partBytes), partTextCopies*int64(len(text))+partValueBytes*values; parts != nil && b.Take(bytes) {
+	parts := cut(text, partBytes)
+	if bytes := partTextCopies*int64(len(text)) + partValueBytes*values; parts != nil && b.Take(bytes) {
 		if root, err := parseParts(name, parts, comments); err == nil {
 			return root.file.admit([]Node{root})
 		}
 		b.Take(-bytes)
 	}
 	if !b.Take(yamlTextCopies*int64(len(text)) + yamlValueBytes*values) {
-		return nil, cmp.Or(jsonError(name, text), OverBudget(name))
+		return nil, cmp.Or(jsonError(name, text), blameParts(OverBudget(name), parts))
 	}
 	return parseYAML(name, text)
 }

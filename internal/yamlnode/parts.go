@@ -3,6 +3,7 @@ package yamlnode
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/model"
 )
 
 // yaml.v3 holds a whole document at once, at thirty times its size. A large inventory
@@ -39,6 +41,7 @@ type part struct {
 	// sectionLine is that of the key of the section in which the part ends.
 	sectionLine int
 
+	err error
 	// These are an index of the part alone, from its root.
 	tokens  []token
 	scalars []byte
@@ -95,12 +98,22 @@ func parseParts(name string, parts []*part, comments Comments) (Node, error) {
 	parsers, ctx := errgroup.WithContext(context.Background())
 	parsers.SetLimit(min(runtime.GOMAXPROCS(0), mostParsers))
 	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
-		parsers.Go(func() error { return parts[i].parse(comments) })
+		parsers.Go(func() error { parts[i].err = parts[i].parse(comments); return parts[i].err })
 	}
 	if err := parsers.Wait(); err != nil {
 		return Node{}, err
 	}
 	return join(name, parts)
+}
+
+// blameParts points a refusal at the first lines that kept a file from being read in parts.
+func blameParts(refusal *model.Diagnostic, parts []*part) *model.Diagnostic {
+	if i := slices.IndexFunc(parts, func(p *part) bool { return p.err != nil }); i >= 0 {
+		refusal.At.Line = parts[i].linesBefore + 1
+		refusal.Text += fmt.Sprintf(". YAML also takes less if it can be read in parts, but from here to line %d it has a mistake, an anchor, a tag, a comment or a second document",
+			parts[i].linesBefore+strings.Count(parts[i].text, "\n"))
+	}
+	return refusal
 }
 
 func (p *part) parse(comments Comments) error {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/berth-planner/berth/internal/limit"
 )
 
 // outline spells all that a reader can learn of a value.
@@ -103,5 +105,10 @@ func TestLargeFilesKeepCommentsAndMistakes(t *testing.T) {
 	}
 	if _, fault := new(Budget).Parse("f", text.String()+"  last: a: b\n", DropComments); fault == nil || fault.At.Line != 10_002 {
 		t.Errorf("a mistake on the last line gives %v", fault)
+	}
+	var tight Budget
+	tight.Take(limit.Memory - 4<<20)
+	if _, fault := tight.Parse("f", text.String()+"  last: a: b\n", DropComments); fault == nil || fault.At.Line < 8000 || !strings.Contains(fault.Text, "to line 10002 it has a mistake") {
+		t.Errorf("with no room to read the file whole, the mistake gives %v", fault)
 	}
 }

@@ -38,11 +38,12 @@ func syntaxError(name, text string, err error) *model.Diagnostic {
 	if line == 0 || strings.HasPrefix(cause, "did not find expected") {
 		line = locate(text, err)
 	}
-	if strings.HasSuffix(cause, "expected key") || strings.HasSuffix(cause, "'-' indicator") {
+	switch {
+	case strings.HasSuffix(cause, "expected key"), strings.HasSuffix(cause, "'-' indicator"):
 		cause += "; check this line's indentation and quotes"
-	} else if strings.HasPrefix(cause, "unknown anchor") { // which may be a password, and so is not shown
+	case strings.HasPrefix(cause, "unknown anchor"): // which may be a password, and so is not shown
 		cause = "unknown anchor; a value that starts with * or & needs quotes"
-	} else if strings.HasSuffix(cause, "numeric character") {
+	case strings.HasSuffix(cause, "numeric character"):
 		cause += "; a value that starts with * or & needs quotes"
 	}
 	return fault(line, "syntax", "not valid YAML: "+cause)
