@@ -58,25 +58,30 @@ func run(ctx context.Context, files *load.Files, request Request) *Result {
 		return solver.Solve(ctx, changed, solver.Options{Objectives: e.Objectives, Engine: e.options().Engine, Seed: e.Seed})
 	}
 	endReading := instrument.Phase(ctx, "reading")
-	inTime := finishes(ctx, func() { e.Loaded = load.Load(files, options, &e.diags) })
+	inTime := finishes(ctx, func() { e.Loaded = load.Load(files, options, &e.diags) }) && finishes(ctx, e.prepare)
 	if endReading(); !inTime {
 		return request.unread()
 	}
-	e.Problem.Partial, e.Problem.Survive, e.Problem.MayDegrade = e.Partial, e.Survive, slices.Contains(e.Allow, "cannot-restart")
-	e.Problem.MayLackLabels = slices.Contains(e.Allow, "unlabelled-host")
-	if !e.Incomplete {
-		e.checkNeeds()
-		e.checkUnlabelled()
-	}
 	if e.isInvalid() {
-		if !e.Incomplete {
-			roster.Check(e.Problem, &e.diags) // so that all mistakes come at once
-		}
 		return e.result(&model.Outcome{})
 	}
 	outcome := commands[e.Command].run(ctx, e)
 	e.diags.Add(outcome.Diagnostics...)
 	return e.result(outcome)
+}
+
+// prepare adds the flags to the problem, and checks that it suits the command.
+func (e *execution) prepare() {
+	e.Problem.Partial, e.Problem.Survive, e.Problem.MayDegrade = e.Partial, e.Survive, slices.Contains(e.Allow, "cannot-restart")
+	e.Problem.MayLackLabels = slices.Contains(e.Allow, "unlabelled-host")
+	if e.Incomplete {
+		return
+	}
+	e.checkNeeds()
+	e.checkUnlabelled()
+	if e.isInvalid() {
+		roster.Check(e.Problem, &e.diags) // so that all mistakes come at once
+	}
 }
 
 // finishes reports whether work ended before ctx did. Nothing else can end a wait
