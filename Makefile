@@ -3,10 +3,11 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 BENCH ?= .
 FUZZTIME ?= 20s
 HEAT_PYTHON ?= /usr/bin/python3
+KUBERNETES_BIN ?= $(HOME)/kubernetes/bin
 DOCKER ?= docker
 DOCKER_COMPOSE ?= $(DOCKER) compose
 
-.PHONY: build test test-compose test-heat test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
+.PHONY: build test test-compose test-heat test-kubernetes test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
@@ -22,6 +23,10 @@ test-compose:
 # Heat's own engine creates and updates the templates that berth writes. Needs python3-heat.
 test-heat:
 	HEAT_PYTHON='$(HEAT_PYTHON)' $(GO) test -count 1 -run HeatsEngine ./internal/platform/heat
+
+# A real control plane on loopback schedules what berth plans and writes. KUBERNETES_BIN is the folder with etcd and Kubernetes' servers.
+test-kubernetes:
+	KUBERNETES_BIN='$(abspath $(KUBERNETES_BIN))' $(GO) test -count 1 -timeout 20m -run RealControlPlane ./internal/platform/kubernetes
 
 # The largest inputs are planned within 1 GiB, and larger ones refused. Needs Linux.
 test-limits:

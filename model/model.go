@@ -42,6 +42,8 @@ type Problem struct {
 	Overcommit Resources
 	// NoOvercommit says that the platform cannot overcommit, so that remedies lower needs instead.
 	NoOvercommit bool
+	// Spell, if set, words an amount for messages as the platform would, where 1G may not be 1Gi.
+	Spell func(amount Quantity, resource string) string `json:"-"`
 
 	// Previous says where units are now. Nil plans from nothing.
 	Previous *Plan

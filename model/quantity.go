@@ -23,6 +23,14 @@ type Resources map[string]Quantity
 // IsSize reports whether a resource is measured in bytes.
 func IsSize(resource string) bool { return resource == "memory" || resource == "disk" }
 
+// Format spells an amount for a message about the problem.
+func (p *Problem) Format(amount Quantity, resource string) string {
+	if p.Spell != nil {
+		return p.Spell(amount, resource)
+	}
+	return amount.Format(resource)
+}
+
 // Format spells q exactly, as a native file would for that resource: 2.5, 96G.
 func (q Quantity) Format(resource string) string {
 	suffix := ""

@@ -86,7 +86,7 @@ func (c *checker) checkCapacity(h *host, resource string) {
 	users := slices.DeleteFunc(c.pointers(h.residents), func(u *unit) bool { return u.needs[resource] == 0 })
 	c.faults.hard("capacity:"+resource, h.At, "units must fit their host's "+resource).add(1, func() string {
 		offered := max(0, total.quantity()-h.Used[resource])
-		return fmt.Sprintf("%s has %s, against %s for %s", h.Name, offered.Format(resource), load.quantity().Format(resource), nameUnits(users))
+		return fmt.Sprintf("%s has %s, against %s for %s", h.Name, c.problem.Format(offered, resource), c.problem.Format(load.quantity(), resource), nameUnits(users))
 	}, users...)
 }
 

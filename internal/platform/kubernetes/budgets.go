@@ -50,7 +50,7 @@ func (c *cluster) readBudgets() (budgets []budget) {
 func share(t tree) (amount int, isPercent bool) {
 	text, isPercent := strings.CutSuffix(t.Text(), "%")
 	amount, _ = strconv.Atoi(text)
-	return amount, isPercent
+	return intOr(t, amount), isPercent
 }
 
 func (c *cluster) lowerBudgets(budgets []budget) (all []model.Availability) {

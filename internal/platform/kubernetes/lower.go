@@ -28,7 +28,7 @@ func (c *cluster) lower() model.Problem {
 	}
 	c.lowerVolumes()
 	c.allowOverfull()
-	problem := model.Problem{Availability: c.lowerBudgets(budgets), NoOvercommit: true}
+	problem := model.Problem{Availability: c.lowerBudgets(budgets), NoOvercommit: true, Spell: spell}
 	for _, w := range c.workloads {
 		problem.Applications = append(problem.Applications, application(w))
 	}

@@ -86,6 +86,7 @@ var refusals = []struct{ manifest, want string }{
 	{workloadText("StatefulSet", "db", "podManagementPolicy: parallel, ", ""), "OrderedReady or Parallel"},
 	{web("") + budget("web", "minAvailable: 1, maxUnavailable: 1"), "not both"},
 	{web("") + budget("web", "minAvailable: 120%"), "above 100%"},
+	{edited(web(""), "kind: Deployment", "kind: Deploymnet"), `did you mean "Deployment"`},
 }
 
 func TestWhatTheAPIRefusesIsAnErrorOnItsLine(t *testing.T) {

@@ -46,6 +46,17 @@ func TestQuantitiesAgreeWithTheAPI(t *testing.T) {
 	}
 }
 
+func TestAmountsAreSpeltAsInAManifest(t *testing.T) {
+	for _, text := range []string{"16Gi", "1.5Gi", "30G", "129M", "500Mi", "8589934593", "32583556Ki", "0"} {
+		amount, _ := parseQuantity(text)
+		for _, resource := range []string{"memory", "ephemeral-storage"} {
+			if got := spell(amounts{resource: amount}.resources()[resource], resource); got != text {
+				t.Errorf("%s of %s is spelt %s", text, resource, got)
+			}
+		}
+	}
+}
+
 func FuzzQuantity(f *testing.F) {
 	for _, text := range []string{"129M", "1.5Gi", "100m", "1e3", "+.5", "1E", "12345678901234567890n", "-0"} {
 		f.Add(text)

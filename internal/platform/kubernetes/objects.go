@@ -33,12 +33,14 @@ type object struct {
 	tree
 	ref
 	apiVersion string
+	// isForeign marks a kind that its version does not have.
+	isForeign bool
 }
 
 func (o *object) at() model.Position { return cmp.Or(o.Get("kind").KeyPos(), o.Pos()) }
 
 // isBuiltIn tells Kubernetes' own kinds from custom resources, which may have the same names.
-func (o *object) isBuiltIn() bool { return isBuiltInVersion(o.apiVersion) }
+func (o *object) isBuiltIn() bool { return !o.isForeign && isBuiltInVersion(o.apiVersion) }
 
 func isBuiltInVersion(apiVersion string) bool {
 	group, _, grouped := strings.Cut(apiVersion, "/")
@@ -67,7 +69,7 @@ func objectsOf(source *platform.Source) (objects []*object) {
 		}
 		meta := t.Get("metadata")
 		name := cmp.Or(meta.Get("name").Text(), strings.TrimRight(meta.Get("generateName").Text(), "-"))
-		o := &object{t, ref{kind, meta.Get("namespace").Text(), name}, apiVersion}
+		o := &object{t, ref{kind, meta.Get("namespace").Text(), name}, apiVersion, false}
 		if o.namespace == "" || slices.Contains(clusterKinds, kind) {
 			o.namespace = defaultNamespace
 		}
@@ -99,7 +101,7 @@ func isNodeList(source *platform.Source) bool {
 }
 
 func isManifest(source *platform.Source) bool {
-	return hasObject(source) || isChart(source) || isKustomization(source) ||
+	return hasObject(source) || isTable(source) || isChart(source) || isKustomization(source) ||
 		source.Syntax != nil && kindLine.MatchString(source.Text) && templateAction.MatchString(source.Text)
 }
 
@@ -116,6 +118,13 @@ var (
 	templateAction = regexp.MustCompile(`\{\{[^}\n]*(\.Values\b|\.Release\.|\.Chart\.|\.Capabilities\.|\binclude "|\btemplate ")`)
 )
 
+var tableHeader = regexp.MustCompile(`^(NAMESPACE +)?NAME +(STATUS +ROLES|READY +STATUS) `)
+
+// isTable tells what kubectl prints of nodes or pods with no -o.
+func isTable(source *platform.Source) bool { return tableHeader.MatchString(source.Text) }
+
+const tableAdvice = "this table lacks what berth needs; give kubectl `-o json`"
+
 func isChart(source *platform.Source) bool {
 	root := source.Root()
 	return root.Has("apiVersion") && root.Has("name") && root.Has("version") && !root.Has("kind")
@@ -131,6 +140,8 @@ func isKustomization(source *platform.Source) bool {
 func checkRendered(source *platform.Source, diags *diag.List) bool {
 	const renderChart = "render the chart first, as in `helm template NAME CHART | berth solve - nodes.json`"
 	switch at := source.Root().Pos(); {
+	case isTable(source):
+		diags.Errorf(model.Position{File: source.Name, Line: 1}, "bad-value", tableAdvice)
 	case isChart(source):
 		diags.Errorf(at, "unrendered", "this describes a Helm chart; "+renderChart)
 	case isKustomization(source):
@@ -171,7 +182,7 @@ func newCatalogue(dump, manifests []*object, diags *diag.List) catalogue {
 		c.objects[o.ref] = o
 	}
 	for _, o := range dump {
-		if o.isBuiltIn() && c.objects[o.ref] == nil {
+		if checkKind(o, diags); o.isBuiltIn() && c.objects[o.ref] == nil {
 			c.objects[o.ref] = o
 		}
 	}

@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
@@ -91,6 +92,29 @@ func (a amounts) resources() model.Resources {
 		}
 	}
 	return resources
+}
+
+// spell words an amount as a manifest would: 16Gi, 129M.
+func spell(amount model.Quantity, resource string) string {
+	bytes := amount / model.One
+	if resource == "memory" {
+		bytes = bytesOf(amount)
+	} else if resource != "ephemeral-storage" && !strings.HasPrefix(resource, "hugepages-") {
+		return amount.Format(resource)
+	}
+	// The shortest exact spelling, with one decimal at most.
+	best := strconv.FormatInt(int64(bytes), 10)
+	for _, base := range []model.Quantity{1024, 1000} {
+		unit := model.Quantity(1)
+		for _, suffix := range strings.Fields(map[model.Quantity]string{1024: "Ki Mi Gi Ti", 1000: "k M G T"}[base]) {
+			if unit *= base; bytes >= unit && bytes%unit*10%unit == 0 {
+				if text := (bytes/unit*model.One + bytes%unit*model.One/unit).Format("") + suffix; len(text) < len(best) {
+					best = text
+				}
+			}
+		}
+	}
+	return best
 }
 
 // isRounded reports whether the model's memory is less than the bytes that are needed.

@@ -14,6 +14,10 @@ import (
 
 // readRunning says where a dump's pods are. The reader of the manifests names them for good.
 func readRunning(source *platform.Source, in *platform.Input) *model.Plan {
+	if isTable(source) {
+		in.Diags.Errorf(model.Position{File: source.Name, Line: 1}, "bad-value", tableAdvice)
+		return nil
+	}
 	dump := objectsOf(source)
 	if source.Syntax != nil || len(dump) > 0 && !slices.ContainsFunc(dump, func(o *object) bool { return o.is("Pod") }) &&
 		slices.ContainsFunc(dump, func(o *object) bool { return workloadKinds[o.kind] != nil }) {

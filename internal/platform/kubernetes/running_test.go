@@ -77,6 +77,9 @@ func TestWhatRunsNow(t *testing.T) {
 		{name: "eviction as a remedy", apps: edited(onFirst, "nodeSelector", "priorityClassName: system-cluster-critical, nodeSelector"),
 			running: big + runningPod("", "small", "n1", cpu("100m")), status: model.Infeasible, want: "evict 1 pod of lower priority, as preemption may: big on n1"},
 		{name: "nodes in the dump", nodes: "# none\n", apps: onFirst, running: threeNodes + twoOnFirst, status: model.Optimal, want: "new/0 on n1"},
+		{name: "a misspelt kind", running: edited(twoOnFirst, "kind: Pod", "kind: pod"), status: model.Invalid, want: `did you mean "Pod"`},
+		{name: "a table of pods", running: "NAMESPACE   NAME   READY   STATUS    RESTARTS\nshop   web-a   1/1   Running   0\n", status: model.Invalid, want: "give kubectl `-o json`"},
+		{name: "a table of nodes", nodes: "NAME   STATUS   ROLES   AGE\nn1   Ready   <none>   1d\n", apps: web(""), status: model.Invalid, want: "give kubectl `-o json`"},
 		{name: "manifests are no dump", running: web(""), status: model.Invalid, want: "has no pods"},
 	})
 }
@@ -85,6 +88,7 @@ func TestDrains(t *testing.T) {
 	unready := edited(runningPod("Deployment", "web-77-c", "n2", ""), "phase: Running", "conditions: [{type: Ready, status: 'False'}]")
 	play(t, []scenario{
 		{name: "a budget paces it", running: twoOnFirst + budget("web", "maxUnavailable: 1"), request: drainFirst, status: model.Optimal, want: "in 2 steps|web-77-b"},
+		{name: "1.0 is 1", running: twoOnFirst + budget("web", "maxUnavailable: 1.0"), request: drainFirst, status: model.Optimal, want: "in 2 steps"},
 		{name: "a percentage rounds up", running: twoOnFirst + budget("web", "maxUnavailable: 51%"), request: drainFirst, status: model.Optimal, want: "!Step 2"},
 		{name: "a budget among the inputs counts", running: twoOnFirst, apps: budget("web", "minAvailable: 2"), request: drainFirst, status: model.Infeasible,
 			want: "apps.yaml:2|PodDisruptionBudget web has minAvailable: 2"},

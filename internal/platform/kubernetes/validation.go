@@ -19,11 +19,7 @@ func checkIdentity(o *object, diags *diag.List) bool {
 	case !o.isBuiltIn():
 		return true
 	case workloadKinds[o.kind] == nil:
-		for kind := range workloadKinds {
-			if strings.EqualFold(kind, o.kind) {
-				diags.Errorf(o.at(), "bad-value", "there is no kind %q; did you mean %q?", o.kind, kind)
-			}
-		}
+		checkKind(o, diags)
 		return true
 	case !objectName.MatchString(o.name) || !objectName.MatchString(o.namespace):
 		diags.Errorf(o.at(), "bad-value", "a %s needs a name, and it and the namespace may hold only lower-case letters, digits, - and .", o.kind)
@@ -33,6 +29,28 @@ func checkIdentity(o *object, diags *diag.List) bool {
 		return true
 	}
 	return false
+}
+
+// servedKinds has all the kinds of the versions that hold what berth plans.
+var servedKinds = map[string][]string{
+	"v1": strings.Fields(`Binding ComponentStatus ConfigMap Endpoints Event LimitRange List Namespace Node NodeList PersistentVolume
+		PersistentVolumeClaim Pod PodList PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount`),
+	"apps/v1":   strings.Fields("ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet"),
+	"batch/v1":  strings.Fields("CronJob Job"),
+	"policy/v1": strings.Fields("Eviction PodDisruptionBudget"),
+}
+
+// checkKind reports a kind that Kubernetes lacks. One that is like none may be a distribution's own.
+func checkKind(o *object, diags *diag.List) {
+	served := servedKinds[o.apiVersion]
+	if served == nil || slices.Contains(served, o.kind) {
+		return
+	}
+	if hint := diags.Hint(o.kind, served); hint != "" {
+		diags.Errorf(o.at(), "bad-value", "there is no kind %q%s", o.kind, hint)
+	} else {
+		o.isForeign = true
+	}
 }
 
 // checkSpec reports what the API would refuse in an object's spec, and whether that is nothing.

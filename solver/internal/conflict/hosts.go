@@ -156,7 +156,7 @@ func (c *Clash) adapt(like *model.Host) (fitted *model.Host, with []string) {
 	host.Resources = model.Resources{}
 	maps.Copy(host.Resources, like.Resources)
 	grow := func(resource string, amount model.Quantity) {
-		host.Resources[resource], with = amount, append(with, sized(resource, amount))
+		host.Resources[resource], with = amount, append(with, c.sized(resource, amount))
 	}
 	for _, rule := range c.hostRules() {
 		noHostMatches := c.count != nil && c.count.Argument == bound.NoHost ||

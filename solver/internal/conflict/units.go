@@ -121,7 +121,7 @@ func (c *Clash) lowerNeeds() (changes []change) {
 				app.Needs[resource] = lowered(amount)
 			},
 			text: func(amount int, _ *model.Outcome) string {
-				return fmt.Sprintf("lower what each unit of %s needs to %s", hungriest.Name, sized(resource, lowered(amount)))
+				return fmt.Sprintf("lower what each unit of %s needs to %s", hungriest.Name, c.sized(resource, lowered(amount)))
 			},
 		})
 	}

@@ -187,18 +187,18 @@ func (c *Clash) quantity(r int, steps int64) model.Quantity {
 }
 
 func (c *Clash) amount(r int, steps int64) string {
-	return c.quantity(r, steps).Format(c.g.Resources[r].Name)
+	return c.problem.Format(c.quantity(r, steps), c.g.Resources[r].Name)
 }
 
 func (c *Clash) measure(r int, steps int64) string {
-	return sized(c.g.Resources[r].Name, c.quantity(r, steps))
+	return c.sized(c.g.Resources[r].Name, c.quantity(r, steps))
 }
 
-func sized(resource string, amount model.Quantity) string {
+func (c *Clash) sized(resource string, amount model.Quantity) string {
 	if model.IsSize(resource) {
-		return amount.Format(resource) + " of " + resource
+		return c.problem.Format(amount, resource) + " of " + resource
 	}
-	return amount.Format(resource) + " " + resource
+	return c.problem.Format(amount, resource) + " " + resource
 }
 
 // offers gives the most and the sum that some hosts have, as their user wrote it.
@@ -212,7 +212,7 @@ func (c *Clash) offers(r int, hosts ground.HostSet) (most, sum model.Quantity) {
 
 func (c *Clash) largest(r int, hosts ground.HostSet) string {
 	most, _ := c.offers(r, hosts)
-	return most.Format(c.g.Resources[r].Name)
+	return c.problem.Format(most, c.g.Resources[r].Name)
 }
 
 // fixedOn gives what the fixed units take of some hosts, by host, and their groups.
@@ -238,12 +238,12 @@ func (c *Clash) roomiest(r int, hosts ground.HostSet) string {
 		}
 	}
 	if taken[best] == 0 {
-		return most.Format(name)
+		return c.problem.Format(most, name)
 	}
 	alone := ground.NewHostSet(len(c.g.Hosts))
 	alone.Add(best)
 	_, groups := c.fixedOn(r, alone)
-	return fmt.Sprintf("%s on %s, after %s for %s", most.Format(name), c.hostNames(alone), taken[best].Format(name), c.applications(groups))
+	return fmt.Sprintf("%s on %s, after %s for %s", c.problem.Format(most, name), c.hostNames(alone), c.problem.Format(taken[best], name), c.applications(groups))
 }
 
 // applications names the applications that some groups belong to.
@@ -260,7 +260,7 @@ func (c *Clash) applications(groups []int32) string {
 func (c *Clash) usable(r int, hosts ground.HostSet, supply int64) string {
 	name := c.g.Resources[r].Name
 	_, sum := c.offers(r, hosts)
-	text, demand := sum.Format(name), c.quantity(r, c.count.Demand)
+	text, demand := c.problem.Format(sum, name), c.quantity(r, c.count.Demand)
 	// Where fixed units alone overfill a host, they are the demand.
 	if taken, groups := c.fixedOn(r, hosts); groups != nil && c.g.Groups[c.count.Groups[0]].Fixed == nil {
 		var share model.Quantity
@@ -268,7 +268,7 @@ func (c *Clash) usable(r int, hosts ground.HostSet, supply int64) string {
 			share += amount
 		}
 		sum -= share
-		text = fmt.Sprintf("%s, after %s for %s", sum.Format(name), share.Format(name), c.applications(groups))
+		text = fmt.Sprintf("%s, after %s for %s", c.problem.Format(sum, name), c.problem.Format(share, name), c.applications(groups))
 	}
 	if sum >= demand {
 		text += ", of which they can use " + c.amount(r, supply)

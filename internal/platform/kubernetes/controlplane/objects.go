@@ -102,7 +102,8 @@ func parse(text string) (objects []object, err error) {
 		for _, item := range o.Get("items").Items() {
 			unpack(object{item, o.apiVersion, strings.TrimSuffix(o.kind, "List")})
 		}
-		if slices.Contains(kinds, o.kind) {
+		// A misspelt workload is sent too, for the server to refuse.
+		if slices.Contains(kinds, o.kind) || o.apiVersion == "apps/v1" && !o.Get("items").Exists() {
 			objects = append(objects, o)
 		}
 	}
