@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/limit"
+	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
@@ -38,7 +40,9 @@ func Buy(ctx context.Context, problem *model.Problem, types []model.HostType, op
 	b.rounds(ctx, 8*portfolio.MegaWork+100*b.size, b.search)
 	outcome := &model.Outcome{Status: model.Unknown, Diagnostics: sample.Diagnostics}
 	if b.best != nil {
-		outcome = b.answer(ctx)
+		if outcome = b.answer(ctx); problem.Survive != "zone" {
+			b.warnOfEmptyZones(outcome.Amended.Hosts, &diags)
+		}
 	} else if b.bound() == math.MaxInt64 {
 		outcome = b.refusal(ctx)
 	}
@@ -308,10 +312,10 @@ func (b *buying) purchase() *model.Purchase {
 func (b *buying) answer(ctx context.Context) *model.Outcome {
 	b.dropIdle(ctx)
 	outcome := b.polish(ctx)
-	// Of purchases at one price, take that which meets the preferences better.
-	if even := b.dealt(); outcome.Cost.Penalty > 0 && !slices.Equal(even, b.counts) {
+	// Of purchases at one price, take that which is spread over the zones, unless the plan is worse.
+	if even := b.dealt(); (outcome.Cost.Penalty > 0 || slices.ContainsFunc(b.problem.Rules, isZoneSpread)) && !slices.Equal(even, b.counts) {
 		if b.best = b.solveWith(ctx, even, nil); hasPlan(b.best) {
-			if other := b.polish(ctx); other.Cost.Penalty < outcome.Cost.Penalty {
+			if other := b.polish(ctx); !ground.Better(*outcome.Cost, *other.Cost, b.portfolio().Objectives) {
 				outcome, b.counts = other, even
 			}
 		}
@@ -320,6 +324,24 @@ func (b *buying) answer(ctx context.Context) *model.Outcome {
 		outcome.Status = model.Optimal
 	}
 	return outcome
+}
+
+func isZoneSpread(rule model.Rule) bool { return rule.Kind == model.Spread && rule.Scope == "zone" }
+
+// warnOfEmptyZones says where a spread holds only because some zone on offer gets no host.
+func (b *buying) warnOfEmptyZones(hosts []model.Host, diags *diag.List) {
+	empty := map[string]bool{}
+	for _, offer := range b.types {
+		empty[offer.Zone] = true
+	}
+	for i := range hosts {
+		delete(empty, hosts[i].Zone)
+	}
+	delete(empty, "")
+	if at := slices.IndexFunc(b.problem.Rules, func(rule model.Rule) bool { return isZoneSpread(rule) && rule.Weight == 0 }); at >= 0 && len(empty) > 0 {
+		diags.Warnf(b.problem.Rules[at].At, "empty-zone", "a spread compares only the zones that have hosts, and the cheapest purchase has none in %s; "+
+			"to buy for the loss of a zone, add --survive zone", phrase.Either(slices.Sorted(maps.Keys(empty)), mostNames))
+	}
 }
 
 // dropIdle gives up the hosts that hold nothing and are not needed, which a price of 0 would not.
