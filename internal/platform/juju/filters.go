@@ -212,6 +212,22 @@ func allOf(key string, names []string) model.Selector {
 	return model.Selector{terms}
 }
 
+// isFaulty reports whether MAAS says that a host is out of order.
+func isFaulty(host *model.Host) bool {
+	return !slices.Contains([]string{"", "ready", "allocated", "deploying", "deployed"}, host.Labels[inventory.MAASStatus])
+}
+
+// cordonFaulty keeps new units off the deployment's own hosts that are out of order.
+func cordonFaulty(hosts []model.Host) []model.Host {
+	hosts = slices.Clone(hosts)
+	for i := range hosts {
+		if hosts[i].IsReady() && isFaulty(&hosts[i]) {
+			hosts[i].State = model.Cordoned
+		}
+	}
+	return hosts
+}
+
 // reviewHosts warns of a plan that keeps units on a machine that MAAS says is out of order.
 func reviewHosts(problem *model.Problem, plan *model.Plan, diags *diag.List) {
 	used := map[string]bool{}
@@ -220,8 +236,8 @@ func reviewHosts(problem *model.Problem, plan *model.Plan, diags *diag.List) {
 	}
 	for i := range problem.Hosts {
 		host := &problem.Hosts[i]
-		if status := host.Labels[inventory.MAASStatus]; used[host.Name] && !slices.Contains([]string{"", "ready", "allocated", "deploying", "deployed"}, status) {
-			diags.Warnf(host.At, "machine-state", "the plan uses %s, whose status in MAAS is %q; --down %s moves its units", host.Name, status, host.Name)
+		if status := host.Labels[inventory.MAASStatus]; used[host.Name] && isFaulty(host) {
+			diags.Warnf(host.At, "machine-state", "the plan keeps units on %s, whose status in MAAS is %q; --down %s moves its units", host.Name, status, host.Name)
 		}
 	}
 }

@@ -104,6 +104,25 @@ func TestADeployedMachineThatRunsTheModelIsNotDown(t *testing.T) {
 	}
 }
 
+func TestAFaultyMachineKeepsItsUnitsAndTakesNoOther(t *testing.T) {
+	given := files{"m.json": maas(`ash "status_name": "Failed deployment"`), "status.yaml": status("", "", ""), "b.yaml": oneApp("")}
+	if result := given.run(berth.Request{}); verdict(result) != "ash" || codes(result) != "machine-state" {
+		t.Errorf("%s %v", verdict(result), result.Diagnostics)
+	}
+	given["b.yaml"] = "applications: {b: {charm: x, num_units: 1, to: ['lxd:any']}}"
+	if result := given.run(berth.Request{}); result.Status != model.Infeasible {
+		t.Errorf("b is %s on %s", result.Status, hostsOf(result, "b"))
+	}
+}
+
+func TestRunningApplicationsOfTwoBasesGetNoNewMachineTogether(t *testing.T) {
+	given := files{"h.yaml": "hosts: {ash: , elm: }", "b.yaml": "applications: {a: {charm: x, num_units: 1}, b: {charm: x, num_units: 1, to: [a]}}", "status.yaml": `model: {name: m}
+machines: {0: {hostname: ash}}
+applications: {a: {series: jammy, units: {a/0: {machine: "0"}}}, b: {series: focal, units: {b/0: {machine: "0"}}}}`}
+	given.solve(t, "juju-script")
+	mustHave(t, machines(given.run(berth.Request{Output: "juju-script", Drain: []string{"ash"}})), "b/0 is for focal")
+}
+
 func TestAUnitWithStorageStays(t *testing.T) {
 	const attached = "\nstorage: {storage: {data/3: {attachments: {units: {a/0: {machine: '0'}}}}}}"
 	for _, c := range []struct {

@@ -63,7 +63,7 @@ func read(in *platform.Input) *platform.Deployment {
 	}
 	b.text, b.inModel, b.mayMoveData = in.Sources[0].Text, in.Inventory.InModel, in.Allows("moving-data")
 	b.output, b.outFolder, b.absPath = in.Output, cmp.Or(in.OutFolder, "."), in.AbsPath
-	problem := lower(b, live.describe(in.Inventory), in.Diags)
+	problem := lower(b, cordonFaulty(live.describe(in.Inventory)), in.Diags)
 	b.ownRules = len(problem.Rules)
 	return &platform.Deployment{Problem: problem, Review: reviewHosts, Writers: b.writers()}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func deployed(t *rapid.T, plan *model.Plan) *jujuModel {
 	return m
 }
 
-func applicationOf(unit string) string { return unit[:strings.Index(unit, "/")] }
+func applicationOf(unit string) string { return path.Dir(unit) }
 
 func (m *jujuModel) status() string {
 	machines, apps := map[string]any{}, map[string]map[string]map[string]any{}

@@ -42,7 +42,9 @@ func (l *layout) checkDeployable() {
 	l.checkStagedUnitsStay()
 	l.checkUnitsKeepTheirMachines()
 	for _, m := range l.hostMachines {
+		l.checkOneSystem(m)
 		for _, container := range m.containers {
+			l.checkOneSystem(container)
 			l.checkRunningContainer(container)
 		}
 	}
@@ -166,6 +168,20 @@ func containerKind(machine string) string {
 		return strings.Replace(parts[len(parts)-2], "lxc", "lxd", 1)
 	}
 	return ""
+}
+
+// checkOneSystem refuses a new machine for running applications of two bases, which an upgrade can leave together.
+func (l *layout) checkOneSystem(i *instance) {
+	if i.running {
+		return
+	}
+	made := l.systemOf(i)
+	for _, unit := range i.units {
+		if required := l.systemFor(unit.app); required.differs(made) {
+			l.refuse(unit.app.at(), "%s is for %s, but its new machine on %s must run %s; give them one base with juju set-application-base",
+				unit.Name(), required, unit.Host, made)
+		}
+	}
 }
 
 // checkRunningContainer refuses a new unit in a container that cannot take it.

@@ -52,6 +52,7 @@ func TestWhatAnOutputCannotDeployIsRefused(t *testing.T) {
 		"whether b is a subordinate": {terraform, "{applications: {a: {charm: x, num_units: 1}, b: {charm: x, num_units: 0}}, relations: [[a, b]]}", ""},
 		"knows none for the series":  {terraform, oneApp("series: utopic"), ""},
 		"these differ":               {terraform, oneApp("") + "\n---\napplications: {a: {exposed-endpoints: {p: {expose-to-spaces: [s]}, q: {}}}}", ""},
+		"USER/MODEL.OFFER":           {terraform, oneApp("") + "\nsaas: {logs: {url: 'west:admin/ops.logs'}}\nrelations: [[a, logs]]", ""},
 		"needs Juju 3":               {terraform, two, status("version: 2.9.50", "", "")},
 		"would destroy it":           {terraform, two, status("", "", "charm-name: y")},
 	} {

@@ -3,6 +3,7 @@ package juju
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func writeTerraform(l *layout) platform.File {
 		t.letGoOfStaged()
 	}
 	if len(t.unimported) > 0 {
-		l.diags.Warnf(l.tree.At(), "needs-import", "the model has %s already, and a status lacks what an import needs; unless Terraform made them, import them before you apply",
+		l.diags.Warnf(l.tree.At(), "needs-import", "the model has %s already, and a status lacks what an import needs; import any that Terraform did not make before you apply, and add --allow needs-import",
 			phrase.List(t.unimported, shown))
 	}
 	return platform.File{Data: []byte(l.pendingNote() + terraformPreamble + t.file.String())}
@@ -130,8 +131,8 @@ func integrationName(first, second string) string {
 func (t *terraform) integration(r relation) {
 	body := inModel()
 	for _, end := range r.ends {
-		if url, offered := t.offers[end.app]; offered {
-			body.nest("application", new(block).setText("offer_url", url))
+		if _, offered := t.offers[end.app]; offered {
+			body.nest("application", new(block).setText("offer_url", t.offerURL(end.app)))
 		} else {
 			body.nest("application", new(block).set("name", t.names[end.app]).setText("endpoint", end.endpoint))
 		}
@@ -140,6 +141,20 @@ func (t *terraform) integration(r relation) {
 	if t.live.has(r) {
 		t.unimported = append(t.unimported, address)
 	}
+}
+
+// localOffer is the URL of an offer as the provider validates it and reads it back.
+var localOffer = regexp.MustCompile(`^[^:/]+/[^:/]+$`)
+
+func (t *terraform) offerURL(name string) string {
+	url := t.offers[name]
+	if t.live != nil {
+		url = strings.TrimPrefix(url, t.live.controller+":")
+	}
+	if !localOffer.MatchString(url) {
+		t.refuse(t.tree.Get("saas").Get(name).At(), "Terraform takes an offer of the model's own controller, as USER/MODEL.OFFER, not %q; write it so, or use -o juju-script", url)
+	}
+	return url
 }
 
 // letGoOfStaged spares the applications that the bundle leaves out, with their offers and relations.

@@ -16,7 +16,7 @@ import (
 
 func TestTerraformCarriesTheBundle(t *testing.T) {
 	result := files{"h.yaml": oneHost, "b.yaml": `series: jammy
-saas: {logs: {url: ops.logs}}
+saas: {logs: {url: admin/ops.logs}}
 applications:
   db:
     charm: ch:postgresql
@@ -42,7 +42,7 @@ relations: [["db:log", logs], [agent, "db:info"]]`}.solve(t, "terraform")
 		fmt.Sprint(db.Machines, db.Charm, db.Trust, db.Expose != nil):                                                 "[100/lxd/101] {postgresql 14/stable 7 ubuntu@22.04} true true",
 		fmt.Sprint(db.Config):                             "map[answer:yes debug:true key:text of key.pem mode:420 ratio:0.5]",
 		fmt.Sprint(db.Resources, db.Storage, db.Bindings): "map[snap:3] map[data:ceph,10G] [map[space:oam] map[endpoint:db space:internal]]",
-		fmt.Sprint(state.others):                          "[[{db log } {  ops.logs}] [{agent  } {db info }]]",
+		fmt.Sprint(state.others):                          "[[{db log } {  admin/ops.logs}] [{agent  } {db info }]]",
 		fmt.Sprint(*state.applications["spare"].Units, state.applications["agent"].Units): "0 <nil>",
 		codes(result): "",
 	} {
