@@ -6,22 +6,22 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// schedule puts each action in the first step in which it is safe, and gives those
-// that it could not take. A sequence is known to be safe in its order, so there an
-// action that waits keeps its room, and its share of each minimum, from later ones.
-func (s *state) schedule(actions []action, isSequence bool) (steps [][]action, stuck []action) {
+// schedule puts a sequence, which is safe in its order, in steps. An action that waits
+// keeps its room, and its share of each minimum, from later ones.
+func (s *state) schedule(actions []action) (steps [][]action, stuck []action) {
 	for len(actions) > 0 {
 		s.step++
 		var going, waiting []action
 		for _, a := range actions {
 			if s.admits(a) {
 				going = append(going, s.begin(a))
-			} else if waiting = append(waiting, a); isSequence {
+			} else {
+				waiting = append(waiting, a)
 				s.claim(a, 1)
 			}
 		}
-		for i := 0; isSequence && i < len(waiting); i++ {
-			waiting[i].release()
+		for _, a := range waiting {
+			a.release()
 		}
 		if going == nil {
 			break
@@ -73,7 +73,9 @@ func (s *state) runbook(steps [][]action) [][]model.Change {
 }
 
 // admits reports whether an action is safe beside those that this step has so far.
-func (s *state) admits(a action) bool { return a.task.step != s.step && s.spares(a) && a.fits() }
+func (s *state) admits(a action) bool {
+	return a.task.step != s.step && s.lacking(a) == nil && a.fits()
+}
 
 func (s *state) begin(a action) action {
 	a.task.eachDown(func(m *minimum, down int) { m.going += down })
@@ -105,17 +107,18 @@ func (s *state) claim(a action, reserve int) {
 	}
 }
 
-// spares reports whether the minimums let an action's running units go down in this step.
-func (s *state) spares(a action) bool {
-	ok := true
+// lacking gives a minimum that does not let an action's running units go down in this step, or nil.
+func (s *state) lacking(a action) (short *minimum) {
 	a.task.eachDown(func(m *minimum, down int) {
 		first := m.step != s.step
 		if a.to == nil && !first {
 			down += m.reserved // it stays down, so earlier actions must be able to do without it
 		}
-		ok = ok && (m.up-m.going-down >= m.Planned || a.below && first && m.Rule == nil)
+		if excused := a.below && first && m.Rule == nil; m.up-m.going-down < m.Planned && !excused {
+			short = m
+		}
 	})
-	return ok
+	return short
 }
 
 // describe adds an action that is about to be taken to a step.

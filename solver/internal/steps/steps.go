@@ -8,6 +8,7 @@ package steps
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/roster"
@@ -33,7 +34,7 @@ func Order(ctx context.Context, r *roster.Roster, minimums *availability.Minimum
 	for i, t := range s.tasks {
 		direct[i] = t.arrival()
 	}
-	steps, stuck := s.schedule(direct, false)
+	steps, stuck := s.list(direct)
 	if len(stuck) == 0 {
 		return s.runbook(steps), nil
 	}
@@ -43,15 +44,22 @@ func Order(ctx context.Context, r *roster.Roster, minimums *availability.Minimum
 	taken := s.history()
 	s.undoTo(0)
 	left := (&sequencer{state: s, effort: searchEffort}).sequence(ctx, taken)
-	if len(left) == 0 {
-		sequence := s.history()
-		s.undoTo(0)
-		if steps, stuck = s.schedule(sequence, true); len(stuck) == 0 {
-			return s.runbook(s.compact(steps)), nil
-		}
-		left = []*task{stuck[0].task}
+	if len(left) > 0 {
+		return nil, s.deadlock(left)
 	}
-	return nil, s.deadlock(left)
+	// With its cycles broken, list scheduling mostly gets through. But it could go further below a minimum.
+	sequence := s.history()
+	if !slices.ContainsFunc(sequence, func(a action) bool { return a.below }) {
+		s.undoTo(0)
+		if steps, stuck = s.list(sequence); len(stuck) == 0 {
+			return s.runbook(steps), nil
+		}
+	}
+	s.undoTo(0)
+	if steps, stuck = s.schedule(sequence); len(stuck) > 0 {
+		return nil, s.deadlock([]*task{stuck[0].task})
+	}
+	return s.runbook(s.compact(steps)), nil
 }
 
 func (s *state) deadlock(tasks []*task) *Deadlock {

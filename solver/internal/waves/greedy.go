@@ -34,24 +34,47 @@ func (p *problem) firstFit(waveOf, hosts []int) []int {
 	return waveOf
 }
 
+// remainder counts, for each limit, the units and hosts that are still in play.
+type remainder struct{ units, hosts int }
+
+func (p *problem) whole() []remainder {
+	left := make([]remainder, len(p.limits))
+	for i := range p.limits {
+		left[i] = remainder{p.limits[i].total(), len(p.limits[i].Shares)}
+	}
+	return left
+}
+
+// degree is the most waves that the other hosts could bar one from.
+func (p *problem) degree(h int, left []remainder) (barred int) {
+	for _, s := range p.stakes[h] {
+		barred += min(left[s.limit].hosts-1, (left[s.limit].units-s.units)/(p.limits[s.limit].Spare-s.units+1))
+	}
+	return barred
+}
+
+// byDegree lists the hosts, the most constrained first.
+func (p *problem) byDegree() []int {
+	order, degrees, left := make([]int, len(p.stakes)), make([]int, len(p.stakes)), p.whole()
+	for h := range order {
+		order[h], degrees[h] = h, p.degree(h, left)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return degrees[b] - degrees[a] })
+	return order
+}
+
 // peel sets aside, in turn, each host that the rest cannot bar from all of so many
 // waves. Any grouping of the core that is left extends to those, in reverse order.
 func (p *problem) peel(waves int) (core, peeled []int) {
-	const mostPasses = 64 // a chain loses only its ends in each
-	units, hosts := make([]int, len(p.limits)), make([]int, len(p.limits))
-	for i := range p.limits {
-		units[i], hosts[i] = p.limits[i].total(), len(p.limits[i].Shares)
-	}
+	const mostPasses = 64 // a chain may lose only its ends in each
+	left := p.whole()
 	isPeeled := func(h int) bool {
-		barred := 0
-		for _, s := range p.stakes[h] {
-			barred += min(hosts[s.limit]-1, (units[s.limit]-s.units)/(p.limits[s.limit].Spare-s.units+1))
-		}
-		if barred >= waves {
+		if p.degree(h, left) >= waves {
 			return false
 		}
 		for _, s := range p.stakes[h] {
-			units[s.limit], hosts[s.limit] = units[s.limit]-s.units, hosts[s.limit]-1
+			left[s.limit].units -= s.units
+			left[s.limit].hosts--
 		}
 		peeled = append(peeled, h)
 		return true

@@ -73,11 +73,7 @@ func Fewest(ctx context.Context, hosts int, limits []Limit, layouts [][]string, 
 			d.bound = max(d.bound, (limit.total()+limit.Spare-1)/limit.Spare)
 		}
 	}
-	order := make([]int, hosts)
-	for h := range order {
-		order[h] = h
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return len(p.stakes[b]) - len(p.stakes[a]) })
+	order := p.byDegree()
 	d.accept(p.firstFit(slices.Repeat([]int{none}, hosts), order))
 	for _, domains := range layouts {
 		if d.count > d.bound && !options.OnlySAT && !clock.Expired(ctx) {
