@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { examples } from "../examples/catalogue.js";
-import { compact } from "./compact.js";
+
 import { goRoot, notices } from "./notices.js";
 
 const common = {
@@ -55,8 +55,7 @@ const manifest = JSON.parse(readFileSync("npm/package.template.json", "utf8")) a
 const version = /\bv(\d[\w.-]*)/.exec(execFileSync("dist/berth", ["--version"], { encoding: "utf8" }))?.[1] ?? "0.0.0";
 writeFileSync("dist/npm/package.json", JSON.stringify({ ...manifest, version }, null, 2));
 
-const module = compact(readFileSync("dist/berth.wasm"));
-for (const folder of ["page", "npm"]) writeFileSync(`dist/${folder}/berth.wasm`, module);
+for (const folder of ["dist/page", "dist/npm"]) copy(folder, "dist/berth.wasm");
 
 function copy(folder: string, ...files: string[]): void {
   for (const file of files) copyFileSync(file, `${folder}/${basename(file)}`);
