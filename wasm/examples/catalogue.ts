@@ -1,6 +1,7 @@
 // The page's examples. This runs at build time, and the page gets its result.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { withChanged } from "../src/page/core/edits.js";
 import { defaultSettings, type Settings, type Work } from "../src/page/core/work.js";
 import { interlocked } from "./interlocked.js";
 
@@ -10,16 +11,18 @@ export interface Example {
   /** What to look at, or to try. */
   blurb: string;
   work: Work;
+  /** Hosts that are being drained when it opens. */
+  drain?: string[];
 }
 
 const MANUAL = "../../testdata";
 
-export const examples: Example[] = [
+const catalogue: Example[] = [
   {
     id: "nested",
     title: "Nested by index",
     blurb:
-      "Click a host or zone to take it down. Stock Juju lacks =N, hence the warnings: Download gives a bundle that it accepts.",
+      "Click a host or zone to take it down or drain it. Stock Juju lacks =N, hence the warnings: Download gives a bundle that it accepts.",
     work: workOf(read("nested/bundle.yaml", "nested/hosts.yaml")),
   },
   {
@@ -51,7 +54,26 @@ export const examples: Example[] = [
         "heat/stack.yaml",
         ...["hypervisors", "services", "flavors"].map((name) => `${MANUAL}/heat/cloud/${name}.json`),
       ),
+      { overcommit: "cpu=4" },
     ),
+  },
+  {
+    id: "stranded",
+    title: "Stranded pod",
+    blurb:
+      "This Kubernetes release fits, yet the scheduler would leave a pod Pending. Download gives manifests pinned to the plan.",
+    work: workOf(read(`${MANUAL}/kubernetes/release.yaml`, `${MANUAL}/kubernetes/nodes.yaml`)),
+  },
+  {
+    id: "drain",
+    title: "Drain a node",
+    blurb: "A live Kubernetes cluster, from two dumps. The steps keep to its disruption budget. Try node-3 as well.",
+    work: withChanged(
+      workOf(read(`${MANUAL}/kubernetes/running.yaml`, `${MANUAL}/kubernetes/nodes.yaml`)),
+      "running.yaml",
+      { role: "previous" },
+    ),
+    drain: ["node-1"],
   },
   {
     id: "cannot-fit",
@@ -73,6 +95,11 @@ export const examples: Example[] = [
     work: workOf(read("fleet/fleet.yaml", "fleet/racks.yaml")),
   },
 ];
+
+export const examples = catalogue.map((example): Example => {
+  const files = example.work.files.map((file) => ({ ...file, example: example.id }));
+  return { ...example, work: { ...example.work, files } };
+});
 
 function read(...paths: string[]): Record<string, string> {
   return Object.fromEntries(

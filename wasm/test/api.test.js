@@ -16,7 +16,16 @@ test("the module is at most 4 MB gzipped", () => {
 });
 
 test("the API has the functions that it promised", () => {
-  assert.deepEqual(Object.keys(berth).sort(), ["check", "drill", "solve", "validate"]);
+  assert.deepEqual(Object.keys(berth).sort(), [
+    "buy",
+    "check",
+    "drill",
+    "explain",
+    "fit",
+    "solve",
+    "validate",
+    "waves",
+  ]);
 });
 
 test("files may be bytes, as Windows saves them", async () => {

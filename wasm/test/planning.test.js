@@ -29,6 +29,15 @@ test("a pasted bundle shows its machines, and with hosts its plan", async (t) =>
   assert.deepEqual((await texts(page.locator('[data-highlighted="true"]'))).sort(), ["db/0", "db/1", "db/2"]);
 });
 
+test("the open example can be opened again", async (t) => {
+  const page = await open(t);
+  await answer(page, "Everything fits");
+  await button(page, "Take larch down").click();
+  assert.match(await answer(page, "No plan exists"), /larch down/);
+  await button(page, "Nested by index").click();
+  assert.doesNotMatch(await answer(page, "Everything fits"), /down/);
+});
+
 test("a mistake is underlined where it stands, until it is mended", async (t) => {
   const page = await open(t);
   await begin(page, BUNDLE.replace("num_units: 1", "num_units: three"));
@@ -58,25 +67,12 @@ test("taking a zone down shows what dies and what moves", async (t) => {
   await answer(page, "Everything fits");
   const doomed = await texts(host(page, "Zone east").locator(".unit"));
   await button(page, "Take zone east down").click();
-  await page.getByText("with 2 moves").waitFor();
+  await page.getByText("There is a plan, with 2 moved").waitFor();
   assert.match(await page.locator(".what-if").innerText(), /2 units die/);
   assert.deepEqual(await texts(host(page, "Zone east").locator("del")), doomed);
-  assert.deepEqual((await texts(page.locator('[data-moved="true"]'))).sort(), doomed.sort());
+  assert.deepEqual((await texts(page.locator('[data-mark="moved"]'))).sort(), doomed.sort());
   await button(page, "Bring back").click();
-  assert.deepEqual((await texts(host(page, "Zone east").locator("span.unit"))).sort(), doomed);
-});
-
-test("the drill is a table, worst first", async (t) => {
-  const page = await open(t);
-  await begin(page, 'berth: 1\napplications: {db: {to: ["zone:west"]}}', HOSTS);
-  await answer(page, "Everything fits");
-  await button(page, "zone").click();
-  await page.getByText("Survives 2 of 3 losses").waitFor();
-  const cells = await texts(page.locator("tbody tr").first().locator("th, td"));
-  assert.deepEqual(
-    cells.map((cell) => cell.trim()),
-    ["west", "db", "none", "no"],
-  );
+  assert.deepEqual((await texts(host(page, "Zone east").locator("button.unit"))).sort(), doomed);
 });
 
 test("a thousand hosts are a map that can be searched and opened", async (t) => {

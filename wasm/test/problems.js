@@ -1,6 +1,6 @@
 // Inputs that several tests share.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
@@ -19,6 +19,38 @@ export const HOSTS = `hosts:
   b: {count: 2, zone: north, resources: {cpu: 8}}
   c: {count: 2, zone: west, resources: {cpu: 8}}
 `;
+
+/** Files of the manual's, each under its own name. */
+export function manual(...paths) {
+  return Object.fromEntries(paths.map((path) => [path.split("/").at(-1), readFileSync(`../testdata/${path}`, "utf8")]));
+}
+
+/** A plan that says only which host each unit is on. */
+export function planOf(hosts) {
+  const units = Object.entries(hosts).map(([unit, host]) => [unit, { host }]);
+  return JSON.stringify({ version: 1, units: Object.fromEntries(units) });
+}
+
+/** Four hosts, of which db can use two. Each holds two units, and no two of db. */
+export function site(web = 3) {
+  return `berth: 1
+hosts:
+  a: {zone: east, labels: {disk: ssd}, resources: {cpu: 4}}
+  b: {zone: west, labels: {disk: ssd}, resources: {cpu: 4}}
+  c: {zone: east, resources: {cpu: 4}}
+  d: {zone: west, resources: {cpu: 4}}
+applications:
+  db: {units: 2, needs: {cpu: 2}}
+  web: {units: ${web}, needs: {cpu: 2}}
+rules:
+  - {affinity: db, hosts: disk=ssd}
+  - {anti-affinity: db}
+`;
+}
+
+export const OFFER = "name,zone,cpu,cost\nsmall,east,2,6\nlarge,west,4,9\n";
+
+export const RUNNING = planOf({ "db/0": "a", "db/1": "b", "web/0": "c", "web/1": "c", "web/2": "d" });
 
 /**
  * Units of many sizes that need a little more than 12 hosts hold. gini cannot count, so on its own it

@@ -6,12 +6,20 @@ import { test } from "node:test";
 import * as berth from "../dist/npm/index.node.js";
 import { examples } from "../examples/catalogue.js";
 import { jobFor } from "../src/page/core/job.js";
-import { commandLine, inFolder } from "./problems.js";
+import { commandLine, inFolder, OFFER, RUNNING, site } from "./problems.js";
 
 function sample(id) {
-  const { files, flags } = jobFor("solve", examples.find((example) => example.id === id).work);
-  const stacks = [...flags.stacks.map((name) => `--stack=${name}`), `--stack-per-host=${flags.stackPerHost}`];
-  return { files, flags, args: [...flags.inputs, ...stacks] };
+  const { work, drain = [] } = examples.find((example) => example.id === id);
+  const { files, flags } = jobFor("solve", work);
+  const args = [
+    ...flags.inputs,
+    ...flags.stacks.map((name) => `--stack=${name}`),
+    `--stack-per-host=${flags.stackPerHost}`,
+    ...Object.entries(flags.overcommit).map((pair) => `--overcommit=${pair.join("=")}`),
+    ...drain.map((host) => `--drain=${host}`),
+    ...(flags.previous ? [`--previous=${flags.previous}`] : []),
+  ];
+  return { files, flags: { ...flags, drain }, args };
 }
 
 async function compare(command, { files, flags, args }, options = {}, moreArgs = []) {
@@ -46,6 +54,53 @@ test("validate, check, drill and replanning", async () => {
   assert.ok(replanned.changes.length > 0);
 });
 
+test("drains, waves and survival", async () => {
+  const files = { "site.yaml": site(2), "plan.json": RUNNING };
+  const small = { files, flags: { inputs: ["site.yaml"] }, args: ["site.yaml"] };
+  const drained = await compare("solve", small, { previous: "plan.json", drain: ["c"] }, [
+    "--previous=plan.json",
+    "--drain=c",
+  ]);
+  assert.ok(drained.steps.length > 0);
+  const { waves } = await compare("waves", small, { hosts: ["zone=east"], maxDown: 1 }, [
+    "--hosts=zone=east",
+    "--max-down=1",
+  ]);
+  assert.deepEqual(waves.toSorted(), [["a"], ["c"]]);
+  assert.equal((await compare("solve", small, { survive: "zone" }, ["--survive=zone"])).status, "infeasible");
+  const degraded = await compare("solve", small, { survive: "zone", allow: ["cannot-restart"] }, [
+    "--survive=zone",
+    "--allow=cannot-restart",
+  ]);
+  assert.equal(degraded.status, "optimal");
+});
+
+test("partial plans and explanations", async () => {
+  const small = {
+    files: { "site.yaml": site(), "plan.json": RUNNING },
+    flags: { inputs: ["site.yaml"] },
+    args: ["site.yaml"],
+  };
+  const partial = await compare("solve", small, { partial: true, down: ["a"] }, ["--partial", "--down=a"]);
+  assert.equal(partial.pending.length, 1);
+  const [about, args] = [{ plan: "plan.json", unit: "db/0" }, ["--plan=plan.json", "--unit=db/0"]];
+  assert.ok((await compare("explain", small, about, args)).alternatives.every((group) => group.blocked_by));
+  assert.equal((await compare("explain", small, { ...about, host: "b" }, [...args, "--host=b"])).cost.moves, 2);
+});
+
+test("how many fit, and what to buy", async () => {
+  const args = ["site.yaml"];
+  assert.equal(
+    (await compare("fit", { files: { "site.yaml": site() }, args }, { app: "web" }, ["--app=web"])).fit.units,
+    6,
+  );
+  const short = { files: { "site.yaml": site(9), "offer.csv": OFFER }, args };
+  assert.deepEqual((await compare("buy", short, { from: "offer.csv" }, ["--from=offer.csv"])).purchase, {
+    small: 1,
+    large: 1,
+  });
+});
+
 test("a Rancher template's methods and fields", async () => {
   for (const [asked, status] of [
     [".Stack.Name", "valid"],
@@ -53,13 +108,17 @@ test("a Rancher template's methods and fields", async () => {
     [".Stacks", "invalid"],
   ]) {
     const files = { "shop/docker-compose.yml": `version: "2"\nservices:\n  web-{{ ${asked} }}: {image: nginx}\n` };
-    assert.equal((await compare("validate", { files, args: Object.keys(files) })).status, status);
+    assert.equal(
+      (await compare("validate", { files, args: Object.keys(files) }, { dialect: "rancher" }, ["--dialect=rancher"]))
+        .status,
+      status,
+    );
   }
 });
 
-for (const output of ["csv", "juju", "juju-script", "terraform"]) {
+for (const output of ["csv", "juju", "juju-script", "terraform", "kubernetes"]) {
   test(`the output ${output}`, async () => {
-    const { files, flags, args } = sample("nested");
+    const { files, flags, args } = sample(output === "kubernetes" ? "stranded" : "nested");
     const [written] = (await berth.solve(files, { ...flags, output })).files;
     assert.equal(written.text, await inFolder(files, (cwd) => commandLine(cwd, ["solve", ...args, "-o", output])));
   });

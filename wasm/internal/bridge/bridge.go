@@ -3,8 +3,10 @@
 package bridge
 
 import (
+	
 	"context"
 	"encoding/json"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -20,41 +22,48 @@ const preview berth.Command = "preview"
 type Reply struct {
 	JSON  string // what the command line prints
 	Files string // the output that was asked for
-	View  string // for the page's picture; empty but for a preview
+	View  string // for the page's picture, if it asked
 }
 
 // Run answers a request, which is JSON. It fails only if that has the wrong shape.
 func Run(ctx context.Context, text string, files []File, progress func(berth.Progress)) (Reply, error) {
-	request, err := parse(text, files)
+	request, page, err := parse(text, files)
 	if err != nil {
 		return Reply{}, err
 	}
 	request.Progress = progress
 
-	var reply Reply
-	var result *berth.Result
+	run := berth.Run
 	if request.Command == preview {
-		result = runPreview(ctx, newFolder(files), request)
-		picture := view.Of(result.Problem, result.Plan)
-		for _, file := range files {
-			picture.AddFile(file.Name, file.Data)
-		}
-		reply.View = toJSON(picture)
-	} else {
-		result = berth.Run(ctx, newFolder(files), request)
+		run = runPreview
 	}
-	reply.JSON, reply.Files = written(result, "json"), toJSON(outputFiles(result, findOutput(request.Output)))
+	result := run(ctx, newFolder(files, page.Unlisted), request)
+	reply := Reply{JSON: written(result, "json"), Files: toJSON(outputFiles(result, findOutput(request.Output)))}
+	if page.View {
+		reply.View = toJSON(viewOf(result, files))
+	}
 	return reply, nil
 }
 
-func runPreview(ctx context.Context, files folder, request berth.Request) *berth.Result {
+func viewOf(result *berth.Result, files []File) view.View {
+	picture := view.Of(result.Problem, result.Plan)
+	for _, file := range files {
+		picture.AddFile(file.Name, file.Data, result)
+	}
+	if len(picture.Outputs) > 0 && result.Plan != nil {
+		picture.Found = json.RawMessage(toJSON(result.Plan))
+	}
+	return picture
+}
+
+func runPreview(ctx context.Context, files fs.FS, request berth.Request) *berth.Result {
 	if request.Command = berth.Solve; request.Plan != "" {
 		request.Command = berth.Check
 		return berth.Run(ctx, files, request)
 	}
 	result := berth.Run(ctx, files, request)
 	if slices.ContainsFunc(result.Diagnostics, func(d model.Diagnostic) bool { return d.Code == "no-hosts" || d.Code == "no-deployment" }) {
-		request.Command = berth.Validate
+		request.Command, request.Partial = berth.Validate, false
 		return berth.Run(ctx, files, request)
 	}
 	return result
@@ -65,6 +74,12 @@ func ProgressJSON(progress berth.Progress) string {
 	fields := map[string]any{}
 	if cost := progress.Cost; cost != nil {
 		fields["best"] = map[model.Objective]int64{model.Moves: cost.Moves, model.Penalty: cost.Penalty, model.Hosts: cost.Hosts}
+	}
+	if progress.Fit != nil {
+		fields["units"] = progress.Fit.Units
+	}
+	if progress.Purchase != nil {
+		fields["price"] = progress.Purchase.Price
 	}
 	if progress.Total > 0 {
 		fields["losses"] = map[string]int{"done": progress.Done, "total": progress.Total}

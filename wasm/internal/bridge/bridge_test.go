@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -34,17 +35,39 @@ func TestAPreviewAsksWhatTheFilesAllow(t *testing.T) {
 	}
 }
 
-func TestTheViewHasLoadsAndEachRulesUnits(t *testing.T) {
-	reply, err := Run(t.Context(), `{"command": "preview", "overcommit": {"memory": 2}}`, []File{site, hosts}, nil)
+func TestTheViewHasRoomAndEachRulesUnits(t *testing.T) {
+	reply, err := Run(t.Context(), `{"command": "preview", "overcommit": {"memory": 2}, "page": {"view": true}}`, []File{site, hosts}, nil)
 	var got view.View
 	if err != nil || json.Unmarshal([]byte(reply.View), &got) != nil || len(got.Hosts) != 1 || len(got.Rules) != 1 {
 		t.Fatalf("%v: %+v", err, reply)
 	}
-	if diff := cmp.Diff([]view.Use{{Resource: "memory", Share: 0.5, Used: "4G", Total: "8G"}}, got.Hosts[0].Use); diff != "" {
+	want := view.Host{Name: "a", State: "ready", Total: view.Amounts{"cpu": 4, "memory": 8 << 20}, Used: view.Amounts{"memory": 1 << 20}}
+	if diff := cmp.Diff(want, got.Hosts[0]); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]string{"db/0", "db/1"}, got.Groups[got.Rules[0].Groups[0]]); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAFolderDoesNotStandForUnlistedFiles(t *testing.T) {
+	files := []File{{"cloud/site.yaml", site.Data}, {"cloud/hosts.yaml", hosts.Data}}
+	for unlisted, status := range map[string]string{``: "optimal", `"cloud/hosts.yaml"`: "valid"} {
+		reply, err := Run(t.Context(), `{"command": "preview", "inputs": ["cloud/"], "page": {"unlisted": [`+unlisted+`]}}`, files, nil)
+		if err != nil || !strings.Contains(reply.JSON, `"status": "`+status+`"`) {
+			t.Errorf("want %s, got %v:\n%s", status, err, reply.JSON)
+		}
+	}
+}
+
+func TestAPlanThatIsHandedBackIsCheckedAgain(t *testing.T) {
+	for host, status := range map[string]string{"a": "feasible", "nowhere": "broken"} {
+		found := fmt.Sprintf(`{"Units": [{"Application": "web", "Key": "0", "Host": %q}]}`, host)
+		lone := File{"site.yaml", []byte("berth: 1\napplications: {web: {}}")}
+		reply, err := Run(t.Context(), `{"command": "solve", "page": {"found": `+found+`}}`, []File{lone, hosts}, nil)
+		if err != nil || !strings.Contains(reply.JSON, `"status": "`+status+`"`) {
+			t.Errorf("want %s, got %v:\n%s", status, err, reply.JSON)
+		}
 	}
 }
 

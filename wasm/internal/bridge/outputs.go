@@ -37,7 +37,7 @@ func outputFiles(result *berth.Result, output *platform.Output) []outputFile {
 	if output != nil {
 		loneName = output.File
 	}
-	if output == csvOutput && result.Plan != nil {
+	if output == csvOutput && (result.Plan != nil || result.Waves != nil) {
 		files = append(files, outputFile{Name: loneName, Text: written(result, report.CSV)})
 	}
 	for _, file := range result.Files {

@@ -35,27 +35,47 @@ type flags struct {
 	Pin          string             `json:"pin"`
 	Deployment   string             `json:"deployment"`
 	Strict       bool               `json:"strict"`
+	Allow        []string           `json:"allow"`
+	Dialect      string             `json:"dialect"`
+	Drain        []string           `json:"drain"`
+	Survive      string             `json:"survive"`
+	Hosts        []string           `json:"hosts"`
+	MaxDown      int                `json:"maxDown"`
+	Partial      bool               `json:"partial"`
+	Unit         string             `json:"unit"`
+	Host         string             `json:"host"`
+	App          string             `json:"app"`
+	From         string             `json:"from"`
+
+	Page pageFlags `json:"page"`
+}
+
+// pageFlags matches PageFlags in src/worker/protocol.ts.
+type pageFlags struct {
+	Unlisted []string    `json:"unlisted"`
+	View     bool        `json:"view"`
+	Found    *model.Plan `json:"found"`
 }
 
 // longestMs, about 30 years, keeps a timeout from overflowing.
 const longestMs = 1e12
 
-func parse(text string, files []File) (berth.Request, error) {
+func parse(text string, files []File) (berth.Request, pageFlags, error) {
 	var f flags
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&f); err != nil {
 		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return berth.Request{}, fmt.Errorf("the option %s cannot take this %s", mistyped.Field, mistyped.Value)
+			return berth.Request{}, f.Page, fmt.Errorf("the option %s cannot take this %s", mistyped.Field, mistyped.Value)
 		}
-		return berth.Request{}, errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no option", 1))
+		return berth.Request{}, f.Page, errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no option", 1))
 	}
 	if f.Output != "" && findOutput(f.Output) == nil {
-		return berth.Request{}, fmt.Errorf("there is no output %q", f.Output)
+		return berth.Request{}, f.Page, fmt.Errorf("there is no output %q", f.Output)
 	}
 	if f.Inputs == nil {
 		for _, file := range files {
-			if file.Name != f.Previous && file.Name != f.Plan && !strings.HasPrefix(path.Base(file.Name), ".") {
+			if file.Name != f.Previous && file.Name != f.Plan && file.Name != f.From && !strings.HasPrefix(path.Base(file.Name), ".") {
 				f.Inputs = append(f.Inputs, file.Name)
 			}
 		}
@@ -66,5 +86,7 @@ func parse(text string, files []File) (berth.Request, error) {
 		Timeout:  time.Duration(math.Ceil(max(min(f.TimeoutMs, longestMs), -1) * float64(time.Millisecond))),
 		Previous: f.Previous, Plan: f.Plan, Lose: f.Lose, Down: f.Down, Retire: f.Retire, MaxMoves: f.MaxMoves,
 		Overcommit: f.Overcommit, Set: f.Set, Stacks: f.Stacks, StackPerHost: f.StackPerHost, Pin: f.Pin, Deployment: f.Deployment,
-	}, nil
+		Allow: f.Allow, Dialect: f.Dialect, Drain: f.Drain, Survive: f.Survive, Hosts: f.Hosts, MaxDown: f.MaxDown,
+		Partial: f.Partial, Unit: f.Unit, Host: f.Host, App: f.App, From: f.From, Found: f.Page.Found,
+	}, f.Page, nil
 }

@@ -3,43 +3,44 @@ package view
 import (
 	"cmp"
 	"maps"
-	"math"
-	"slices"
-	"strconv"
+	"strings"
 
+	"github.com/berth-planner/berth/internal/platform/inventory"
 	"github.com/berth-planner/berth/model"
 )
 
-// Host is a host and how full the plan makes it.
+// Amounts are by resource. Sizes are in KiB.
+type Amounts map[string]float64
+
+// Host is a host and its room. The page adds up its units' needs, which differ from step to step.
 type Host struct {
-	Name   string            `json:"name"`
-	Zone   string            `json:"zone"`
-	State  model.HostState   `json:"state"`
-	Labels map[string]string `json:"labels,omitempty"`
-	Tags   []string          `json:"tags,omitempty"`
-	Use    []Use             `json:"use"`
+	Name  string          `json:"name"`
+	Zone  string          `json:"zone"`
+	State model.HostState `json:"state"`
+	// Elsewhere is the inventory's word for a host that is unavailable without being dead: "deployed".
+	Elsewhere string            `json:"elsewhere,omitempty"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	Tags      []string          `json:"tags,omitempty"`
+	// Total is overcommitted.
+	Total Amounts `json:"total"`
+	// Used is taken by work that berth does not plan.
+	Used Amounts `json:"used,omitempty"`
 }
 
-// Use is one bar. Its total is overcommitted.
-type Use struct {
-	Resource string  `json:"resource"`
-	Share    float64 `json:"share"`
-	Used     string  `json:"used"`
-	Total    string  `json:"total"`
-}
-
-func hosts(problem *model.Problem, plan *model.Plan) []Host {
-	loads, resources := loadsOf(problem, plan)
+func hosts(problem *model.Problem, ours map[string]bool) []Host {
 	described := make([]Host, len(problem.Hosts))
 	for i := range problem.Hosts {
 		host := &problem.Hosts[i]
-		described[i] = Host{host.Name, host.Zone, cmp.Or(host.State, model.Ready), host.Labels, host.Tags, []Use{}}
-		for _, resource := range resources {
-			if total := host.Resources[resource]; total > 0 {
-				used := amount(host.Used[resource] + loads[hostResource{host.Name, resource}])
-				offered := amount(total) * amount(cmp.Or(problem.Overcommit[resource], model.One))
-				described[i].Use = append(described[i].Use, Use{resource, used / offered, rounded(used, resource), rounded(offered, resource)})
-			}
+		total := amounts(host.Resources)
+		for resource := range total {
+			total[resource] *= amount(cmp.Or(problem.Overcommit[resource], model.One))
+		}
+		described[i] = Host{
+			Name: host.Name, Zone: host.Zone, State: cmp.Or(host.State, model.Ready),
+			Labels: host.Labels, Tags: host.Tags, Total: total, Used: amounts(host.Used),
+		}
+		if status := host.Labels[inventory.MAASStatus]; host.State == model.Down && status != "ready" && !ours[host.Name] {
+			described[i].Elsewhere = status
 		}
 	}
 	return described
@@ -47,56 +48,40 @@ func hosts(problem *model.Problem, plan *model.Plan) []Host {
 
 func amount(q model.Quantity) float64 { return float64(q) / float64(model.One) }
 
-// rounded spells an amount for a glance: 2.5, 1.3G.
-func rounded(value float64, resource string) string {
-	unit := ""
-	if model.IsSize(resource) && value > 0 {
-		for _, unit = range []string{"K", "M", "G", "T", "P"} {
-			if value < 1024 || unit == "P" {
-				break
-			}
-			value /= 1024
+func amounts(resources model.Resources) Amounts {
+	converted := make(Amounts, len(resources))
+	for resource, quantity := range resources {
+		if !strings.HasPrefix(resource, "memory in ") { // Kubernetes' second count of the same bytes
+			converted[resource] = amount(quantity)
 		}
 	}
-	scale := 10.0
-	if value < 1 {
-		scale = 1000
-	}
-	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64) + unit
+	return converted
 }
 
-type hostResource struct{ host, resource string }
-
-// loadsOf also lists the resources that any unit needs. An empty bar for any
-// other would suggest that units take none of it, when the files do not say.
-func loadsOf(problem *model.Problem, plan *model.Plan) (map[hostResource]model.Quantity, []string) {
-	type member struct{ application, key string }
-	applications, ofMember := map[string]*model.Application{}, map[member]model.Resources{}
+// ownNeeds gives the needs of the units that do not have their application's.
+func ownNeeds(problem *model.Problem, plans ...*model.Plan) map[string]Amounts {
+	applications, needs := map[string]*model.Application{}, map[string]Amounts{}
 	for i := range problem.Applications {
-		app := &problem.Applications[i]
-		applications[app.Name] = app
-		for _, m := range app.Members {
-			ofMember[member{app.Name, m.Key}] = m.Needs
+		applications[problem.Applications[i].Name] = &problem.Applications[i]
+	}
+	for _, plan := range plans {
+		for i := range plan.Units {
+			unit := &plan.Units[i]
+			if app := applications[unit.Application]; app != nil {
+				if item := app.Item(max(unit.Slot, 0)); item >= 0 && app.To[item].Needs != nil {
+					needs[unit.Name()] = amounts(app.To[item].Needs)
+				} else {
+					delete(needs, unit.Name())
+				}
+			}
 		}
 	}
-	loads, needed := map[hostResource]model.Quantity{}, model.Resources{}
-	for i := range plan.Units {
-		unit := &plan.Units[i]
-		needs := ofMember[member{unit.Application, unit.Key}]
-		if app := applications[unit.Application]; needs == nil && app != nil {
-			needs = needsIn(app, unit.Slot)
-		}
-		maps.Copy(needed, needs)
-		for resource, need := range needs {
-			loads[hostResource{unit.Host, resource}] += need
+	for app := range maps.Values(applications) {
+		for _, member := range app.Members {
+			if member.Needs != nil {
+				needs[app.Name+"/"+member.Key] = amounts(member.Needs)
+			}
 		}
 	}
-	return loads, slices.Sorted(maps.Keys(needed))
-}
-
-func needsIn(app *model.Application, slot int) model.Resources {
-	if item := app.Item(max(slot, 0)); item >= 0 && app.To[item].Needs != nil {
-		return app.To[item].Needs
-	}
-	return app.Needs
+	return needs
 }

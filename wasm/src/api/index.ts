@@ -4,7 +4,7 @@ import { Runner } from "../worker/runner.js";
 import type { Result } from "./result.js";
 import type { Answer, Files, Options } from "./types.js";
 
-export type { Loss, Objective, Result, Status } from "./result.js";
+export type { Action, Alternative, Change, Cost, Loss, Objective, Result, Status } from "./result.js";
 export type { Answer, Files, Options, Output, OutputFile, Progress } from "./types.js";
 
 const runner = new Runner(platform);
@@ -33,6 +33,26 @@ export function check(files: Files, options: Options & { plan: string }): Promis
 /** Loses each host, zone or rack in turn, and says what dies and whether it can restart. */
 export function drill(files: Files, options: Options & { lose: string }): Promise<Answer> {
   return run("drill", files, options);
+}
+
+/** Puts the hosts in the fewest groups that can each be restarted while every application stays up. */
+export function waves(files: Files, options: Options = {}): Promise<Answer> {
+  return run("waves", files, options);
+}
+
+/** Says what keeps a unit from each other host or, given a `host`, what it would take to put it there. */
+export function explain(files: Files, options: Options & { unit: string }): Promise<Answer> {
+  return run("explain", files, options);
+}
+
+/** Finds the most units that an application can have, and what stops one more. */
+export function fit(files: Files, options: Options & { app: string }): Promise<Answer> {
+  return run("fit", files, options);
+}
+
+/** Finds the cheapest hosts to add, of the types in the file `from`. */
+export function buy(files: Files, options: Options & { from: string }): Promise<Answer> {
+  return run("buy", files, options);
 }
 
 async function run(command: Command, files: Files, options: Options): Promise<Answer> {

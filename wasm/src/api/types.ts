@@ -9,13 +9,13 @@ export type Output = keyof typeof OUTPUTS;
 
 /** The command line's flags. Those that name a file name one of the {@link Files}. */
 export interface Flags {
-  /** The files or folders to read, in order. By default, every file but `previous`, `plan` and hidden ones. */
+  /** The files or folders to read, in order. By default, every file but `previous`, `plan`, `from` and hidden ones. */
   inputs?: string[];
   /** Fills {@link Answer.files}. */
   output?: Output;
-  /** An earlier plan or a `juju status`: where units are now. */
+  /** Where units are now: an earlier plan, or a platform's listing such as `juju status`. */
   previous?: string;
-  /** The plan to check or to drill. */
+  /** The plan that `check`, `drill`, `waves` and `explain` start from. */
   plan?: string;
   /** What a drill loses in turn: `host`, `zone` or a host label. */
   lose?: string;
@@ -25,7 +25,14 @@ export interface Flags {
   timeoutMs?: number;
   engine?: "auto" | "sat";
   seed?: number;
+  /** Dead hosts. */
   down?: string[];
+  /** Hosts that still run, and are to be emptied. */
+  drain?: string[];
+  /** Where not everything fits, places what does. */
+  partial?: boolean;
+  /** Accepts only plans that pass a drill of this scope. */
+  survive?: string;
   retire?: string[];
   maxMoves?: number;
   /** Multiplies the hosts' resources: `{ cpu: 4 }`. */
@@ -36,7 +43,21 @@ export interface Flags {
   stackPerHost?: boolean;
   pin?: (typeof PINS)[number];
   deployment?: string;
+  /** Which program reads the Compose files. */
+  dialect?: "rancher" | "swarm" | "compose";
   strict?: boolean;
+  /** The codes of warnings to drop, and of refusals to lift. */
+  allow?: string[];
+  /** For `waves`: the hosts to restart, and the most in one wave. */
+  hosts?: string[];
+  maxDown?: number;
+  /** For `explain`: the unit, and a host to put it on. */
+  unit?: string;
+  host?: string;
+  /** For `fit`: the application. */
+  app?: string;
+  /** For `buy`: the file that lists the types of host on offer. */
+  from?: string;
 }
 
 /** How a caller follows and ends a run. */
@@ -54,6 +75,10 @@ export type Options = Flags & Controls;
 export interface Progress {
   /** The cost of the best plan so far, once there is one. */
   best?: Record<Objective, number>;
+  /** The most units that `fit` has placed so far. */
+  units?: number;
+  /** The lowest that `buy` has found so far. */
+  price?: number;
   /** How far a drill has come. */
   losses?: { done: number; total: number };
 }

@@ -2,12 +2,14 @@ import type { FromWorker, Platform } from "./protocol.js";
 
 /** Web Workers, each started by `create`. */
 export function browserPlatform(create: () => Worker): Platform {
+  let compiled: WebAssembly.Module | undefined;
   return {
     async compile() {
+      if (compiled) return compiled;
       const response = await fetch(new URL("./berth.wasm", import.meta.url));
       if (!response.ok) throw new Error(`${response.url} gave HTTP ${response.status}`);
       // Unlike compileStreaming, this works whatever type the server gives the file.
-      return WebAssembly.compile(await response.arrayBuffer());
+      return (compiled = await WebAssembly.compile(await response.arrayBuffer()));
     },
     spawn(listen) {
       const worker = create();

@@ -1,18 +1,29 @@
 import type { Files, Flags, OutputFile, Progress } from "../api/types.js";
 
-/** The last is the page's own: it solves, checks or validates as the files allow, and adds a view. */
-export type Command = "solve" | "validate" | "check" | "drill" | "preview";
+/** The last is the page's own: it solves, checks or validates, as the files allow. */
+export type Command = "solve" | "validate" | "check" | "drill" | "waves" | "explain" | "fit" | "buy" | "preview";
 
 export interface Job {
   command: Command;
   files: Files;
   flags: Flags;
+  page?: PageFlags;
+}
+
+/** What only the page asks for. */
+export interface PageFlags {
+  /** Files that their folder does not stand for. */
+  unlisted: string[];
+  /** Fills {@link Reply.view}. */
+  view?: boolean;
+  /** An earlier view's plan, to write with no search. */
+  found?: unknown;
 }
 
 export interface Reply {
   json: string;
   files: OutputFile[];
-  /** JSON for the page's picture; empty unless the command is `preview`. */
+  /** JSON for the page's picture, if it asked. */
   view: string;
 }
 

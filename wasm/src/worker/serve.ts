@@ -57,13 +57,13 @@ async function start(module: WebAssembly.Module, post: (message: FromWorker) => 
   return globals.berth;
 }
 
-function run(bridge: Bridge, { command, files, flags }: Job, post: (message: FromWorker) => void): void {
+function run(bridge: Bridge, { command, files, flags, page }: Job, post: (message: FromWorker) => void): void {
   const encoder = new TextEncoder();
   const entries = Object.entries(files).map(([name, data]): [string, Uint8Array] => [
     name,
     typeof data === "string" ? encoder.encode(data) : data,
   ]);
-  bridge.run(JSON.stringify({ ...flags, command }), entries, {
+  bridge.run(JSON.stringify({ ...flags, command, page }), entries, {
     progress: (json, resume) => {
       post({ kind: "progress", progress: JSON.parse(json) as Progress });
       setTimeout(resume);

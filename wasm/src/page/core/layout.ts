@@ -1,12 +1,14 @@
-import type { Result } from "../../api/result.js";
-import type { Host, Preview } from "./preview.js";
+import type { Action } from "../../api/result.js";
+import { hasPlan, isChecked, type Amounts, type Host, type Preview, type UnitPlace } from "./preview.js";
 import { naturally } from "./words.js";
 
 export interface Unit {
   name: string;
   application: string;
-  /** The host that it came from, if it moved. */
-  from?: string;
+  /** How it came to its host or, for one that is gone, how it went. */
+  mark?: "added" | "moved" | "started" | "left" | "removed" | "stopped" | "waits" | "lost";
+  /** The other host of a move. */
+  other?: string;
 }
 
 /** A host, or without an inventory a machine, and what is on it. */
@@ -17,14 +19,20 @@ export interface Box {
   machine?: string;
   units: Unit[];
   containers: Map<string, Unit[]>;
-  /** Units that were here before the host was taken down. */
-  lost: Unit[];
+  /** Units that were here before. */
+  gone: Unit[];
+  /** A unit has the host to itself, so what is left is no room. */
+  isWhole: boolean;
+  /** What is in use, of each resource that some unit needs. */
+  load: Map<string, number>;
 }
 
 export interface Zone {
   name: string;
   boxes: Box[];
 }
+
+type Places = Map<string, UnitPlace>;
 
 export function applicationOf(unit: string): string {
   return unit.slice(0, unit.lastIndexOf("/"));
@@ -34,26 +42,51 @@ export function unitsOf(box: Box): Unit[] {
   return [...box.units, ...[...box.containers.values()].flat()];
 }
 
-/** The share of the host's scarcest resource that is in use, if it has any. */
-export function fullness({ host }: Box): number | undefined {
-  return host?.use.length ? Math.max(...host.use.map((use) => use.share)) : undefined;
+export function gains(box: Box): boolean {
+  return unitsOf(box).some((unit) => unit.mark);
 }
 
-/** Arranges a plan by zone, host and container. Hosts in `down` show what they held in `before`. */
-export function layOut({ result, view }: Preview, before?: Result, down?: ReadonlySet<string>): Zone[] {
+export function isChanged(box: Box): boolean {
+  return box.gone.length > 0 || gains(box);
+}
+
+/** The share of the host's scarcest resource that is in use, if it has any. */
+export function fullness({ host, load, isWhole }: Box): number | undefined {
+  const shares = [...load].map(([resource, used]) => used / (host?.total[resource] ?? Infinity));
+  if (isWhole) return 1;
+  return shares.length ? Math.max(...shares) : undefined;
+}
+
+/**
+ * Arranges a plan by zone, host and container, with what changed marked: in one step, counted from 0, or else in all.
+ * Without a plan it shows where units are now. The hosts in `dead` hold nothing.
+ */
+export function layOut(preview: Preview, dead: ReadonlySet<string>, step?: number): Zone[] {
+  const { result, view } = preview;
+  const [from, to] = placesAround(preview, step);
+  const actions = new Map((step === undefined ? result.changes : result.steps?.[step])?.map((a) => [a.unit, a.action]));
+  const pending = new Set(result.pending);
   const boxes = new Map(view.hosts.map((host) => [host.name, emptyBox(host.name, host)]));
-  const origins = new Map(result.changes?.map((change) => [change.unit, change.from]));
-  for (const [name, { host, machine = name }] of Object.entries(result.units ?? {})) {
-    if (host !== undefined && down?.has(host)) continue;
+  for (const [name, { host, machine = host ?? name }] of to) {
+    if (host !== undefined && dead.has(host)) continue;
     const [, parent = machine, container] = /^(.*)\/([^/]+\/\d+)$/s.exec(machine) ?? [];
     const box = entry(boxes, host ?? parent, () => emptyBox(host ?? parent));
     if (parent !== box.name) box.machine = parent;
-    const unit = { name, application: applicationOf(name), from: origins.get(name) };
+    box.isWhole ||= view.wholeHosts && !container;
+    const other = from.get(name)?.host;
+    const arrival = !from.has(name) ? (actions.get(name) === "start" ? "started" : "added") : "moved";
+    const mark = !from.has(name) || other !== host ? arrival : undefined;
+    const unit: Unit = { name, application: applicationOf(name), mark, other };
     (container ? entry(box.containers, container, () => []) : box.units).push(unit);
   }
-  for (const [name, { host = "" }] of Object.entries(before?.units ?? {})) {
-    if (down?.has(host)) boxes.get(host)?.lost.push({ name, application: applicationOf(name) });
+  for (const [name, { host = "" }] of from) {
+    const other = to.get(name)?.host;
+    if (!dead.has(host) && other === host) continue;
+    const end = actions.get(name) === "stop" ? "stopped" : pending.has(name) ? "waits" : "removed";
+    const mark = dead.has(host) ? "lost" : other === undefined ? end : "left";
+    boxes.get(host)?.gone.push({ name, application: applicationOf(name), mark, other });
   }
+  addLoads([...boxes.values()], preview);
   const zones = new Map<string, Zone>();
   for (const box of [...boxes.values()].sort(byName)) {
     const name = box.host?.zone ?? "";
@@ -62,33 +95,48 @@ export function layOut({ result, view }: Preview, before?: Result, down?: Readon
   return [...zones.values()].sort(byName);
 }
 
-/** What dies with some hosts, by the drill's definitions. */
-export function damage({ units = {} }: Result, down: ReadonlySet<string>) {
-  const tallies = new Map<string, { all: number; left: number }>();
-  let lost = 0;
-  for (const [name, { host = "" }] of Object.entries(units)) {
-    const tally = entry(tallies, applicationOf(name), () => ({ all: 0, left: 0 }));
-    tally.all++;
-    if (down.has(host)) lost++;
-    else tally.left++;
-  }
-  const where = (test: (all: number, left: number) => boolean) =>
-    [...tallies].filter(([, { all, left }]) => test(all, left)).map(([name]) => name);
-  return {
-    lost,
-    outage: where((_, left) => left === 0),
-    noQuorum: where((all, left) => all >= 3 && left > 0 && 2 * left <= all),
+/** Where units are before and after a step, or all the steps. */
+function placesAround(preview: Preview, step?: number): [Places, Places] {
+  const { result, view } = preview;
+  const [before, after] = [new Map(Object.entries(view.before ?? {})), new Map(Object.entries(result.units ?? {}))];
+  if (!hasPlan(preview)) return view.hosts.length ? [before, before] : [after, after];
+  if (!view.before || isChecked(preview)) return [after, after];
+  if (step === undefined) return [before, after];
+  const take = (places: Places, actions: Action[]) => {
+    for (const { unit, action, to } of actions) {
+      const end = after.get(unit);
+      if (action === "remove" || action === "stop") places.delete(unit);
+      else places.set(unit, end && end.host === to ? end : { host: to });
+    }
+    return places;
   };
+  const from = take(before, result.steps?.slice(0, step).flat() ?? []);
+  return [from, take(new Map(from), result.steps?.[step] ?? [])];
 }
 
-export function entry<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+/** An empty bar for a resource that no unit needs would suggest that they take none, when the files do not say. */
+function addLoads(boxes: Box[], { view }: Preview): void {
+  const needs = new Map<string, Amounts>(view.applications.map((app) => [app.name, app.needs]));
+  const needed = [...new Set([...needs.values(), ...Object.values(view.needs)].flatMap(Object.keys))].sort();
+  for (const box of boxes) {
+    const amounts = unitsOf(box).map(({ name, application }) => view.needs[name] ?? needs.get(application));
+    for (const resource of needed.filter((name) => (box.host?.total[name] ?? 0) > 0)) {
+      box.load.set(
+        resource,
+        [box.host?.used, ...amounts].reduce((sum, amount) => sum + (amount?.[resource] ?? 0), 0),
+      );
+    }
+  }
+}
+
+function entry<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;
 }
 
 function emptyBox(name: string, host?: Host): Box {
-  return { name, host, units: [], containers: new Map(), lost: [] };
+  return { name, host, units: [], containers: new Map(), gone: [], isWhole: false, load: new Map() };
 }
 
 function byName(a: { name: string }, b: { name: string }): number {

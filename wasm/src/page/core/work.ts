@@ -13,12 +13,20 @@ const settingsSchema = v.object({
   stackPerHost: v.optional(v.boolean(), false),
   variables: text,
   deployment: text,
+  partial: v.optional(v.boolean(), false),
+  survive: text,
+  maxMoves: text,
+  retire: text,
+  allow: text,
+  dialect: v.optional(v.picklist(["", "rancher", "swarm", "compose"]), ""),
 });
 
 const fileSchema = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   text: v.string(),
-  role: v.optional(v.picklist(["input", "previous", "plan", "referenced"]), "input"),
+  role: v.optional(v.picklist(["input", "folder", "previous", "plan", "catalogue", "referenced"]), "input"),
+  /** The example that it came from, until the user replaces its text. */
+  example: v.optional(v.string()),
 });
 
 export const workSchema = v.object({
@@ -37,19 +45,38 @@ export type Settings = Work["settings"];
 
 export const defaultSettings = v.parse(settingsSchema, {});
 
+export const ROLE_LABELS: Record<WorkFile["role"], string> = {
+  input: "Read as input",
+  folder: "Read with its folder",
+  previous: "Where units are now",
+  plan: "A plan to check",
+  catalogue: "Hosts on offer",
+  referenced: "Only if referred to",
+};
+
+export const SETTING_LABELS: Record<keyof Settings, string> = {
+  objective: "Objective",
+  engine: "Engine",
+  overcommit: "Overcommit",
+  seconds: "Time limit",
+  survive: "Survive losing each",
+  partial: "Place what fits",
+  maxMoves: "Most moves",
+  retire: "Retire",
+  stacks: "Stacks",
+  stackPerHost: "One stack per host",
+  variables: "Variables",
+  allow: "Allow",
+  dialect: "Compose dialect",
+  deployment: "juju-deployer deployment",
+};
+
 export function blankWork(): Work {
   return { files: [{ name: "bundle.yaml", text: "", role: "input" }], settings: defaultSettings };
 }
 
 export function isBlank(file: WorkFile): boolean {
   return !/\S/.test(file.text);
-}
-
-/** Adds files, each in place of any of its name. Blank tabs make way. */
-export function withFiles(work: Work, added: WorkFile[]): Work {
-  const byName = new Map(work.files.filter((file) => !isBlank(file)).map((file) => [file.name, file]));
-  for (const file of added) byName.set(file.name, { ...file, role: byName.get(file.name)?.role ?? file.role });
-  return { ...work, files: [...byName.values()] };
 }
 
 /** Says what is wrong with a new name for one of the files, if anything. */
@@ -63,6 +90,20 @@ export function nameProblem(work: Work, name: string): string | undefined {
 
 export function baseName(name: string): string {
   return name.slice(name.lastIndexOf("/") + 1);
+}
+
+/** The folder that holds a file, with its slash; empty for none. */
+export function folderOf(name: string): string {
+  return name.slice(0, name.lastIndexOf("/") + 1);
+}
+
+/** As little of the end of a file's path as tells it from the others. */
+export function shortName(name: string, files: WorkFile[]): string {
+  const parts = name.split("/");
+  const endings = parts.map((_, i) => parts.slice(-1 - i).join("/"));
+  const isShared = (ending: string) =>
+    files.some((file) => file.name !== name && `/${file.name}`.endsWith(`/${ending}`));
+  return endings.find((ending) => !isShared(ending)) ?? name;
 }
 
 /** Whether a folder that is given as an input stands for this file in it. */

@@ -3,8 +3,8 @@ import { EditorView } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import type { WorkFile } from "../core/work.js";
 import { conflictPlaces } from "../state/picture.js";
-import { current } from "../state/planning.js";
-import { activeFile, changeFile, destination, visit } from "../state/session.js";
+import { planning } from "../state/planning.js";
+import { activeFile, changeText, destination, visit } from "../state/session.js";
 import { mark, rangeOf } from "./marks.js";
 import { stateFor } from "./setup.js";
 
@@ -19,7 +19,7 @@ export function attachEditor(parent: HTMLElement): () => void {
   const view = new EditorView({ parent });
   const buffers = new Map<string, Buffer>();
   let shown: Buffer | undefined;
-  let shownVisit = 0;
+  let shownVisit = visit.value;
 
   function show(file: WorkFile): void {
     if (shownVisit !== visit.value) buffers.clear();
@@ -37,7 +37,7 @@ export function attachEditor(parent: HTMLElement): () => void {
     const file = activeFile.value;
     show(file);
     // Until the next answer comes, the editor moves the old marks along with the text.
-    const preview = current.value;
+    const preview = planning.answer.value;
     if (preview) mark(view, file.name, preview.result, preview.result.status === "invalid" ? [] : conflictPlaces.value);
     const place = destination.value;
     if (place?.file !== file.name) return;
@@ -56,9 +56,9 @@ export function attachEditor(parent: HTMLElement): () => void {
 function bufferFor(file: WorkFile): Buffer {
   const buffer: Buffer = {
     text: file.text,
-    state: stateFor(file, (text) => {
+    state: stateFor(file, (text, replacesAll) => {
       buffer.text = text;
-      changeFile(file.name, { text });
+      changeText(file.name, text, replacesAll);
     }),
   };
   return buffer;

@@ -2,6 +2,7 @@ import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { StateEffect, StateField, type Line, type Text } from "@codemirror/state";
 import { Decoration, EditorView, type DecorationSet } from "@codemirror/view";
 import type { Result } from "../../api/result.js";
+import { inPageWords } from "../core/message.js";
 import { parsePlace, spanAt, type Place } from "../core/place.js";
 
 const setClashes = StateEffect.define<DecorationSet>();
@@ -19,7 +20,7 @@ export function mark(view: EditorView, file: string, result: Result | undefined,
   const { doc } = view.state;
   const diagnostics = (result?.diagnostics ?? []).flatMap(({ at, severity, text, code }): Diagnostic[] => {
     const place = parsePlace(at);
-    return place.file === file ? [{ ...rangeOf(doc, place), severity, message: text, source: code }] : [];
+    return place.file === file ? [{ ...rangeOf(doc, place), severity, message: inPageWords(text), source: code }] : [];
   });
   const lines = clashes.filter((place) => place.file === file).map((place) => lineOf(doc, place).from);
   const marks = Decoration.set(

@@ -15,8 +15,11 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.punctuation, tags.meta], color: "var(--muted)" },
 ]);
 
+/** An edit that takes away more than this share of a text replaces it. */
+const MOST_OF_IT = 0.8;
+
 /** A fresh editor state for a file. YAML's grammar also serves JSON. */
-export function stateFor(file: WorkFile, onChange: (text: string) => void): EditorState {
+export function stateFor(file: WorkFile, onChange: (text: string, replacesAll: boolean) => void): EditorState {
   return EditorState.create({
     doc: file.text,
     extensions: [
@@ -25,7 +28,7 @@ export function stateFor(file: WorkFile, onChange: (text: string) => void): Edit
       view.highlightActiveLine(),
       view.highlightActiveLineGutter(),
       view.highlightSpecialChars(),
-      view.placeholder("Paste a bundle, a Compose file, a Heat template or an inventory…"),
+      view.placeholder("Paste a deployment, an inventory or rules"),
       view.keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       history(),
       bracketMatching(),
@@ -34,7 +37,10 @@ export function stateFor(file: WorkFile, onChange: (text: string) => void): Edit
       clashLines,
       view.EditorView.contentAttributes.of({ "aria-label": `Text of ${file.name}`, tabindex: "0" }),
       view.EditorView.updateListener.of((update) => {
-        if (update.docChanged) onChange(update.state.doc.toString());
+        if (!update.docChanged) return;
+        let removed = 0;
+        update.changes.iterChangedRanges((from, to) => (removed += to - from));
+        onChange(update.state.doc.toString(), removed > MOST_OF_IT * update.startState.doc.length);
       }),
     ],
   });

@@ -1,43 +1,43 @@
 import { strToU8, zipSync, type Zippable } from "fflate";
-import type { Result } from "../../api/result.js";
-import type { Output, OutputFile } from "../../api/types.js";
-import type { Job } from "../../worker/protocol.js";
-import { hasPlan, withPlanAs, type Preview } from "../core/preview.js";
-import { perform } from "./tasks.js";
+import { OUTPUTS } from "../../api/lists.js";
+import type { Flags, Output, OutputFile } from "../../api/types.js";
+import type { PageJob } from "../core/job.js";
+import {
+  followUp,
+  fromRunning,
+  hasPlan,
+  isChecked,
+  SHOWN,
+  toFinished,
+  type Finished,
+  type Preview,
+} from "../core/preview.js";
+import { planner } from "./question.js";
 
-export function downloadResult(preview: Preview): void {
-  save(hasPlan(preview) ? "plan.json" : "report.json", preview.json);
+export function downloadJSON(name: string, { json }: Finished): void {
+  save(name, json);
 }
 
-/** Saves an output of the plan on show. The result has whatever the writer had to say. */
-export async function downloadOutput(preview: Preview, output: Output): Promise<Result> {
-  const reply = await perform("Writing", writingJob(preview, output));
-  const result = JSON.parse(reply.json) as Result;
-  const [first] = reply.files;
-  if (result.status === "invalid") return result;
-  if (!first) throw new Error("Nothing was written, since no plan that keeps the rules was found.");
-  if (!Object.entries(result.units ?? {}).every(([name, { host }]) => host === preview.result.units?.[name]?.host)) {
-    throw new Error("The search ended at another plan than the one shown. Remove the time limit, and let it finish.");
-  }
-  if (reply.files.length > 1) save(`${output}.zip`, zip(reply.files));
-  else save(first.name, first.text);
-  return result;
+/** Writes an output of the plan on show. The result has whatever the writer had to say. */
+export async function write(preview: Preview, output: Output, pin: Flags["pin"]): Promise<Finished> {
+  const job = writingJob(preview, { output, pin: OUTPUTS[output].pin ? pin : undefined });
+  return toFinished(job, await planner.run(job));
 }
 
-/** A job that comes to the same plan again. */
-function writingJob(preview: Preview, output: Output): Job {
-  const { job, result } = preview;
-  if (!hasPlan(preview)) return { ...job, command: "solve", flags: { ...job.flags, output, pin: "none" } };
-  if (output === "csv") {
-    const { files, flags } = withPlanAs("plan", preview);
-    return { command: "check", files, flags: { ...flags, output } };
-  }
-  // A proof ends the search at the same step again. The user's own previous plan shapes what is written, so it stays.
-  if (result.status === "optimal" || (job.flags.previous && !job.flags.plan)) {
-    return { ...job, command: "solve", flags: { ...job.flags, output } };
-  }
-  const { files, flags } = withPlanAs("previous", preview);
-  return { command: "solve", files, flags: { ...flags, output, objective: ["moves"], maxMoves: 0 } };
+function writingJob(preview: Preview, flags: Flags): PageJob {
+  // The user's own plan may lack machines and slots, which a replan that moves nothing fills in.
+  if (isChecked(preview)) return fromRunning(preview, "solve", { ...flags, objective: ["moves"], maxMoves: 0 });
+  // Only the user's own file says that something runs. Without one, the files deploy the plan from nothing.
+  const { previous, plan } = preview.job.flags;
+  const running = [previous, plan].find((name) => name && !Object.values(SHOWN).includes(name));
+  const job = followUp(preview, "solve", { ...flags, previous: running, plan: undefined });
+  return hasPlan(preview) ? { ...job, page: { ...job.page, found: preview.view.found } } : job;
+}
+
+export function downloadFiles(output: Output, files: OutputFile[]): void {
+  const [first] = files;
+  if (files.length > 1) save(`${output}.zip`, zip(files));
+  else if (first) save(first.name, first.text);
 }
 
 function zip(files: OutputFile[]): Uint8Array<ArrayBuffer> {

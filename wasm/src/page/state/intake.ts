@@ -1,4 +1,4 @@
-import { isListed, type WorkFile } from "../core/work.js";
+import { baseName, isListed, type WorkFile } from "../core/work.js";
 import { list } from "../core/words.js";
 import { complain } from "./notice.js";
 import { addFiles } from "./session.js";
@@ -29,7 +29,7 @@ export function takeDropped({ items }: DataTransfer): void {
 
 async function take(found: Found[]): Promise<void> {
   const wanted = found.filter(({ path }) => !path.includes("/") || belongsInFolder(path));
-  if (wanted.length === 0) throw new Error("That folder holds no YAML, JSON or template files.");
+  if (wanted.length === 0) throw new Error("That folder holds no YAML, JSON, CSV or template files.");
   if (wanted.length > MAX_FILES || wanted.reduce((sum, { file }) => sum + file.size, 0) > MAX_BYTES) {
     throw new Error(`The page opens up to ${MAX_FILES} files or ${MAX_BYTES >> 20} MiB at once.`);
   }
@@ -40,19 +40,23 @@ async function take(found: Found[]): Promise<void> {
       name: item.path,
       text: await readText(item.file),
       // As on the command line, a folder stands for the files directly in it.
-      role: depth(item) > 2 || (depth(item) > 1 && !isListed(item.path)) ? "referenced" : "input",
+      role: depth(item) > 2 ? "referenced" : depth(item) > 1 ? "folder" : "input",
     })),
   );
   const garbled = files.filter(({ text }) => text.includes("\uFFFD") || text.includes("\0"));
-  if (garbled.length) {
-    throw new Error(`Nothing was opened. Save as UTF-8 text: ${list(garbled.map(({ name }) => name))}.`);
+  const advice = `Save as UTF-8 text: ${list(garbled.map(({ name }) => name))}.`;
+  // A folder may hold other tools' files, which are no reason to refuse the rest.
+  if (garbled.length === files.length || garbled.some(({ role }) => role === "input")) {
+    throw new Error(`Nothing was opened. ${advice}`);
   }
-  addFiles(files);
+  addFiles(files.filter((file) => !garbled.includes(file)));
+  if (garbled.length) complain(`Not everything was opened. ${advice}`);
 }
 
 function belongsInFolder(path: string): boolean {
-  // Heat templates refer to files that end in .template.
-  return (isListed(path) || /\.template$/i.test(path)) && !path.includes("/.");
+  // Heat has files that end in .template and .env, and Compose one that is called .env.
+  const isHidden = /\/\./.test(baseName(path) === ".env" ? path.slice(0, -".env".length) : path);
+  return (isListed(path) || /\.(template|env)$/i.test(path)) && !isHidden;
 }
 
 /** FileReader honours a byte order mark, as File.text does not. */

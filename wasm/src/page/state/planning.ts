@@ -1,113 +1,103 @@
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { Result } from "../../api/result.js";
-import type { Job } from "../../worker/protocol.js";
+// The plan for the files, and the plan with some hosts taken out.
+import { batch, computed, effect, signal } from "@preact/signals";
 import { jobFor } from "../core/job.js";
-import { hasPlan, toPreview, withPlanAs, type Preview } from "../core/preview.js";
-import type { Work } from "../core/work.js";
-import { visit, work } from "./session.js";
-import { perform } from "./tasks.js";
+import { drawn, hasPlan, replan, toPreview, type Preview } from "../core/preview.js";
+import { isBlank } from "../core/work.js";
+import { count, list, naturally } from "../core/words.js";
+import { planner, question } from "./question.js";
+import { example, visit, work } from "./session.js";
+import { describe } from "./storage.js";
 
 const TYPING_PAUSE_MS = 250;
 /** How long the last answer stays on show while the next is worked out. */
 const STALE_MS = 1000;
 
-const answered = signal<{ work: Work; preview: Preview }>();
 /** The last answer, which may be for the files as they were a moment ago. */
-export const latest = computed(() => answered.value?.preview);
-/** The answer for the files as they are now, once it is known. */
-export const current = computed(() => (answered.value?.work === work.value ? latest.value : undefined));
+export const latest = signal<Preview>();
 /** The last answer without mistakes, which stays in sight while one is being mended. */
 export const lastSound = signal<Preview>();
-/** Why there is no answer. */
-export const failure = signal<Error>();
-export const attempts = signal(0);
 
-/** The hosts that the user has taken down, and the plan without them. */
-export const down = signal<ReadonlySet<string>>(new Set());
-export const whatIf = signal<Preview>();
+export const planning = question({
+  label: "Planning",
+  runner: planner,
+  job() {
+    void visit.value; // opening clears the answer, even where it is the same work again
+    return work.value.files.every(isBlank) ? undefined : drawn(jobFor("preview", work.value));
+  },
+  read: toPreview,
+  pauseMs: () => ((latest.value ?? lastSound.value) ? TYPING_PAUSE_MS : 0),
+});
 
-/** What the drill should lose, and what it found. */
-export const drillScope = signal<string>();
-export const drilled = signal<Result>();
+/** The plan for the files as they are now, if there is one. */
+export const planned = computed(() => withPlan(planning.answer.value));
 
-/** Takes hosts down or, if they all are, brings them back. */
-export function toggleDown(hosts: string[]): void {
-  const next = new Set(down.value);
-  const allDown = hosts.every((host) => next.has(host));
-  for (const host of hosts) next[allDown ? "delete" : "add"](host);
-  down.value = next;
+export function withPlan(preview?: Preview): Preview | undefined {
+  return preview && hasPlan(preview) ? preview : undefined;
 }
 
-/** Keeps the answers in step with the work. Whatever a change makes stale is cancelled. */
-export function startPlanning(): void {
-  visit.subscribe(() => {
-    batch(() => {
-      answered.value = lastSound.value = drillScope.value = undefined;
-      down.value = new Set();
-    });
-  });
-  effect(() => plan(work.value, attempts.value));
-  effect(() => replan(current.value, down.value));
-  effect(() => drill(current.value, drillScope.value));
-}
+effect(() => {
+  const preview = planning.answer.value;
+  if (!preview) return;
+  latest.value = preview;
+  if (preview.result.status === "invalid") return;
+  lastSound.value = preview;
+  const { applications, hosts } = preview.view;
+  const names = applications.map(({ name }) => name);
+  describe([list(names, 4), hosts.length && count(hosts.length, "host")].filter(Boolean).join(" · "));
+});
 
-function plan(asked: Work, attempt: number): () => void {
-  const pause = answered.peek() || lastSound.peek() || attempt > 0 ? TYPING_PAUSE_MS : 0;
-  return later(pause, async (cancel) => {
-    failure.value = undefined;
-    const job = jobFor("preview", asked);
-    const expiry = setTimeout(() => (answered.value = undefined), STALE_MS);
-    const planning = job.flags.inputs?.length ? previewOf("Planning", job, cancel) : Promise.resolve(undefined);
-    const preview = await planning.finally(() => {
-      clearTimeout(expiry);
-    });
-    const hosts = new Set(preview?.view.hosts.map((host) => host.name));
-    batch(() => {
-      answered.value = preview && { work: asked, preview };
-      if (preview?.result.status === "invalid") return;
-      lastSound.value = preview;
-      down.value = new Set([...down.value].filter((host) => preview && hasPlan(preview) && hosts.has(host)));
-    });
-  });
-}
-
-function replan(before: Preview | undefined, hosts: ReadonlySet<string>): (() => void) | undefined {
-  whatIf.value = undefined;
-  if (!before || !hasPlan(before) || hosts.size === 0) return undefined;
-  const job = withPlanAs("previous", before);
-  const others = job.flags.objective?.filter((objective) => objective !== "moves") ?? [];
-  job.flags = { ...job.flags, down: [...hosts], objective: ["moves", ...others] };
-  return later(0, async (cancel) => {
-    whatIf.value = await previewOf("Replanning", job, cancel);
-  });
-}
-
-function drill(before: Preview | undefined, lose: string | undefined): (() => void) | undefined {
-  drilled.value = undefined;
-  if (!before || !hasPlan(before) || !lose) return undefined;
-  const { files, flags } = withPlanAs("plan", before);
-  return later(0, async (cancel) => {
-    const reply = await perform("Drilling", { command: "drill", files, flags: { ...flags, lose } }, cancel);
-    drilled.value = JSON.parse(reply.json) as Result;
-  });
-}
-
-async function previewOf(label: string, job: Job, cancel: AbortSignal): Promise<Preview> {
-  return toPreview(job, await perform(label, job, cancel));
-}
-
-/** Starts a step after a pause, and gives the function that cancels it. */
-function later(pause: number, step: (cancel: AbortSignal) => Promise<void>): () => void {
-  const controller = new AbortController();
-  const timer = setTimeout(() => {
-    step(controller.signal).catch((error: unknown) => {
-      if (!controller.signal.aborted) failure.value = error as Error;
-    });
-  }, pause);
+effect(() => {
+  const expiry = planning.task.value && setTimeout(() => (latest.value = undefined), STALE_MS);
   return () => {
-    clearTimeout(timer);
-    untracked(() => {
-      controller.abort();
-    });
+    clearTimeout(expiry);
   };
+});
+
+const chosenHosts = signal<string[]>([]);
+/** Whether the hosts that the user has taken out still run, or are dead. */
+export const isDraining = signal(false);
+
+/** The hosts that the user has taken out, of those that the plan has. */
+export const takenOut = computed<ReadonlySet<string>>(() => {
+  const hosts = new Set(withPlan(lastSound.value)?.view.hosts.map((host) => host.name));
+  return new Set(chosenHosts.value.filter((host) => hosts.has(host)));
+});
+
+/** "a and b down", "12 hosts drained". */
+export const whatIsOut = computed(() => {
+  const hosts = [...takenOut.value].sort(naturally);
+  return `${hosts.length > 3 ? count(hosts.length, "host") : list(hosts)} ${isDraining.value ? "drained" : "down"}`;
+});
+
+export function takeOut(hosts: string[], draining = false): void {
+  batch(() => {
+    chosenHosts.value = hosts;
+    isDraining.value = draining;
+  });
 }
+
+/** Takes hosts out or, if they all are, brings them back. */
+export function toggleOut(hosts: string[]): void {
+  const next = new Set(takenOut.value);
+  const areOut = hosts.every((host) => next.has(host));
+  for (const host of hosts) next[areOut ? "delete" : "add"](host);
+  takeOut([...next], isDraining.value && next.size > 0);
+}
+
+export const whatIf = question({
+  label: "Replanning",
+  runner: planner,
+  job() {
+    if (!planned.value || takenOut.value.size === 0) return undefined;
+    return drawn(replan(planned.value, { [isDraining.value ? "drain" : "down"]: [...takenOut.value] }));
+  },
+  read: toPreview,
+});
+
+/** The plan that the user is looking at, with any hosts out. Questions about a unit are about this one. */
+export const standing = computed(() => (takenOut.value.size ? withPlan(whatIf.answer.value) : planned.value));
+
+visit.subscribe(() => {
+  latest.value = lastSound.value = undefined;
+  takeOut(example.value?.drain ?? [], example.value?.drain !== undefined);
+});

@@ -1,17 +1,18 @@
 import { batch, computed, signal } from "@preact/signals";
 import { examples } from "berth-examples";
+import { freeName, undone, withChanged, withFiles, without, withoutExample } from "../core/edits.js";
 import { fromFragment } from "../core/link.js";
 import { parsePlace, type Place } from "../core/place.js";
-import { blankWork, isBlank, withFiles, type Settings, type Work, type WorkFile } from "../core/work.js";
-import { count, list } from "../core/words.js";
+import { blankWork, defaultSettings, isBlank, type Settings, type Work, type WorkFile } from "../core/work.js";
+import { list } from "../core/words.js";
 import { complain, notice } from "./notice.js";
-import { forget, lastOpen, loadSaved, rememberOpen, save, saved, type Saved } from "./storage.js";
+import { continueIn, forget, lastOpen, loadSaved, rememberOpen, save, saved } from "./storage.js";
 
 export const work = signal<Work>(blankWork());
 /** The example or saved record that the work is, if it is one as it stands. */
 export const openId = signal<string>();
-/** Counts the times that other work was opened. */
-export const visit = signal(0);
+/** The work as it was opened. It is a new object each time that any is. */
+export const visit = signal({ opened: work.value });
 export const example = computed(() => examples.find(({ id }) => id === openId.value));
 
 export const activeName = signal("");
@@ -21,55 +22,62 @@ export const activeFile = computed(
 /** Where the editor should go next. */
 export const destination = signal<Place>();
 
-// Each tab saves under ids of its own, so two tabs never overwrite each other's changes.
-let own: Saved | undefined;
-
 export function open(next: Work, id?: string): void {
-  own = undefined;
   batch(() => {
     work.value = next;
     openId.value = id;
     activeName.value = "";
     notice.value = undefined;
-    visit.value++;
+    visit.value = { opened: next };
   });
+  continueIn(example.value ? undefined : id);
   if (id) rememberOpen(id);
 }
 
 /** Changes the work and saves it. A changed example becomes the user's own copy. */
 function change(next: Work): void {
-  const replaced = own || example.value ? undefined : openId.value;
-  own = { id: own?.id ?? crypto.getRandomValues(new Uint32Array(2)).join("-"), changed: Date.now(), work: next };
-  save(own);
-  if (replaced) forget(replaced);
-  rememberOpen(own.id);
+  const id = save(next);
+  rememberOpen(id);
   batch(() => {
     work.value = next;
-    openId.value = own?.id;
+    openId.value = id;
   });
 }
 
-function changeWithUndo(next: Work, text: string): void {
-  const before = work.value;
-  change(next);
+/** Undoing one change offers to undo the one before. */
+function changeWithUndo(before: Work, after: Work, text: string): void {
+  const earlier = notice.value?.action && notice.value;
   const undo = () => {
-    const editedSince = work.value.files.filter((file) => !next.files.includes(file));
-    change({ ...withFiles(before, editedSince), settings: work.value.settings });
+    change(undone(work.value, before, after));
+    notice.value = earlier;
   };
+  change(after);
   notice.value = { text, action: { label: "Undo", act: undo } };
 }
 
-/** Someone who pastes over an example may not see that its hosts and options still apply. */
-function offerToDropExample(name: string, text: string): void {
-  const others = work.value.files.filter((file) => file.name !== name).map((file) => file.name);
-  const old = activeFile.value.text.trim();
-  const isReplaced = !text.includes(old.slice(0, 20)) && !text.includes(old.slice(-20));
-  if (!isReplaced || others.length === 0) return;
-  const drop = () => {
-    const files = work.value.files.filter((file) => !others.includes(file.name));
-    change({ ...blankWork(), ...(files.length > 0 && { files }) });
-  };
-  notice.value = { text: `Still read from the example: ${list(others)}.`, action: { label: "Remove", act: drop } };
+/** The work without what is left of an example. Any edits to that stay in the record that has them. */
+function leaveExample(from: Work): Work {
+  const id = from.files.find((file) => file.example)?.example ?? activeFile.value.example;
+  if (!id) return from;
+  continueIn();
+  return withoutExample(from, examples.find((known) => known.id === id)?.work.settings ?? defaultSettings);
+}
+
+const exampleNames = ({ files }: Work) => list(files.filter((file) => file.example).map((file) => file.name));
+
+/** Takes in an edit. One that replaces the whole text brings a file of the user's own. */
+export function changeText(name: string, text: string, replacesAll: boolean): void {
+  const next = withChanged(work.value, name, replacesAll ? { text, example: undefined } : { text });
+  // Work from an earlier visit stays as it was.
+  if (replacesAll && work.value === visit.value.opened) continueIn();
+  if (!replacesAll || !activeFile.value.example) change(next);
+  else if (!exampleNames(next)) change(leaveExample(next));
+  else changeWithUndo(next, leaveExample(next), `Only your text is read. Emptied the example's ${exampleNames(next)}.`);
+}
+
+export function removeExample(): void {
+  const next = without(leaveExample(work.value), isBlank);
+  changeWithUndo(work.value, next, `Removed the example's ${exampleNames(work.value)}.`);
 }
 
 export function changeSettings(changes: Partial<Settings>): void {
@@ -77,41 +85,37 @@ export function changeSettings(changes: Partial<Settings>): void {
 }
 
 export function changeFile(name: string, changes: Partial<WorkFile>): void {
-  if (example.value && changes.text !== undefined) offerToDropExample(name, changes.text);
-  const takenRole = changes.role === "previous" || changes.role === "plan" ? changes.role : undefined;
-  const files = work.value.files.map((file): WorkFile => {
-    if (file.name === name) return { ...file, ...changes };
-    return file.role === takenRole ? { ...file, role: "referenced" } : file;
-  });
   batch(() => {
-    change({ ...work.value, files });
+    change(withChanged(work.value, name, changes));
     activeName.value = changes.name ?? name;
   });
 }
 
 export function addBlankFile(): void {
   const { files } = work.value;
-  let number = files.length + 1;
-  while (files.some((file) => file.name === `file-${number}.yaml`)) number++;
-  const name = `file-${number}.yaml`;
+  const name = freeName(files, "file.yaml");
   change({ ...work.value, files: [...files, { name, text: "", role: "input" }] });
   goTo(name);
 }
 
-/** Adds the user's files. They do not join an example, whose deployment would clash with theirs. */
+/** Adds the user's files. They do not join an example's, which would pass for theirs. */
 export function addFiles(added: WorkFile[]): void {
-  if (example.value) open(blankWork());
+  const before = work.value;
   const names = new Set(added.map((file) => file.name));
-  const replaced = work.value.files.filter((file) => names.has(file.name) && !isBlank(file));
-  const next = withFiles(work.value, added);
-  if (replaced.length) changeWithUndo(next, `Replaced ${count(replaced.length, "file")} of the same name.`);
+  const replaced = before.files.filter((file) => names.has(file.name) && !file.example && !isBlank(file));
+  const news = [
+    exampleNames(before) && `Only your files are read. Removed the example's ${exampleNames(before)}.`,
+    replaced.length && `Replaced ${list(replaced.map((file) => file.name))}.`,
+  ].filter(Boolean);
+  const next = withFiles(leaveExample(before), added);
+  if (news.length) changeWithUndo(before, next, news.join(" "));
   else change(next);
   activeName.value = added[0]?.name ?? "";
 }
 
 export function removeFile(name: string): void {
-  const files = work.value.files.filter((file) => file.name !== name);
-  changeWithUndo({ ...work.value, files: files.length ? files : blankWork().files }, `Removed ${name}.`);
+  const next = without(work.value, (file) => file.name === name);
+  changeWithUndo(work.value, next, `Removed ${name}.`);
 }
 
 /** Moves a file one place towards the front: among a deployment's files, later ones override. */
@@ -156,7 +160,7 @@ export async function openLink(): Promise<void> {
     const twin = saved.value.find((record) => JSON.stringify(record.work) === json);
     const hadWork = saved.value.some((record) => record !== twin);
     open(shared, twin?.id);
-    change(shared);
+    if (!twin) change(shared);
     if (hadWork) notice.value = { text: "Opened the link. What you had before is under Your work." };
   } catch (error) {
     complain(error);

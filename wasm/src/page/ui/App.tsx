@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { FolderDown, X } from "lucide-preact";
 import { takeDropped } from "../state/intake.js";
 import { notice } from "../state/notice.js";
+import { isUnsaved } from "../state/storage.js";
 import { Answer } from "./Answer.js";
 import { FilesPane } from "./FilesPane.js";
 import { Examples, Header } from "./Header.js";
@@ -28,9 +29,8 @@ export function App() {
       <Header />
       <Examples />
       <main>
-        <FilesPane />
+        <FilesPane notices={<Notice />} />
         <Answer />
-        <Notice />
       </main>
       {dragging.value && (
         <div class="drop" onDragLeave={() => (dragging.value = false)}>
@@ -44,9 +44,16 @@ export function App() {
 
 function Notice() {
   const shown = notice.value;
+  const isHeeded = useSignal(false);
   const dismiss = () => (notice.value = undefined);
   return (
     <div class="notices" role="alert">
+      {isUnsaved.value && !isHeeded.value && (
+        <div class="notice" data-error>
+          <p>This browser will not keep your work, so a reload would lose it. Share makes a link that holds it.</p>
+          <IconButton icon={X} label="Dismiss the warning" onClick={() => (isHeeded.value = true)} />
+        </div>
+      )}
       {shown && (
         <div class="notice" data-error={shown.isError}>
           <p>{shown.text}</p>

@@ -1,56 +1,68 @@
-import { CircleCheck, CircleHelp, CircleX } from "lucide-preact";
+import { CircleAlert, CircleCheck, CircleHelp, CircleX } from "lucide-preact";
 import type { Loss } from "../../api/result.js";
 import type { Host, Preview } from "../core/preview.js";
 import { count, list, naturally } from "../core/words.js";
-import { down, drilled, drillScope } from "../state/planning.js";
-import { Diagnostics } from "./Findings.js";
-import { useFirst } from "./parts.js";
+import { takeOut } from "../state/planning.js";
+import { drill, drillScope } from "../state/questions.js";
+import { reveal } from "./focus.js";
+import { Switch, useFirst } from "./parts.js";
+import { Progress } from "./Progress.js";
+
+/** The worst first. */
+const VERDICTS = {
+  fails: { Icon: CircleX, tone: "bad", word: "fails" },
+  degraded: { Icon: CircleAlert, tone: "unsure", word: "degraded" },
+  survives: { Icon: CircleCheck, tone: "good", word: "survives" },
+  unknown: { Icon: CircleHelp, tone: "muted", word: "not known" },
+};
 
 export function Drill({ preview }: { preview: Preview }) {
   const scope = drillScope.value;
+  const result = drill.answer.value?.result;
   return (
     <div class="card drill">
       <div class="section-head">
         <h3>Failure drill</h3>
         <p class="hint">Try losing each</p>
-        <div class="switch" role="group" aria-label="Try losing each">
-          {preview.view.scopes.map((name) => (
-            <button
-              key={name}
-              aria-pressed={name === scope}
-              onClick={() => (drillScope.value = name === scope ? undefined : name)}
-            >
-              {name}
-            </button>
-          ))}
-        </div>
+        <Switch
+          label="Try losing each"
+          choices={preview.view.scopes.map((name) => [name, name])}
+          chosen={scope}
+          choose={(name) => (drillScope.value = name === scope ? undefined : name)}
+        />
       </div>
-      {scope && !drilled.value && <p class="muted">Drilling…</p>}
-      {drilled.value?.status === "invalid" && <Diagnostics result={drilled.value} />}
-      {scope && drilled.value?.losses && (
-        <Losses scope={scope} losses={drilled.value.losses} hosts={preview.view.hosts} />
-      )}
+      <Progress of={drill} />
+      {result && result.status !== "invalid" && !result.losses && <p>No loss was tried.</p>}
+      {scope && result?.losses && <Losses scope={scope} losses={result.losses} hosts={preview.view.hosts} />}
     </div>
   );
 }
 
 function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts: Host[] }) {
-  const worstFirst = [...losses].sort((a, b) => Number(failsDrill(b)) - Number(failsDrill(a)) || naturally(a.lost, b.lost));
-  const [shown, more] = useFirst(worstFirst, 12);
+  const rank = ({ verdict }: Loss) => Object.keys(VERDICTS).indexOf(verdict);
+  const [shown, more] = useFirst(
+    losses.toSorted((a, b) => rank(a) - rank(b) || naturally(a.lost, b.lost)),
+    12,
+  );
+  const tally = (verdict: Loss["verdict"]) => losses.filter((loss) => loss.verdict === verdict).length;
+  const others = [
+    tally("degraded") && `${tally("degraded")} degraded`,
+    tally("fails") && count(tally("fails"), "fails", "fail"),
+    tally("unknown") && `${count(tally("unknown"), "more was", "more were")} not settled in time`,
+  ].filter(Boolean);
   const tryOut = (lost: string) => {
     const domain = (host: Host) => ({ ...host.labels, host: host.name, zone: host.zone })[scope] ?? "";
-    down.value = new Set(hosts.filter((host) => domain(host) === lost).map((host) => host.name));
+    takeOut(hosts.filter((host) => host.state !== "down" && domain(host) === lost).map((host) => host.name));
+    reveal('.host[data-state="down"], .zones');
   };
+  const survived = `Survives ${tally("survives").toLocaleString("en")} of ${count(losses.length - tally("unknown"), "loss", "losses")}`;
   return (
     <>
       <table>
-        <caption>
-          Survives {(losses.length - losses.filter(failsDrill).length).toLocaleString("en")} of{" "}
-          {count(losses.length, "loss", "losses")} unharmed
-        </caption>
+        <caption>{[survived, ...others].join(" · ")}</caption>
         <thead>
           <tr>
-            {["Lost", "Outage", "No quorum", "Restarts"].map((heading) => (
+            {["Lost", "Units", "Moves", "Verdict"].map((heading) => (
               <th key={heading} scope="col">
                 {heading}
               </th>
@@ -71,9 +83,9 @@ function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts
                   {loss.lost || `no ${scope}`}
                 </button>
               </th>
-              <Names names={loss.outage} />
-              <Names names={loss.no_quorum} />
-              <Restart status={loss.restart} />
+              <td title={list(loss.units ?? [], 30)}>{(loss.units?.length ?? 0).toLocaleString("en")}</td>
+              <td>{loss.moves?.toLocaleString("en") ?? "–"}</td>
+              <Verdict loss={loss} />
             </tr>
           ))}
         </tbody>
@@ -83,27 +95,19 @@ function Losses({ scope, losses, hosts }: { scope: string; losses: Loss[]; hosts
   );
 }
 
-function failsDrill({ outage, no_quorum, restart }: Loss): boolean {
-  return Boolean(outage?.length) || Boolean(no_quorum?.length) || !restarts(restart);
-}
-
-function restarts(status: Loss["restart"]): boolean {
-  return status === "optimal" || status === "feasible";
-}
-
-function Names({ names }: { names?: string[] }) {
-  return names?.length ? <td>{list(names)}</td> : <td class="muted">none</td>;
-}
-
-function Restart({ status }: { status: Loss["restart"] }) {
-  const [Icon, tone, word] = restarts(status)
-    ? [CircleCheck, "good", "yes"]
-    : status === "infeasible"
-      ? [CircleX, "bad", "no"]
-      : [CircleHelp, "unsure", "not known"];
+function Verdict({ loss }: { loss: Loss }) {
+  const { Icon, tone, word } = VERDICTS[loss.verdict];
+  const reasons = [
+    loss.outage && `nothing is left of ${list(loss.outage)}`,
+    loss.no_quorum && `too few are left of ${list(loss.no_quorum)}`,
+    loss.no_managers && "the swarm's managers lose their quorum",
+    loss.left_behind && `the data of ${list(loss.left_behind, 4)} is lost with it`,
+    loss.pending ? `${list(loss.pending, 4)} must wait` : loss.restart === "infeasible" && "not everything can restart",
+  ].filter(Boolean);
   return (
-    <td class="restart">
-      <Icon size={15} class={tone} /> {word}
+    <td class="loss">
+      <Icon size={15} class={tone} /> <strong>{word}</strong>
+      {reasons.length > 0 && <span class="muted">: {reasons.join("; ")}</span>}
     </td>
   );
 }

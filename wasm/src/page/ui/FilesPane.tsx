@@ -1,8 +1,10 @@
-import { ArrowLeftToLine, CircleX, FileUp, FolderUp, Plus, Trash2, TriangleAlert, Zap } from "lucide-preact";
+import { ArrowLeftToLine, CircleX, EyeOff, FileUp, FolderUp, Plus, Trash2, TriangleAlert, Zap } from "lucide-preact";
 import type { LucideIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { parsePlace } from "../core/place.js";
-import { baseName, nameProblem, type WorkFile } from "../core/work.js";
+import { leftOut } from "../core/preview.js";
+import { folderOf, nameProblem, ROLE_LABELS, shortName, type WorkFile } from "../core/work.js";
 import { attachEditor } from "../editor/attach.js";
 import { takePicked } from "../state/intake.js";
 import { complain } from "../state/notice.js";
@@ -12,14 +14,7 @@ import { activeFile, activeName, addBlankFile, changeFile, moveEarlier, removeFi
 import { Options } from "./Options.js";
 import { IconButton } from "./parts.js";
 
-const ROLES: Record<WorkFile["role"], string> = {
-  input: "Read as input",
-  previous: "Where units are now",
-  plan: "A plan to check",
-  referenced: "Only if referred to",
-};
-
-export function FilesPane() {
+export function FilesPane({ notices }: { notices: ComponentChildren }) {
   const editor = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => attachEditor(editor.current as HTMLElement), []);
   return (
@@ -31,6 +26,7 @@ export function FilesPane() {
         <Picker icon={FolderUp} label="Open a folder" folder />
       </div>
       <div class="editor" id="editor" role="tabpanel" aria-label={activeFile.value.name} ref={editor} />
+      {notices}
       <FileBar file={activeFile.value} />
       <Options />
     </section>
@@ -41,6 +37,7 @@ function Tabs() {
   const { files } = work.value;
   const index = files.indexOf(activeFile.value);
   const tabs = useRef<HTMLDivElement>(null);
+  const unread = new Set(latest.value && leftOut(latest.value).map(({ name }) => name));
   useEffect(() => {
     const [strip, tab] = [tabs.current, tabs.current?.children[index] as HTMLElement | undefined];
     if (!strip || !tab) return;
@@ -65,8 +62,8 @@ function Tabs() {
           tabIndex={i === index ? 0 : -1}
           onClick={() => (activeName.value = name)}
         >
-          {baseName(name)}
-          <TabMark name={name} />
+          {shortName(name, files)}
+          {unread.has(name) ? <EyeOff size={14} role="img" aria-label="is left out" /> : <TabMark name={name} />}
         </button>
       ))}
     </div>
@@ -100,7 +97,8 @@ function Picker({ icon, label, folder }: { icon: LucideIcon; label: string; fold
 }
 
 function FileBar({ file }: { file: WorkFile }) {
-  const kinds = new Map(Object.entries(latest.value?.view.kinds ?? {}));
+  const kind = latest.value?.view.files.find(({ name }) => name === file.name)?.kind;
+  const roles = Object.entries(ROLE_LABELS).filter(([role]) => role !== "folder" || folderOf(file.name));
   const rename = (input: HTMLInputElement) => {
     const name = input.value.trim();
     const problem = name !== file.name && nameProblem(work.value, name);
@@ -120,7 +118,7 @@ function FileBar({ file }: { file: WorkFile }) {
           rename(event.currentTarget);
         }}
       />
-      {kinds.get(file.name) && <span class="kind">{kinds.get(file.name)}</span>}
+      {kind && <span class="kind">{kind}</span>}
       <select
         aria-label="Use of this file"
         value={file.role}
@@ -128,7 +126,7 @@ function FileBar({ file }: { file: WorkFile }) {
           changeFile(file.name, { role: event.currentTarget.value as WorkFile["role"] });
         }}
       >
-        {Object.entries(ROLES).map(([role, label]) => (
+        {roles.map(([role, label]) => (
           <option key={role} value={role}>
             {label}
           </option>

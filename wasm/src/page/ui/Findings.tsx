@@ -1,8 +1,8 @@
 import { ChevronRight, CircleX, Scale, TriangleAlert, Wrench, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Result } from "../../api/result.js";
+import type { Explanation, Result } from "../../api/result.js";
 import { count } from "../core/words.js";
-import { pictured } from "../state/picture.js";
+import { Message } from "./Message.js";
 import { LineLink, useFirst } from "./parts.js";
 
 interface Finding {
@@ -11,35 +11,39 @@ interface Finding {
   detail?: string;
 }
 
-export function Diagnostics({ result }: { result: Result }) {
-  const of = (severity: string) => result.diagnostics?.filter((found) => found.severity === severity) ?? [];
+/** A result's mistakes and warnings, less the warnings that a `known` one has shown already. */
+export function Diagnostics({ result, known }: { result: Result; known?: Result }) {
+  const shown = new Set(known?.diagnostics?.map(({ text }) => text));
+  const warnings = result.diagnostics?.filter(({ severity, text }) => severity === "warning" && !shown.has(text)) ?? [];
   return (
     <>
-      <Fold icon={CircleX} tone="bad" noun="mistake" findings={of("error")} open />
-      <Fold
-        icon={TriangleAlert}
-        tone="unsure"
-        noun="warning"
-        findings={of("warning")}
-        open={of("warning").length < 4}
-      />
+      <Mistakes result={result} />
+      <Fold icon={TriangleAlert} tone="unsure" noun="warning" findings={warnings} open={warnings.length < 4} />
     </>
   );
 }
 
-export function Violations() {
-  const violations = pictured.value?.result.violations ?? [];
+export function Mistakes({ result }: { result: Result }) {
+  const errors = result.diagnostics?.filter(({ severity }) => severity === "error") ?? [];
+  return <Fold icon={CircleX} tone="bad" noun="mistake" findings={errors} open />;
+}
+
+export function Violations({ result }: { result: Result }) {
+  const violations = result.violations ?? [];
   const [hard, soft] = [violations.filter((found) => !found.soft), violations.filter((found) => found.soft)];
   return (
     <>
       <Fold icon={CircleX} tone="bad" noun="broken rule" findings={hard} open />
+      <Fold icon={CircleX} tone="bad" noun="missed minimum" findings={result.shortfalls ?? []} open />
       <Fold icon={Scale} tone="unsure" noun="unmet preference" findings={soft} open={soft.length < 4} />
     </>
   );
 }
 
-export function Conflict({ result }: { result: Result }) {
+/** The rules that clash, if any do. `gain` is what a remedy gives. */
+export function Conflict({ result, gain = "gives a plan" }: { result: Explanation; gain?: string }) {
   const { conflict = [], summary, remedies = [] } = result;
+  if (conflict.length + remedies.length === 0 && !summary) return null;
   const members = conflict.map((member) => ({ ...member, text: member.rule ?? member.text }));
   const title =
     members.length === 1
@@ -49,14 +53,18 @@ export function Conflict({ result }: { result: Result }) {
     <div class="card conflict">
       {members.length > 0 && <h3>{title}</h3>}
       <Findings findings={members} />
-      {summary && <p class="summary">{summary}.</p>}
+      {summary && (
+        <p class="summary">
+          <Message text={summary} />.
+        </p>
+      )}
       {result.minimal && members.length > 1 && (
         <p class="muted">Drop any one of these rules, and the others can hold.</p>
       )}
       {remedies.length > 0 && (
         <div class="remedies">
           <h3>
-            <Wrench size={15} class="good" /> {remedies.length === 1 ? "This" : "Any one of these"} gives a plan
+            <Wrench size={15} class="good" /> {remedies.length === 1 ? "This" : "Any one of these"} {gain}
           </h3>
           <Findings findings={remedies} />
         </div>
@@ -79,7 +87,7 @@ function Fold(props: { icon: LucideIcon; tone: string; noun: string; findings: F
   );
 }
 
-function Findings({ findings }: { findings: Finding[] }): ComponentChildren {
+export function Findings({ findings }: { findings: Finding[] }): ComponentChildren {
   const [shown, more] = useFirst(findings, 12);
   return (
     <>
@@ -87,8 +95,12 @@ function Findings({ findings }: { findings: Finding[] }): ComponentChildren {
         {shown.map(({ at, text, detail }, i) => (
           <li key={i}>
             <p>
-              {text}
-              {detail && <span class="muted">{detail}</span>}
+              <Message text={text} at={at} />
+              {detail && (
+                <span class="muted">
+                  <Message text={detail} />
+                </span>
+              )}
             </p>
             <LineLink at={at} />
           </li>

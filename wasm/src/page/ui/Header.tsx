@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { examples } from "berth-examples";
-import { Check, Copy, FilePlus2, History, Link, Lock, Trash2, TriangleAlert } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { Check, Copy, FilePlus2, History, Link, Lock, Trash2, TriangleAlert, Undo2 } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { toFragment } from "../core/link.js";
-import { baseName, blankWork } from "../core/work.js";
+import { blankWork, folderOf, isBlank } from "../core/work.js";
 import { count, list } from "../core/words.js";
 import { deleteSaved, goTo, open, openId, work } from "../state/session.js";
 import { loadSaved, saved, type Saved } from "../state/storage.js";
@@ -72,42 +72,48 @@ function SavedWork({ close }: { close: () => void }) {
 
 function SavedRow({ record, close }: { record: Saved; close: () => void }) {
   const doomed = useSignal(false);
-  const title = list(
-    record.work.files.map((file) => baseName(file.name)),
-    3,
-  );
-  const changed = new Date(record.changed).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const files = record.work.files.filter((file) => !isBlank(file));
+  const title = list([...new Set(files.map(({ name }) => folderOf(name) || name))], 3) || "Empty";
+  const changed = new Date(record.changed).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  const lines = files.reduce((sum, { text }) => sum + text.trim().split("\n").length, 0);
+  const facts = [record.about, count(lines, "line"), changed, record.id === openId.value && "open now"];
+  // The second half of a double click answers no question that the first half raised.
+  const once = (act: () => void) => (event: MouseEvent) => {
+    if (event.detail < 2) act();
+  };
   return (
     <li>
       <button
         class="choice"
-        onClick={() => {
+        onClick={once(() => {
           open(record.work, record.id);
           close();
-        }}
+        })}
       >
         <strong>{title}</strong>
-        <span>{record.id === openId.value ? `${changed} · open now` : changed}</span>
+        <span>{facts.filter(Boolean).join(" · ")}</span>
       </button>
-      {doomed.value ? (
+      {doomed.value && (
         <button
           class="danger"
-          ref={(button) => button?.focus()}
-          onBlur={() => (doomed.value = false)}
-          onClick={() => {
+          onClick={once(() => {
             deleteSaved(record.id);
-          }}
+          })}
         >
           Delete for good
         </button>
-      ) : (
-        <IconButton icon={Trash2} label={`Delete ${title}`} onClick={() => (doomed.value = true)} />
       )}
+      <IconButton
+        icon={doomed.value ? Undo2 : Trash2}
+        label={`${doomed.value ? "Keep" : "Delete"} ${title}`}
+        onClick={once(() => (doomed.value = !doomed.value))}
+      />
     </li>
   );
 }
 
 function Share() {
+  const field = useRef<HTMLInputElement>(null);
   const link = useSignal("");
   const problem = useSignal("");
   const copied = useSignal(false);
@@ -117,6 +123,10 @@ function Share() {
       (error: unknown) => (problem.value = (error as Error).message),
     );
   }, []);
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, [link.value]);
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(link.value);
@@ -137,6 +147,7 @@ function Share() {
       </p>
       <div class="copy-row">
         <input
+          ref={field}
           readOnly
           aria-label="Link"
           value={link.value}

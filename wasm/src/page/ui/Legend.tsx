@@ -1,9 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { applicationOf } from "../core/layout.js";
+import { inPageWords } from "../core/message.js";
 import type { Preview, Rule } from "../core/preview.js";
-import { count } from "../core/words.js";
-import { highlighted, hues, isSelected, pictured, selection, toggleSelection } from "../state/picture.js";
-import { LineLink, useFirst } from "./parts.js";
+import { amounts, count, list } from "../core/words.js";
+import { highlighted, hues, pictured } from "../state/picture.js";
+import { standing } from "../state/planning.js";
+import { chosenUnit, isSelected, selection, toggleSelection } from "../state/questions.js";
+
+import { LineLink, Switch, useFirst } from "./parts.js";
 
 /** The applications and the rules, each of which highlights its units when chosen. */
 export function Legend() {
@@ -16,14 +20,15 @@ export function Legend() {
   return (
     <div class="legend">
       <div class="section-head">
-        <div class="switch" role="group" aria-label="Highlight by">
-          <button aria-pressed={!showRules.value} onClick={() => (showRules.value = false)}>
-            {count(applications.length, "application")}
-          </button>
-          <button aria-pressed={showRules.value} onClick={() => (showRules.value = true)}>
-            {count(rules.length, "rule")}
-          </button>
-        </div>
+        <Switch
+          label="Highlight by"
+          choices={[
+            [false, count(applications.length, "application")],
+            [true, count(rules.length, "rule")],
+          ]}
+          chosen={showRules.value}
+          choose={(chosen) => (showRules.value = chosen)}
+        />
         {Math.max(applications.length, rules.length) > 30 && (
           <input
             type="search"
@@ -45,13 +50,23 @@ export function Legend() {
 }
 
 function Selected({ preview }: { preview: Preview }) {
-  if (!highlighted.value) return <p class="hint">Choose one to highlight its units</p>;
+  if (!highlighted.value || chosenUnit.value) {
+    return <p class="hint">Choose one to highlight it{standing.value && ", or a unit to ask why it is there"}</p>;
+  }
   const application = preview.view.applications.find(({ name }) => isSelected("application", name));
   return (
     <p class="hint">
       {count(highlighted.value.size, "unit")}
-      {application?.needs && `, each ${application.needs}`}
+      {application && amounts(application.needs) && `, each ${amounts(application.needs)}`}
       <LineLink at={application?.at} />
+      {application && standing.value && (
+        <button
+          class="quiet more"
+          onClick={() => (selection.value = { kind: "application", name: application.name, fit: true })}
+        >
+          How many fit?
+        </button>
+      )}
       <button class="quiet" onClick={() => (selection.value = undefined)}>
         Clear
       </button>
@@ -60,11 +75,16 @@ function Selected({ preview }: { preview: Preview }) {
 }
 
 function Applications({ preview, names }: { preview: Preview; names: string[] }) {
-  const [shown, more] = useFirst(names, 30);
+  const { units = {}, pending = [] } = preview.result;
   const sizes = new Map<string, number>();
-  for (const name of Object.keys(preview.result.units ?? {}).map(applicationOf)) {
+  for (const name of [...Object.keys(units), ...pending].map(applicationOf))
     sizes.set(name, (sizes.get(name) ?? 0) + 1);
-  }
+  const [shown, more] = useFirst(
+    names.filter((name) => sizes.has(name)),
+    30,
+  );
+  // Such as Juju's subordinates, which run inside other applications' units.
+  const others = names.filter((name) => !sizes.has(name));
   return (
     <div class="applications">
       {shown.map((name) => (
@@ -81,6 +101,7 @@ function Applications({ preview, names }: { preview: Preview; names: string[] })
         </button>
       ))}
       {more}
+      {others.length > 0 && <p class="muted">With no units of their own: {list(others, 12)}</p>}
     </div>
   );
 }
@@ -100,7 +121,7 @@ function Rules({ rules }: { rules: Rule[] }) {
               }}
             >
               <span class="kind">{rule.weight ? `soft ${rule.weight}` : "hard"}</span>
-              {rule.text}
+              {inPageWords(rule.text)}
             </button>
             <LineLink at={rule.at} />
           </li>

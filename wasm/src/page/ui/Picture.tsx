@@ -1,10 +1,10 @@
 import { Power } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { unitsOf, type Box, type Zone } from "../core/layout.js";
-import { hasPlan } from "../core/preview.js";
+
 import { count } from "../core/words.js";
 import { pictured, zones } from "../state/picture.js";
-import { down, toggleDown } from "../state/planning.js";
+import { isDraining, lastSound, takenOut, toggleOut, withPlan } from "../state/planning.js";
 import { HeatMap } from "./HeatMap.js";
 import { HostCards } from "./HostCard.js";
 
@@ -39,8 +39,8 @@ export function Picture() {
 function ZoneFrame({ zone, children }: { zone: Zone; children: ComponentChildren }) {
   const title = zone.name || (zones.value.length > 1 ? "No zone" : "Hosts");
   const live = zone.boxes.filter(isUp).map((box) => box.name);
-  const isDown = live.length > 0 && live.every((host) => down.value.has(host));
-  const planned = pictured.value !== undefined && hasPlan(pictured.value);
+  const isDown = live.length > 0 && live.every((host) => takenOut.value.has(host));
+  const planned = withPlan(lastSound.value) !== undefined;
   const units = zone.boxes.reduce((sum, box) => sum + unitsOf(box).length, 0);
   return (
     <div class="zone" role="group" aria-label={zone.name ? `Zone ${zone.name}` : title} data-down={isDown}>
@@ -48,16 +48,16 @@ function ZoneFrame({ zone, children }: { zone: Zone; children: ComponentChildren
         <h3>{title}</h3>
         <span class="muted">
           {count(zone.boxes.length, "host")}
-          {planned && ` · ${isDown ? "down" : count(units, "unit")}`}
+          {planned && ` · ${isDown && !isDraining.value ? "down" : count(units, "unit")}`}
         </span>
         {planned && zone.name && live.length > 0 && (
           <button
             class="quiet icon power"
             aria-pressed={isDown}
             aria-label={`Take zone ${zone.name} down`}
-            title={isDown ? "Bring this zone back" : "Take this zone down"}
+            title={isDown ? "Bring this zone back" : "Take this zone down, or drain it"}
             onClick={() => {
-              toggleDown(live);
+              toggleOut(live);
             }}
           >
             <Power size={15} />
@@ -71,5 +71,5 @@ function ZoneFrame({ zone, children }: { zone: Zone; children: ComponentChildren
 
 /** Whether the files have the host up, whatever the user has done to it since. */
 function isUp({ name, host }: Box): boolean {
-  return host?.state !== "down" || down.value.has(name);
+  return host?.state !== "down" || takenOut.value.has(name);
 }

@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { X, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { parsePlace } from "../core/place.js";
-import { baseName } from "../core/work.js";
+import { shortName } from "../core/work.js";
+import { dialog as openDialog } from "../state/notice.js";
 import { goTo, work } from "../state/session.js";
 
-export function IconButton(props: { icon: LucideIcon; label: string; onClick: () => void }) {
+export function IconButton(props: { icon: LucideIcon; label: string; onClick: (event: MouseEvent) => void }) {
   return (
     <button class="quiet icon" aria-label={props.label} title={props.label} onClick={props.onClick}>
       <props.icon size={16} />
@@ -17,15 +18,17 @@ export function IconButton(props: { icon: LucideIcon; label: string; onClick: ()
 /** A button that shows a place in the editor. It is nothing where the place is in no open file. */
 export function LineLink({ at }: { at?: string }) {
   const { file, line } = parsePlace(at);
-  if (!at || !work.value.files.some(({ name }) => name === file)) return null;
+  const { files } = work.value;
+  if (!at || !files.some(({ name }) => name === file)) return null;
   return (
     <button
       class="line-link"
       onClick={() => {
+        openDialog.value = undefined;
         goTo(at);
       }}
     >
-      {line ? `${baseName(file)}:${line}` : baseName(file)}
+      {shortName(file, files) + (line ? `:${line}` : "")}
     </button>
   );
 }
@@ -43,6 +46,32 @@ export function useFirst<T>(items: readonly T[], step: number): [T[], ComponentC
   return [shown, more];
 }
 
+interface SwitchProps<T> {
+  label: string;
+  choices: [value: T, text: string][];
+  chosen: T;
+  choose: (value: T) => void;
+}
+
+/** A row of buttons, of which one may be pressed. */
+export function Switch<T>({ label, choices, chosen, choose }: SwitchProps<T>) {
+  return (
+    <div class="switch" role="group" aria-label={label}>
+      {choices.map(([value, text]) => (
+        <button
+          key={value}
+          aria-pressed={value === chosen}
+          onClick={() => {
+            choose(value);
+          }}
+        >
+          {text}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 interface DialogButtonProps {
   icon: LucideIcon;
   label: string;
@@ -53,23 +82,27 @@ interface DialogButtonProps {
 
 /** A button and the modal dialog that it opens. */
 export function DialogButton(props: DialogButtonProps) {
-  const isOpen = useSignal(false);
+  const isOpen = openDialog.value === props.label;
   const dialog = useRef<HTMLDialogElement>(null);
   const close = () => dialog.current?.close();
-  useEffect(() => {
-    if (isOpen.value) dialog.current?.showModal();
-  }, [isOpen.value]);
+  useLayoutEffect(() => {
+    if (!isOpen) return undefined;
+    dialog.current?.showModal();
+    return () => {
+      if (openDialog.peek() === props.label) openDialog.value = undefined;
+    };
+  }, [isOpen]);
   return (
     <>
-      <button class={props.class} aria-haspopup="dialog" onClick={() => (isOpen.value = true)}>
+      <button class={props.class} aria-haspopup="dialog" onClick={() => (openDialog.value = props.label)}>
         <props.icon size={16} />
         <span class="label">{props.label}</span>
       </button>
-      {isOpen.value && (
+      {isOpen && (
         <dialog
           ref={dialog}
           aria-label={props.title}
-          onClose={() => (isOpen.value = false)}
+          onClose={() => (openDialog.value = undefined)}
           onMouseDown={(event) => {
             if (event.target === dialog.current) close();
           }}

@@ -1,0 +1,26 @@
+/** When the control that has the focus goes, gives the focus to the nearest thing around it that is still there. */
+export function keepFocus(): void {
+  let around: HTMLElement[] = [];
+  const isUsable = (element: HTMLElement) => element.isConnected && !element.closest("[inert], :disabled");
+  document.addEventListener("focusin", (event) => {
+    around = event.composedPath().filter((target) => target instanceof HTMLElement);
+  });
+  new MutationObserver(() => {
+    const [last] = around;
+    const isDropped = document.activeElement === document.body || document.activeElement === last;
+    if (!last || isUsable(last) || !isDropped) return;
+    const heir = around.find(isUsable);
+    if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
+    heir?.focus({ preventScroll: true });
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["inert", "disabled"] });
+}
+
+/** Brings the first element that matches into view, once the page has been drawn again. */
+export function reveal(selector: string, focus = false): void {
+  requestAnimationFrame(() => {
+    const element = document.querySelector<HTMLElement>(selector);
+    element?.closest("details")?.setAttribute("open", "");
+    if (focus) element?.focus({ preventScroll: true });
+    element?.scrollIntoView({ block: "nearest" });
+  });
+}
