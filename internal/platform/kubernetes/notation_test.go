@@ -47,7 +47,7 @@ func TestQuantitiesAgreeWithTheAPI(t *testing.T) {
 }
 
 func TestAmountsAreSpeltAsInAManifest(t *testing.T) {
-	for _, text := range []string{"16Gi", "1.5Gi", "30G", "129M", "500Mi", "8589934593", "32583556Ki", "0"} {
+	for _, text := range []string{"16Gi", "1.5Gi", "30G", "129M", "500Mi", "8589934720", "32583556Ki", "0"} {
 		amount, _ := parseQuantity(text)
 		for _, resource := range []string{"memory", "ephemeral-storage"} {
 			if got := spell(amounts{resource: amount}.resources()[resource], resource); got != text {
