@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/berth-planner/berth/internal/platform/kubernetes/controlplane"
@@ -12,11 +13,6 @@ import (
 
 // schedule has a real control plane make a problem's pods, and then starts its scheduler on them.
 func (rules Rules) schedule(ctx context.Context, result *Result) error {
-	cluster, err := controlplane.Start(ctx, rules.Kubernetes)
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
 	text, units := "", result.Problem.Units
 	for _, name := range result.Problem.files {
 		data, err := os.ReadFile(name)
@@ -25,14 +21,23 @@ func (rules Rules) schedule(ctx context.Context, result *Result) error {
 		}
 		text += "\n---\n" + string(data)
 	}
+	if !strings.Contains(text, "apiVersion") {
+		result.Status, result.Note = Skipped, "these are not Kubernetes' files"
+		return nil
+	}
+	cluster, err := controlplane.Start(ctx, rules.Kubernetes)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
 	if err := cluster.Apply(text); err != nil {
 		return err
 	}
-	if pods, err := cluster.Settle(func(pods []*controlplane.Pod) bool { return len(pods) >= units }); err != nil {
+	if _, err := cluster.Await("the first pod", func(pods []*controlplane.Pod) bool { return len(pods) > 0 }); err != nil {
 		return err
-	} else if len(pods) == 0 {
-		result.Status, result.Note = Skipped, "the files make no pods"
-		return nil
+	}
+	if _, err := cluster.Settle(func(pods []*controlplane.Pod) bool { return len(pods) >= units }); err != nil {
+		return err
 	}
 	if err := cluster.Schedule(false); err != nil {
 		return err
