@@ -15,6 +15,7 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/parallel"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 	"github.com/berth-planner/berth/solver/internal/steps"
 )
@@ -169,18 +170,23 @@ func (a *arrangement) order(ctx context.Context, outcome *model.Outcome) (*model
 		return outcome, nil
 	}
 	defer instrument.Phase(ctx, "ordering")()
-	r, minimums := a.Roster, a.minimums
-	// A rule may count units by key, and the plan may have kept others than the roster.
-	if len(a.Problem.Availability) > 0 && (len(r.Pools) > 0 || !r.Choice().Exact()) {
-		r = roster.New(a.Problem, &model.Plan{Units: slices.Concat(plan.Units, plan.Pending)})
-		minimums = availability.New(r)
-	}
+	var sequence [][]model.Change
 	var deadlock *steps.Deadlock
-	if plan.Steps, deadlock = steps.Order(ctx, r, minimums, plan, pairs); deadlock != nil {
+	var replay func([][]model.Change) error
+	parallel.Both(func() {
+		r, minimums := a.Roster, a.minimums
+		// A rule may count units by key, and the plan may have kept others than the roster.
+		if len(a.Problem.Availability) > 0 && (len(r.Pools) > 0 || !r.Choice().Exact()) {
+			r = roster.New(a.Problem, &model.Plan{Units: slices.Concat(plan.Units, plan.Pending)})
+			minimums = availability.New(r)
+		}
+		sequence, deadlock = steps.Order(ctx, r, minimums, plan, pairs)
+	}, func() { replay = verify.Replayer(a.Problem, plan) })
+	if plan.Steps = sequence; deadlock != nil {
 		outcome.Status, outcome.Violations = model.Broken, append(violationsOf(deadlock), outcome.Violations...)
 		return outcome, a.avoid(deadlock.Units)
 	}
-	if err := verify.Steps(a.Problem, plan); err != nil {
+	if err := replay(sequence); err != nil {
 		return solverFault("its steps are not safe: " + err.Error()), nil
 	}
 	outcome.Changes = inStepOrder(outcome.Changes, plan.Steps)

@@ -117,8 +117,15 @@ func newDrill(ctx context.Context, problem *model.Problem, outcome *model.Outcom
 	d.roster = roster.New(&d.running, nil)
 	d.census, d.data = availability.NewCensus(d.roster, plan), newDataRules(d.roster)
 
-	if outcome.Status != model.Broken && len(plan.Pending) == 0 && !options.OnlySAT {
-		d.prepareSearch(ctx, plan)
+	holds := outcome.Status != model.Broken
+	if len(plan.Pending) > 0 {
+		var placed model.Problem
+		if placed, holds = withoutPending(d.running, d.census.Minimums); holds {
+			d.running = placed
+		}
+	}
+	if holds && !options.OnlySAT {
+		d.prepareSearch(ctx, d.running.Previous)
 	}
 	return d
 }

@@ -99,6 +99,23 @@ applications: {db: {needs: {cpu: 3}}, web: {needs: {cpu: 2}}}
 	}
 }
 
+func TestNoLossIsBlamedForAUnitThatWaitedBefore(t *testing.T) {
+	problem := verifytest.Problem(t, `
+hosts: {a: {resources: {cpu: 4}}, b: {resources: {cpu: 4}}, empty: {resources: {cpu: 1}}}
+applications: {db: {units: 3, needs: {cpu: 3}}, web: {needs: {cpu: 1}}}
+rules: [{affinity: db/2, hosts: empty}, {available: "*", min: 0}]`)
+	plan := verifytest.Plan("db/0#0=a db/1#1=b web/0#0=a")
+	plan.Pending = verifytest.Plan("db/2#2=").Units
+	outcome := solver.Drill(t.Context(), problem, plan, "host", solver.Options{})
+	var losses []string
+	for _, loss := range outcome.Losses {
+		losses = append(losses, fmt.Sprint(loss.Verdict, loss.Pending))
+	}
+	if got := strings.Join(losses, " "); outcome.Status != model.Broken || got != "degraded[db/0] degraded[db/1] survives[]" {
+		t.Error(outcome.Status, got)
+	}
+}
+
 func TestAHostWithNoRackCouldBeInAny(t *testing.T) {
 	const hosts = "hosts: {a: {labels: {rack: r1}}, b: {labels: {rack: r2}}, bare: {cost: 0}"
 	problem := verifytest.Problem(t, hosts+"}\napplications: {db: {units: 3}}")

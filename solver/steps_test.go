@@ -121,8 +121,9 @@ func holdEarliest(t *rapid.T, c cluster, plan *model.Plan, spent extras) {
 				continue // the sum of shortfalls does not compare across groupings
 			}
 			cost, safe := c.replay(plan, hasty.Steps)
-			if safe = safe && cost == spent; safe || verify.Steps(c.Problem, &hasty) == nil {
-				t.Fatalf("in %s, %s a step sooner is safe: %v; the checker says %v", runbook(plan.Steps), action.Unit, safe, verify.Steps(c.Problem, &hasty))
+			objection := verify.Steps(c.Problem, &hasty)
+			if safe = safe && cost == spent; safe || objection == nil {
+				t.Fatalf("in %s, %s a step sooner is safe: %v; the checker says %v", runbook(plan.Steps), action.Unit, safe, objection)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/steps"
 	"github.com/berth-planner/berth/solver/internal/waves"
 )
 
@@ -33,6 +34,10 @@ func Waves(ctx context.Context, problem *model.Problem, plan *model.Plan, hosts 
 			return outcome
 		}
 		plan, fresh = outcome.Plan, outcome.Diagnostics
+		if problem.Previous != nil && slices.ContainsFunc(pair(problem.Previous, plan), differs) {
+			fresh = append(fresh, model.Diagnostic{Severity: model.Warning, Code: "after-changes",
+				Text: "these waves are safe only once the changes that `berth solve` lists are made; for the hosts as they are now, give --plan in place of --previous"})
+		}
 	}
 	running := runningAs(problem, plan)
 	outcome := checked(&running, func(r *roster.Roster) *model.Outcome { return wavesOf(ctx, r, hosts, maxDown, options) })
@@ -40,6 +45,10 @@ func Waves(ctx context.Context, problem *model.Problem, plan *model.Plan, hosts 
 		outcome.Diagnostics = fresh // which has the same warnings, and those of the plan
 	}
 	return outcome
+}
+
+func differs(unit steps.Unit) bool {
+	return unit.Old == nil || unit.New == nil || unit.Old.Host != unit.New.Host
 }
 
 // wavesOf takes the previous plan for what runs.

@@ -12,9 +12,18 @@ import (
 // Steps replays a plan's steps from the problem's previous plan. It reports the
 // first that is not safe, or that they do not end at the plan.
 func Steps(problem *model.Problem, plan *model.Plan) error {
+	return Replayer(problem, plan)(plan.Steps)
+}
+
+// Replayer does the part of [Steps] that needs no steps yet, and gives the rest, to be called once.
+func Replayer(problem *model.Problem, plan *model.Plan) func(steps [][]model.Change) error {
 	r := &replay{uptime: newUptime(problem, plan), settled: map[int32]int{}, domains: map[string]map[string][]int32{}}
-	r.listRules(plan.Steps)
-	for i, step := range plan.Steps {
+	return r.run
+}
+
+func (r *replay) run(steps [][]model.Change) error {
+	r.listRules(steps)
+	for i, step := range steps {
 		if err := r.play(i+1, step); err != nil {
 			return fmt.Errorf("step %d %w", i+1, err)
 		}
