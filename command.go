@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/encode"
+	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/load"
@@ -134,8 +135,16 @@ func waves(ctx context.Context, e *execution) *model.Outcome {
 	return solver.Waves(ctx, e.Problem, e.Loaded.Plan, e.Loaded.Hosts, e.MaxDown, e.options())
 }
 
+// isSound checks the problem, for the commands that do not give it to the solver.
+func (e *execution) isSound() bool {
+	if units := roster.Check(e.Problem, &e.diags); !e.diags.HasErrors() {
+		availability.Check(units, &e.diags)
+	}
+	return !e.isInvalid()
+}
+
 func cnf(ctx context.Context, e *execution) *model.Outcome {
-	if roster.Check(e.Problem, &e.diags); e.isInvalid() {
+	if !e.isSound() {
 		return &model.Outcome{}
 	}
 	var dimacs bytes.Buffer
@@ -149,7 +158,7 @@ func cnf(ctx context.Context, e *execution) *model.Outcome {
 }
 
 func toNative(_ context.Context, e *execution) *model.Outcome {
-	if roster.Check(e.Problem, &e.diags); e.isInvalid() {
+	if !e.isSound() {
 		return &model.Outcome{}
 	}
 	text, err := convert.Native(e.Problem, &e.diags)
