@@ -118,7 +118,7 @@ func (r *Request) check(diags *diag.List) load.Options {
 	return load.Options{
 		Inputs: r.Inputs, Previous: r.Previous, Plan: r.Plan, Catalogue: r.From, Down: r.Down, Drain: r.Drain, Hosts: r.Hosts, MaxMoves: r.MaxMoves,
 		Reader: platform.Input{
-			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow,
+			Set: r.Set, Stacks: r.Stacks, PerHost: r.StackPerHost, Deployment: r.Deployment, Dialect: r.Dialect, Allow: r.Allow, Grows: r.App,
 			Retire: r.Retire, Overcommit: r.factors(diags), Output: output, Pin: pin, OutFolder: r.OutFolder,
 		},
 	}

@@ -139,6 +139,8 @@ type Member struct {
 	// Flavor names its size, and FoundOn the host where it ran before any plan
 	// placed it. Plans record them for the next reading; the solver ignores them.
 	Flavor, FoundOn string
+	// Extra marks one that the files do not ask for, which shows what a further unit would be like.
+	Extra bool
 }
 
 // Port is exclusive on a machine; a container has ports of its own.

@@ -10,6 +10,7 @@ import (
 	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/bound"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -85,7 +86,7 @@ func newFitting(r *roster.Roster, index int32, options Options) *fitting {
 	if r.Problem.Survive != "" {
 		f.expectLosses()
 	}
-	if f.ceiling >= boundless {
+	if f.ceiling >= bound.Boundless {
 		// Past this, some host has more units than any rule names.
 		widest := 1
 		for i := range r.Problem.Rules {
@@ -138,7 +139,7 @@ func (f *fitting) expectLosses() {
 }
 
 func (f *fitting) answer(ctx context.Context) *model.Outcome {
-	f.rounds(ctx, 4*portfolio.MegaWork+30*(sizeOf(f.Roster)+int64(min(f.ceiling, f.most))), f.search)
+	f.rounds(ctx, max(3*portfolio.MegaWork, 15*(sizeOf(f.Roster)+int64(min(f.ceiling, f.most)))), f.search)
 	switch {
 	case f.units >= f.most:
 		return misuse("nothing limits %s: even %d units fit. Say what a unit needs, or add a rule that keeps its units apart", f.name(), f.units)
@@ -197,6 +198,11 @@ func (f *fitting) search(ctx context.Context) (done bool) {
 			guess = filled
 		}
 	}
+	// Where each solve is dear, most of the estimate is likelier to pay than a cautious start.
+	const large = 5000
+	if f.best == nil && sizeOf(f.Roster) > large && guess < f.most {
+		f.try(ctx, guess-guess/32)
+	}
 	for _, units := range []int{min(f.asked, guess), 3, 2, f.running, 1, 0, 5, guess} {
 		if f.best == nil && isOpen() {
 			if f.try(ctx, units); f.best != nil && f.units <= max(f.asked, f.running) {
@@ -204,7 +210,7 @@ func (f *fitting) search(ctx context.Context) (done bool) {
 			}
 		}
 	}
-	if f.ceiling >= boundless {
+	if f.ceiling >= bound.Boundless {
 		guess = max(f.units, 1)
 	}
 	// The bound is worth having even when the effort has run out.
@@ -272,7 +278,7 @@ func (f *fitting) tighten(ctx context.Context, units int) {
 			break
 		}
 	}
-	if !isTried || f.ceiling >= boundless {
+	if !isTried || f.ceiling >= bound.Boundless {
 		f.try(ctx, units)
 	}
 	f.report()

@@ -47,7 +47,10 @@ func newResizer(r *roster.Roster, index int32) *resizer {
 			z.members = append(z.members, model.Member{Key: unit.Key})
 		}
 	}
-	z.patterns = app.Members
+	z.patterns = slices.DeleteFunc(slices.Clone(app.Members), func(member model.Member) bool { return !member.Extra })
+	if z.asked -= len(z.patterns); len(z.patterns) == 0 {
+		z.patterns = app.Members
+	}
 	return z
 }
 

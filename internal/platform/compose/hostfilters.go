@@ -73,7 +73,7 @@ func (l *affinityLowering) lowerPorts() {
 	several := slices.IndexFunc(l.Inventory.Hosts, func(host model.Host) bool { return len(commaList(host.Labels[addressesLabel])) > 1 })
 	for _, in := range l.applications {
 		name := in.title
-		if at := slices.IndexFunc(in.members, func(c *container) bool { return c.randomPort.Exists() }); at >= 0 && in.template.Units > 1 {
+		if at := slices.IndexFunc(in.members, func(c *container) bool { return c.randomPort.Exists() }); at >= 0 && (in.template.Units > 1 || in.name == l.Grows) {
 			port := in.members[at].randomPort
 			l.rules.addWhole(model.Rule{ID: "random-port:" + name, Kind: model.Apart, Units: model.Names(in.name), Limit: 1, At: port.Pos(),
 				Text: fmt.Sprintf("no two %s units may share a host: Rancher gives them all one random host port for %s", name, port.Word())})

@@ -39,6 +39,7 @@ type mergedFiles struct {
 	tree    yamlnode.Tree
 	dialect dialect
 	live    *liveModel // nil unless the previous plan is a juju status
+	grows   string     // the application that may get more units than it has here
 	// machinesReplacedAt is the last overlay's machines, if one has any.
 	machinesReplacedAt model.Position
 }

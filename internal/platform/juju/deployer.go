@@ -55,7 +55,7 @@ func readDeployer(in *platform.Input, live *liveModel) *bundle {
 	if !chosen {
 		return &bundle{}
 	}
-	return newBundle(mergedFiles{tree: asBundle(d.resolve(name, 0), in.Diags), dialect: deployerDialect, live: live}, in.Diags)
+	return newBundle(mergedFiles{tree: asBundle(d.resolve(name, 0), in.Diags), dialect: deployerDialect, live: live, grows: in.Grows}, in.Diags)
 }
 
 // load adds a file's deployments after those that it includes; a later one replaces its namesake.

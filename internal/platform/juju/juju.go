@@ -81,7 +81,7 @@ func readBundle(in *platform.Input, live *liveModel) *bundle {
 	for _, overlay := range documents[1:] {
 		whole = applyOverlay(whole, overlay, in.Diags)
 	}
-	merged := mergedFiles{tree: whole, live: live}
+	merged := mergedFiles{tree: whole, grows: in.Grows, live: live}
 	if machines := whole.Get("machines"); machines.Node != base.Get("machines").Node {
 		merged.machinesReplacedAt = machines.At()
 	}

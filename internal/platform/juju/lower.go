@@ -26,11 +26,11 @@ func lower(b *bundle, hosts []model.Host, diags *diag.List) model.Problem {
 	for _, app := range b.apps {
 		problem.Applications = append(problem.Applications, lowerApplication(app, f))
 		switch {
-		case app.staged || app.units == 0:
+		case app.staged || b.mostUnits(app) == 0:
 		case b.kubernetes:
 			problem.Rules = append(problem.Rules, podRules(app)...)
 		default:
-			problem.Rules = append(problem.Rules, slices.Concat(hostRules(app, f), b.systemRules(app, f), b.stayRules(app), b.diskRules(app, f), preferences(app))...)
+			problem.Rules = append(problem.Rules, slices.Concat(hostRules(app, f), b.systemRules(app, f), b.stayRules(app), b.diskRules(app, f), b.preferences(app))...)
 		}
 	}
 	if b.kubernetes && len(hosts) > 0 {
@@ -158,8 +158,8 @@ func (b *bundle) systemRules(app *application, f *filters) []model.Rule {
 }
 
 // preferences spread an application over zones, and its free containers over hosts.
-func preferences(app *application) []model.Rule {
-	if app.units < 2 {
+func (b *bundle) preferences(app *application) []model.Rule {
+	if b.mostUnits(app) < 2 {
 		return nil
 	}
 	rules := []model.Rule{{

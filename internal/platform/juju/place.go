@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
+	"github.com/berth-planner/berth/internal/limit"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -83,7 +84,7 @@ func describeCycle(path []string, start string) string {
 // complete makes app.to say outright what Juju makes of a short list and of a
 // bare application. Its last item repeats, or a list of only zones goes round.
 func (b *bundle) complete(app *application, diags *diag.List) {
-	if app.units == 0 {
+	if b.mostUnits(app) == 0 {
 		return
 	}
 	if len(app.items) == 0 {
@@ -99,7 +100,10 @@ func (b *bundle) complete(app *application, diags *diag.List) {
 	for _, item := range app.items {
 		add(item)
 	}
-	last, left := app.items[len(app.items)-1], app.units-len(app.items)
+	last, left := app.items[len(app.items)-1], b.mostUnits(app)-len(app.items)
+	if app.units == len(app.items) {
+		diags = &diag.List{} // the list is not short as it stands
+	}
 	goesRound := !slices.ContainsFunc(app.items, func(item model.Placement) bool { return item.Kind != model.InZone || !b.isAddition(item) })
 	switch {
 	case left == 0 || goesRound || last.Kind == model.Anywhere && !last.NewMachine:
@@ -109,10 +113,18 @@ func (b *bundle) complete(app *application, diags *diag.List) {
 		app.to = append(app.to, newMachine(last.At))
 	default:
 		diags.Warnf(last.At, "short-to", "%s has %d units, but `to` places only %d, so Juju repeats %q", app.name, app.units, len(app.items), last.Text)
-		for more := last.Kind == model.InTurn; more && len(app.to) < app.units; {
+		for more := last.Kind == model.InTurn; more && len(app.to) < b.mostUnits(app); {
 			more = add(last)
 		}
 	}
+}
+
+// mostUnits is how many units an application's list and rules must provide for.
+func (b *bundle) mostUnits(app *application) int {
+	if app.name == b.grows && !isSubordinate(app.body) {
+		return limit.Units
+	}
+	return app.units
 }
 
 // pickUnit turns an item that leaves the choice of a unit to the platform into a

@@ -68,6 +68,11 @@ func application(w *workload) model.Application {
 			app.Members = append(app.Members, model.Member{Key: p.key, Needs: p.needs})
 		}
 	}
+	if w.grows && app.Members != nil {
+		app.Members[w.count-1].Extra = true
+	} else if w.grows {
+		app.Units--
+	}
 	return app
 }
 
@@ -194,7 +199,7 @@ func (c *cluster) confineDaemon(w *workload) {
 	}
 	tag, tagged := "without "+w.name, false
 	for i := range c.hosts {
-		if host := &c.hosts[i]; !has[host.Name] {
+		if host := &c.hosts[i]; !has[host.Name] && !c.in.Inventory.ForSale[host.Name] {
 			host.Tags, tagged = append(slices.Clip(host.Tags), tag), true
 		}
 	}

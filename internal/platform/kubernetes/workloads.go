@@ -71,7 +71,9 @@ type workload struct {
 	typical *pod
 	// resident pods stay where they are, and renewed ones are all replaced.
 	resident, renewed bool
-	groups            []*group
+	// grows says that its last unit is one more than it asks for, so that its rules hold for new pods.
+	grows  bool
+	groups []*group
 }
 
 // pod is a unit, or what each unit of a workload is like.
@@ -163,8 +165,11 @@ func (c *cluster) readPods(w *workload) {
 		p.labels, p.ports, p.claims = labelsOf(p.object.Get("metadata", "labels")), hostPorts(spec), claimsOf(spec)
 		p.needs = c.needs(w.owner.namespace, spec, p.object.Get("status"), false)
 	}
+	name := w.owner.qualified()
+	w.grows = !w.isBoundToNodes() && (c.in.Grows == name || strings.HasPrefix(c.in.Grows, name+"."+strings.ToLower(w.kind)))
 	if w.manifest == nil {
 		c.readOwnPods(w)
+		addExtraPod(w)
 	} else {
 		c.readTemplate(w)
 	}
@@ -174,12 +179,32 @@ func (c *cluster) readPods(w *workload) {
 	}
 }
 
+// addExtraPod gives an owner with no manifest that grows a new pod like its first.
+func addExtraPod(w *workload) {
+	if !w.grows {
+		return
+	}
+	extra, next := *w.typical, 0
+	for _, p := range w.members {
+		if key, err := strconv.Atoi(p.key); err == nil {
+			next = max(next, key+1)
+		}
+	}
+	// A StatefulSet makes a claim for each pod, and names it after that.
+	extra.claims = slices.DeleteFunc(slices.Clone(extra.claims), func(used claim) bool { return strings.HasSuffix(used.name, "-"+extra.object.name) })
+	extra.key, extra.host = strconv.Itoa(next), ""
+	w.members, w.count = append(slices.Clip(w.members), &extra), w.count+1
+}
+
 func (c *cluster) readTemplate(w *workload) {
 	template := w.template()
 	spec := template.Get("spec")
 	w.typical = &pod{placement: c.readPlacement(w, spec, true), labels: labelsOf(template.Get("metadata", "labels")),
 		needs: c.needs(w.owner.namespace, spec, tree{}, true), ports: hostPorts(spec), claims: claimsOf(spec)}
 	w.count, w.renewed = c.replicas(w), c.isRenewed(w)
+	if w.grows {
+		w.count++
+	}
 	addControllerLabels(w)
 	var kept []*pod
 	if !w.renewed {

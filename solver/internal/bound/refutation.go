@@ -26,6 +26,8 @@ const (
 	Packing
 	// Room: Groups have Demand units; Hosts can take Supply of them.
 	Room
+	// Vacant: Groups have Demand units; the fixed units leave places for Supply.
+	Vacant
 	// Pigeonhole: Demand units are kept apart by Rule; the Size domains of Hosts take Supply.
 	Pigeonhole
 	// Tied: Groups must share a host, and that breaks Rule.

@@ -111,7 +111,7 @@ func (change change) smallestAmount(problem *model.Problem, tries int, try Try) 
 
 // shortfall is the share of the demand that counting found no room for, or 0.
 func (c *Clash) shortfall() float64 {
-	counted := []bound.Argument{bound.Volume, bound.Items, bound.Packing, bound.Room, bound.Pigeonhole, bound.Exclusive, bound.Partners}
+	counted := []bound.Argument{bound.Volume, bound.Items, bound.Packing, bound.Room, bound.Vacant, bound.Pigeonhole, bound.Exclusive, bound.Partners}
 	if c.count == nil || !slices.Contains(counted, c.count.Argument) {
 		return 0
 	}
