@@ -46,7 +46,7 @@ func (d *drill) restartQuickly(ctx context.Context, names []string, loss *model.
 		}
 	}
 	_ = ctx
-	d.search.Evacuate(lost, func(units map[int32]int32) bool {
+	d.search.Evacuate(ctx, lost, func(units map[int32]int32) bool {
 		moved := make(map[string]string, len(units))
 		for unit, host := range units {
 			if int(unit) >= len(d.names) {

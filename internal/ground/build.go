@@ -61,6 +61,7 @@ type builder struct {
 
 	constraints, scopes, sets, selected, hostSets map[string]int32
 	picked                                        map[string][]selection.Pick
+	hostTerms                                     *selection.Hosts
 	termSets                                      map[model.Term]HostSet
 	cuts                                          map[cut]map[string]int32
 
@@ -93,6 +94,7 @@ func (b *builder) addHosts() {
 			b.Hosts = append(b.Hosts, Host{Source: host, Cost: host.Cost, Cordoned: host.State == model.Cordoned})
 		}
 	}
+	b.hostTerms = selection.IndexHosts(len(b.Hosts), func(i int) *model.Host { return b.Hosts[i].Source })
 	b.scope("host", nil)
 }
 

@@ -1,6 +1,10 @@
 package ground
 
-import "github.com/berth-planner/berth/model"
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/model"
+)
 
 // Better reports whether cost a beats cost b, most important objective first.
 func Better(a, b model.Cost, objectives []model.Objective) bool {
@@ -10,6 +14,23 @@ func Better(a, b model.Cost, objectives []model.Objective) bool {
 		}
 	}
 	return false
+}
+
+// Varies reports whether the problem has anything that an objective counts.
+func (p *Problem) Varies(objective model.Objective) bool {
+	switch objective {
+	case model.Moves:
+		return len(p.Pools) > 0
+	case model.Penalty:
+		return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return !rule.Hard() })
+	case model.Hosts:
+	}
+	return true
+}
+
+// Sum adds two costs.
+func Sum(a, b model.Cost) model.Cost {
+	return model.Cost{Moves: a.Moves + b.Moves, Penalty: a.Penalty + b.Penalty, Hosts: a.Hosts + b.Hosts}
 }
 
 // Highest takes the higher of two costs on each objective.

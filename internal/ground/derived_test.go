@@ -54,20 +54,38 @@ func TestPinnedPlansKeepTheirCost(t *testing.T) {
 	})
 }
 
-func TestSettlingKeepsTheOptimum(t *testing.T) {
-	objectives := []model.Objective{model.Moves, model.Penalty, model.Hosts}
-	seeded.Check(t, 500, func(t *rapid.T) {
-		g := groundtest.Problem(t)
-		_, least, _ := groundtest.Optimum(g, objectives)
-		for a, cost := range groundtest.Plans(g) {
-			if settled, ok := g.Settled(a, cost.Moves); ok {
-				if _, inner, _ := groundtest.Optimum(settled.Problem, objectives); ground.Better(least, inner, objectives) {
-					t.Fatalf("the optimum is %v, but %v once settled", least, inner)
+func TestComponentsAddUpToTheWhole(t *testing.T) {
+	split := 0
+	seeded.Check(t, 1500, func(t *rapid.T) {
+		g, objectives := groundtest.Divided(t), groundtest.Objectives(t)
+		components := g.Components()
+		if components == nil {
+			return
+		}
+		split++
+		_, want, exists := groundtest.Optimum(g, objectives)
+		var sum model.Cost
+		whole := make(ground.Assignment, g.Units)
+		for _, c := range components {
+			best, cost, found := groundtest.Optimum(c.Problem, objectives)
+			if !found {
+				if exists {
+					t.Fatal("a component has no plan, but the whole has")
 				}
-				break
+				return
+			}
+			c.Outward(best, whole)
+			if sum = ground.Sum(sum, cost); !slices.Equal(c.Inward(whole), best) {
+				t.Fatal("a plan changed on its way out and in")
 			}
 		}
+		if cost, holds := g.Score(whole); !holds || cost != sum || ground.Better(want, cost, objectives) {
+			t.Fatalf("the parts cost %v, together %v, holds %v; the optimum is %v", sum, cost, holds, want)
+		}
 	})
+	if split < 200 {
+		t.Errorf("only %d problems split", split)
+	}
 }
 
 func TestAnchoringKeepsTheOptimum(t *testing.T) {

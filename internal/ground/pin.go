@@ -201,19 +201,16 @@ func (p *Problem) HomelessMoves() (moves int64) {
 	return moves
 }
 
-// Settled pins the units that every plan with as few moves as this one leaves
-// at home. It reports false if the plan has moves that lost homes do not force.
-func (p *Problem) Settled(a Assignment, moves int64) (Pinned, bool) {
-	if moves != p.HomelessMoves() {
-		return Pinned{}, false
-	}
+// PinHomes pins so many units of each pool at some of its homes, which an assignment must fill. It
+// passes over pools whose units differ, and reports false if nothing is pinned.
+func (p *Problem) PinHomes(a Assignment, kept [][]Home) (Pinned, bool) {
 	free := slices.Repeat([]bool{true}, int(p.Units))
 	vacant := make([]int32, len(p.Hosts))
-	for _, pool := range p.Pools {
-		if len(pool.Groups) != 1 || pool.Housed() > pool.Remain {
+	for i, pool := range p.Pools {
+		if len(pool.Groups) != 1 {
 			continue
 		}
-		for _, home := range pool.Homes {
+		for _, home := range kept[i] {
 			vacant[home.Host] = home.Count
 		}
 		group := &p.Groups[pool.Groups[0]]

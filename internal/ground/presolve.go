@@ -45,31 +45,21 @@ func (p *Problem) Allowed() Allowed {
 // Blocks gives, by group, the block whose units the hard Together rules hold on
 // one host, or None for a group that no such rule covers; and each block's groups.
 func (p *Problem) Blocks() (blockOf []int32, blocks [][]int32) {
-	parent := slices.Repeat([]int32{None}, len(p.Groups))
-	find := func(group int32) int32 {
-		if parent[group] == None {
-			parent[group] = group
-		}
-		for parent[group] != group {
-			parent[group] = parent[parent[group]]
-			group = parent[group]
-		}
-		return group
-	}
+	joined, tied := newUnionFind(len(p.Groups)), make([]bool, len(p.Groups))
 	for i := range p.Rules {
 		if rule := &p.Rules[i]; p.Ties(rule) {
 			for _, group := range p.Sets[rule.A] {
-				x, y := find(group), find(p.Sets[rule.A][0])
-				parent[max(x, y)] = min(x, y)
+				joined.union(group, p.Sets[rule.A][0])
+				tied[group] = true
 			}
 		}
 	}
 	blockOf = slices.Repeat([]int32{None}, len(p.Groups))
 	for i := range p.Groups {
-		if parent[i] == None {
+		if !tied[i] {
 			continue
 		}
-		root := find(int32(i))
+		root := joined.find(int32(i))
 		if blockOf[root] == None {
 			blockOf[root] = int32(len(blocks))
 			blocks = append(blocks, nil)

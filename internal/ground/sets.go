@@ -166,10 +166,8 @@ func (b *builder) namedHost(terms []model.Term) (int32, bool) {
 func (b *builder) hostsWith(term model.Term) HostSet {
 	if b.termSets[term] == nil {
 		set := NewHostSet(len(b.Hosts))
-		for h := range b.Hosts {
-			if selection.HostHas(b.Hosts[h].Source, term) {
-				set.Add(int32(h))
-			}
+		for host := range b.hostTerms.With(term) {
+			set.Add(host)
 		}
 		b.termSets[term] = set
 	}

@@ -13,6 +13,8 @@ type Traits struct {
 	SurvivesRemoval bool
 	// PicksHosts: it tells hosts apart by a selector, and has no scope.
 	PicksHosts bool
+	// ComparesDomains: its violations are no sum over domains.
+	ComparesDomains bool
 }
 
 // TraitsOf is the table of traits.
@@ -25,10 +27,12 @@ func TraitsOf(kind model.RuleKind) Traits {
 	case model.AwayFrom, model.Isolate:
 		return Traits{HasOthers: true, Excludes: true, SurvivesRemoval: true}
 	case model.Together:
-		return Traits{SurvivesRemoval: true}
+		return Traits{SurvivesRemoval: true, ComparesDomains: true}
 	case model.Apart:
 		return Traits{Excludes: true, SurvivesRemoval: true}
-	case model.Spread, model.Stay:
+	case model.Spread:
+		return Traits{ComparesDomains: true}
+	case model.Stay:
 		return Traits{}
 	}
 	panic("ground: a rule of no known kind passed roster.Check")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/berth-planner/berth/model"
 )
@@ -14,6 +15,7 @@ type Applications struct {
 	byName  map[string]int32
 	byLabel map[[2]string][]int32 // by key and value in lower case
 	sorted  []int32               // by name
+	names   func() *names         // of sorted
 }
 
 // Pick is some or all of an application's units.
@@ -55,6 +57,9 @@ func Index(all []model.Application) *Applications {
 		}
 	}
 	slices.SortFunc(index.sorted, func(a, b int32) int { return strings.Compare(all[a].Name, all[b].Name) })
+	index.names = sync.OnceValue(func() *names {
+		return indexNames(len(all), func(i int) string { return all[index.sorted[i]].Name })
+	})
 	return index
 }
 
@@ -104,7 +109,7 @@ func (x *Applications) candidates(terms []model.Term) []int32 {
 		apps := x.sorted
 		switch {
 		case term.Kind == model.Named && strings.Contains(term.Value, "*"):
-			apps = x.matchingPrefix(term.Value)
+			apps = x.matching(term.Value)
 		case term.Kind == model.Named, term.Kind == model.PlacedBy,
 			term.Kind == model.Equal && term.Key == "application" && !term.FoldValue:
 			apps = x.named(term.Value)
@@ -128,21 +133,22 @@ func (x *Applications) named(name string) []int32 {
 	return nil
 }
 
-// matchingPrefix lists the applications that start as a pattern does, or as its
-// part before the key does.
-func (x *Applications) matchingPrefix(pattern string) []int32 {
-	prefix := pattern[:strings.IndexByte(pattern, '*')]
-	first, _ := slices.BinarySearchFunc(x.sorted, prefix, func(app int32, prefix string) int {
-		return strings.Compare(x.all[app].Name, prefix)
-	})
-	end := first
-	for end < len(x.sorted) && strings.HasPrefix(x.all[x.sorted[end]].Name, prefix) {
-		end++
+// matching lists the applications that a pattern could match, or its part before the key could.
+func (x *Applications) matching(pattern string) []int32 {
+	if slash := strings.LastIndexByte(pattern, '/'); slash >= 0 {
+		pattern = pattern[:slash] + "*"
 	}
-	if app, _, ok := x.FindUnit(pattern); ok && !strings.HasPrefix(x.all[app].Name, prefix) {
-		return append([]int32{app}, x.sorted[first:end]...)
+	if strings.Trim(pattern, "*") == "" {
+		return x.sorted
 	}
-	return x.sorted[first:end]
+	apps, narrowed := x.names().candidates(pattern)
+	if !narrowed {
+		return x.sorted
+	}
+	for i, rank := range apps {
+		apps[i] = x.sorted[rank]
+	}
+	return apps
 }
 
 func (x *Applications) match(app int32, terms []model.Term) (Pick, bool) {

@@ -1,9 +1,8 @@
 package verify
 
 import (
-	"cmp"
+	"index/suffixarray"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 
@@ -20,8 +19,9 @@ type selectorIndex struct {
 
 	all     []int32
 	byValue map[string]map[string][]int32 // by key, then folded value
-	names   []string
-	byName  []int32
+	// names has each name after a line break, and owners the item of each of its bytes.
+	names  *suffixarray.Index
+	owners []int32
 }
 
 // candidates is the shortest list that any one of the terms allows.
@@ -74,29 +74,51 @@ func (c *selectorIndex) withValue(key, value string) []int32 {
 
 // named also gives each application that could own a unit of that name.
 func (c *selectorIndex) named(pattern string) []int32 {
-	head, _, wild := strings.Cut(pattern, "*")
-	list := c.withValue(c.nameKey, head)
-	if wild {
-		list = c.startingWith(head)
+	if !strings.Contains(pattern, "*") {
+		list := c.withValue(c.nameKey, pattern)
+		for i, char := range pattern {
+			if char == '/' {
+				list = append(slices.Clip(list), c.withValue(c.nameKey, pattern[:i])...)
+			}
+		}
+		return list
 	}
-	for i, char := range head {
-		if char == '/' {
-			list = append(slices.Clip(list), c.withValue(c.nameKey, head[:i])...)
+	// What follows the last slash may be a unit's key, which is in no name here.
+	if slash := strings.LastIndex(pattern, "/"); slash >= 0 {
+		pattern = pattern[:slash]
+	}
+	var texts []string
+	for text := range strings.SplitSeq("\n"+pattern, "*") {
+		if text != "" && text != "\n" {
+			texts = append(texts, text)
 		}
 	}
-	return list
+	for limit := 32; texts != nil && limit < 32*c.size; limit *= 32 {
+		for _, text := range texts {
+			if list, complete := c.containing(text, limit); complete {
+				return list
+			}
+		}
+	}
+	return c.everything()
 }
 
-func (c *selectorIndex) startingWith(prefix string) []int32 {
-	if prefix == "" {
-		return c.everything()
-	}
+// containing lists the items whose names hold a text, unless it occurs limit times.
+func (c *selectorIndex) containing(text string, limit int) (items []int32, complete bool) {
 	if c.names == nil {
+		var all []byte
 		for _, item := range c.everything() {
-			c.names = append(c.names, c.values(item, c.nameKey)[0])
+			all = append(append(all, '\n'), c.values(item, c.nameKey)[0]...)
+			for len(c.owners) < len(all) {
+				c.owners = append(c.owners, item)
+			}
 		}
-		c.byName = slices.SortedFunc(slices.Values(c.all), func(a, b int32) int { return cmp.Compare(c.names[a], c.names[b]) })
+		c.names = suffixarray.New(all)
 	}
-	rest := c.byName[sort.Search(c.size, func(i int) bool { return c.names[c.byName[i]] >= prefix }):]
-	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(c.names[rest[i]], prefix) })]
+	for _, at := range c.names.Lookup([]byte(text), limit) {
+		items = append(items, c.owners[at])
+	}
+	complete = len(items) < limit
+	slices.Sort(items)
+	return slices.Compact(items), complete
 }

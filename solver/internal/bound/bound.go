@@ -4,6 +4,8 @@
 package bound
 
 import (
+	"math"
+
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
 )
@@ -44,7 +46,7 @@ func (c *Counter) Refute() *Refutation {
 		return c.refuted
 	}
 	return c.first(c.refuteRules, c.refuteVolume, c.refuteRoom, c.refuteIsolation,
-		c.refuteCliques, c.refuteSizes, c.refuteMoves)
+		c.refuteCliques, c.refuteSizes, c.refuteMoves, c.refuteConfigurations)
 }
 
 // Lower gives a cost that no plan can beat on one objective.
@@ -52,16 +54,11 @@ func (c *Counter) Lower(objective model.Objective) int64 {
 	if c.refuted != nil {
 		return 0
 	}
-	c.resetBudget()
-	switch objective {
-	case model.Moves:
-		return c.countForcedMoves().moves
-	case model.Penalty:
-		return c.leastPenalty()
-	case model.Hosts:
-		return c.leastHostCost()
+	moves := int64(math.MaxInt32)
+	if c.g.MaxMovesBy != ground.None {
+		moves = c.g.MaxMoves
 	}
-	return 0
+	return c.curveOf(objective)(moves)
 }
 
 func (c *Counter) first(arguments ...func() *Refutation) *Refutation {

@@ -7,9 +7,9 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// leastHostCost bounds how many hosts are used, and prices the cheapest hosts
-// that are so many and hold every resource.
-func (c *Counter) leastHostCost() int64 {
+// hostsCurve bounds how many hosts are used, and prices the cheapest hosts that
+// are so many, hold every resource, and keep enough units at home.
+func (c *Counter) hostsCurve() curve {
 	var paid []share
 	for i := range c.blocks {
 		if c.blocks[i].paid {
@@ -17,7 +17,7 @@ func (c *Counter) leastHostCost() int64 {
 		}
 	}
 	if paid == nil {
-		return 0
+		return func(int64) int64 { return 0 }
 	}
 	reach := c.reach(paid)
 	count := max(c.footprint(paid, ground.HostScope).amount, c.hostsBySize(blocksIn(paid), reach))
@@ -26,21 +26,43 @@ func (c *Counter) leastHostCost() int64 {
 	count = c.hostsByCliques(count)
 
 	taken := c.takenHosts()
-	relaxation := lagrangian{demands: []float64{float64(count)}}
-	var scarce []int
+	demands := []covering{{count, slices.Repeat([]int64{1}, len(c.g.Hosts))}}
 	for r := range c.residuals {
 		if volume := c.volume(paid, r); c.residuals[r].scarce && volume > 0 {
-			scarce, relaxation.demands = append(scarce, r), append(relaxation.demands, float64(volume))
+			demands = append(demands, covering{volume, c.residuals[r].left})
 		}
 	}
+	candidates := c.join([]region{reach, taken})
+	c.resetBudget()
+	least := c.hostsByConfigurations(c.cheapestCover(demands, candidates, taken), taken)
+	homeUnits, staying := c.homeUnits()
+	return func(moves int64) int64 {
+		if moves >= staying {
+			return least
+		}
+		return max(least, c.cheapestCover(append(slices.Clip(demands), covering{staying - moves, homeUnits}), candidates, taken))
+	}
+}
+
+// A covering is a demand that the hosts in use must meet together.
+type covering struct {
+	demand int64
+	byHost []int64
+}
+
+func (c *Counter) cheapestCover(demands []covering, candidates, taken region) int64 {
+	var relaxation lagrangian
+	for _, d := range demands {
+		relaxation.demands = append(relaxation.demands, float64(d.demand))
+	}
 	var sunk int64
-	for host := range c.sets[c.join([]region{reach, taken})].All() {
-		cost, covers := c.g.Hosts[host].Cost, []float64{1}
+	for host := range c.sets[candidates].All() {
+		cost, covers := c.g.Hosts[host].Cost, make([]float64, len(demands))
 		if c.sets[taken].Has(host) {
 			sunk, cost = sunk+cost, 0
 		}
-		for _, r := range scarce {
-			covers = append(covers, float64(c.residuals[r].left[host]))
+		for i, d := range demands {
+			covers[i] = float64(d.byHost[host])
 		}
 		relaxation.add(cost, covers)
 	}
@@ -114,7 +136,7 @@ func (c *Counter) hostsByIsolation() (count int64) {
 
 // hostsByCliques raises a count of hosts where blocks that exclude each other need more.
 func (c *Counter) hostsByCliques(count int64) int64 {
-	for clique := range c.cliques(c.conflictEdges(ground.HostScope), ground.HostScope, func(*block) int64 { return count }) {
+	for clique := range c.cliques(c.conflictEdges(ground.HostScope, false), c.widths(ground.HostScope), func(*block) int64 { return count }) {
 		var sum int64
 		for _, b := range clique {
 			if c.blocks[b].paid {

@@ -12,6 +12,23 @@ import (
 type forcedMoves struct {
 	moves    int64
 	premises premises
+	// kept has, by pool, the stays that no plan with only these moves gives up.
+	kept [][]stay
+}
+
+// KeptHomes gives the moves that no plan avoids and, by pool, the units that every plan with no more leaves at home.
+func (c *Counter) KeptHomes() (moves int64, kept [][]ground.Home) {
+	if kept = make([][]ground.Home, len(c.g.Pools)); c.refuted != nil {
+		return 0, kept
+	}
+	c.resetBudget()
+	forced := c.countForcedMoves()
+	for p, stays := range forced.kept {
+		for _, s := range stays {
+			kept[p] = append(kept[p], ground.Home{Host: s.host, Count: int32(s.units)})
+		}
+	}
+	return forced.moves, kept
 }
 
 // A stay is how many units of a pool could remain on a host.
@@ -65,6 +82,9 @@ func (c *Counter) countForcedMoves() forcedMoves {
 	c.evictByRules(staysOf, evicted, &forced.premises)
 	for _, units := range evicted {
 		forced.moves += units
+	}
+	for _, stays := range staysOf {
+		forced.kept = append(forced.kept, slices.DeleteFunc(stays, func(s stay) bool { return evicted[s.host] > 0 }))
 	}
 	return forced
 }

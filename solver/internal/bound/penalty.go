@@ -1,9 +1,12 @@
 package bound
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
+	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -13,10 +16,10 @@ type preference struct {
 	price  int64
 }
 
-// leastPenalty adds bounds over parts of the penalty that do not overlap: each
-// block's share of the soft host rules, and each other soft rule by itself.
+// leastPenalty adds bounds over parts of the penalty that do not overlap: the soft host rules,
+// each clique of soft anti-affinities, and each other soft rule by itself.
 func (c *Counter) leastPenalty() (penalty int64) {
-	preferences := make([][]preference, len(c.blocks))
+	preferences, byRule := make([][]preference, len(c.blocks)), c.amongFixedUnits()
 	cache, reached := wanted{}, map[int32]region{}
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]
@@ -24,44 +27,102 @@ func (c *Counter) leastPenalty() (penalty int64) {
 		case rule.Hard():
 		case rule.Kind != model.OnHosts && rule.Kind != model.OffHosts:
 			if b := c.violationOf(rule, reached); b != nil {
-				penalty += rule.Weight * b.violations
+				byRule[i] = max(byRule[i], rule.Weight*b.violations)
 			}
 		case c.afford(len(c.g.Sets[rule.A])):
-			for _, part := range c.sharesOf(rule.A) {
-				price := rule.Weight * (part.units / c.blocks[part.block].items)
-				preferences[part.block] = append(preferences[part.block], preference{c.wantedBy(rule, cache), price})
+			for _, index := range c.g.Sets[rule.A] {
+				if group, b := &c.g.Groups[index], c.blockOf[index]; group.Fixed == nil {
+					preferences[b] = append(preferences[b], preference{c.wantedBy(rule, cache), rule.Weight * (int64(group.Count) / c.blocks[b].items)})
+				}
 			}
 		}
+		penalty += byRule[i]
 	}
 	c.resetBudget()
-	cheapest := map[string]int64{}
-	for i, list := range preferences {
-		if list != nil {
-			penalty += c.leastPreferenceCost(&c.blocks[i], list, cheapest)
-		}
-	}
-	return penalty
+	penalty += c.softCliques(byRule)
+	c.resetBudget()
+	return penalty + c.leastPreferenceCost(preferences)
 }
 
-// leastPreferenceCost bounds what a block pays for its preferences: every item pays the
-// price of the best host, and those that a preferred region cannot hold pay for that.
-func (c *Counter) leastPreferenceCost(b *block, preferences []preference, cheapest map[string]int64) int64 {
-	key := binary.AppendVarint(nil, int64(b.region))
-	for _, w := range preferences {
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(w.region)), w.price)
+// amongFixedUnits gives, by rule, the penalty that the fixed units cause whatever the others do.
+func (c *Counter) amongFixedUnits() []int64 {
+	byRule, fixed := make([]int64, len(c.g.Rules)), make([]bool, len(c.g.Groups))
+	var hosts ground.Assignment
+	for i := range c.g.Groups {
+		fixed[i], hosts = c.g.Groups[i].Fixed != nil, append(hosts, c.g.Groups[i].Fixed...)
 	}
-	best, known := cheapest[string(key)]
-	if !known {
-		best = c.cheapestHost(b.region, preferences, math.MaxInt64)
-		cheapest[string(key)] = best
-	}
-	var extra int64
-	for _, w := range preferences {
-		if w.price > best {
-			extra = max(extra, (w.price-best)*(b.items-c.roomIn(b, c.meet(b.region, w.region))))
+	soft := *c.g
+	soft.Rules = nil
+	for i, rule := range c.g.Rules {
+		if !rule.Hard() && hosts != nil && rule.Kind != model.Stay {
+			rule.Constraint = int32(i)
+			soft.Rules = append(soft.Rules, rule)
 		}
 	}
-	return best*b.items + extra
+	if soft.Rules != nil {
+		part := soft.Only(fixed)
+		for i, count := range part.Violations(hosts) {
+			byRule[part.Rules[i].Constraint] = part.Rules[i].Weight * int64(count)
+		}
+	}
+	return byRule
+}
+
+// prices is what an item pays at least: on any host, and beyond that outside each of some regions.
+type prices struct {
+	anywhere int64
+	outside  []preference
+}
+
+// leastPreferenceCost has every item pay the price of its best host, and those that a preferred region cannot hold pay for that.
+func (c *Counter) leastPreferenceCost(preferences [][]preference) (penalty int64) {
+	known, contestOf := map[string]prices{}, map[region]int{}
+	var contests []contest
+	for i, list := range preferences {
+		if list == nil {
+			continue
+		}
+		b := &c.blocks[i]
+		key := binary.AppendVarint(nil, int64(b.region))
+		for _, w := range list {
+			key = binary.AppendVarint(binary.AppendVarint(key, int64(w.region)), w.price)
+		}
+		if _, ok := known[string(key)]; !ok {
+			known[string(key)] = c.pricesFor(b.region, list)
+		}
+		own := known[string(key)]
+		if penalty += own.anywhere * b.items; own.outside == nil {
+			continue
+		}
+		// A block enters one contest: where it loses most alone, or else most for the room that there is.
+		alone := func(w preference) int64 { return w.price * (b.items - c.roomIn(b, w.region)) }
+		keenest := slices.MaxFunc(own.outside, func(x, y preference) int {
+			return cmp.Or(cmp.Compare(alone(x), alone(y)), cmp.Compare(float64(x.price)/float64(c.sizes[x.region]+1), float64(y.price)/float64(c.sizes[y.region]+1)))
+		})
+		if _, ok := contestOf[keenest.region]; !ok {
+			contestOf[keenest.region], contests = len(contests), append(contests, contest{region: keenest.region})
+		}
+		t := &contests[contestOf[keenest.region]]
+		t.requests, t.penalty = append(t.requests, request{int32(i), keenest.region, keenest.price}), t.penalty+alone(keenest)
+	}
+	c.resetBudget()
+	return penalty + c.scarcity(contests)
+}
+
+func (c *Counter) pricesFor(within region, preferences []preference) prices {
+	own := prices{anywhere: c.cheapestHost(within, preferences, math.MaxInt64)}
+	for _, w := range preferences {
+		price := w.price
+		if inside := c.meet(within, w.region); inside == within {
+			continue
+		} else if len(preferences) > 1 && c.afford(2*len(c.sets[within])) {
+			price = max(price, c.cheapestHost(c.meet(within, c.outside(w.region)), preferences, math.MaxInt64))
+		}
+		if price > own.anywhere {
+			own.outside = append(own.outside, preference{c.meet(within, w.region), price - own.anywhere})
+		}
+	}
+	return own
 }
 
 // cheapestHost is the least that a host of the region pays, or ceiling if that is lower.

@@ -85,7 +85,7 @@ type decomposition struct{ *exact.Decomposition }
 func (*decomposition) name() string { return Decomposition }
 
 func (d *decomposition) priority(p *portfolio) priority {
-	if p.gap() == model.Penalty && p.whole.pinned.Problem == nil && (d.Decomposition == nil || !d.Done()) {
+	if p.gap() == model.Penalty && (d.Decomposition == nil || !d.Done()) {
 		return due
 	}
 	return unable

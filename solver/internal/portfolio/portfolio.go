@@ -74,11 +74,19 @@ type portfolio struct {
 	whole      wholeSAT
 	index      *exact.Neighbourhoods // made on demand
 
-	turns      int
-	violations int  // the local search's fewest, a turn ago
-	stalled    bool // the last turn did not lower that
-	repairs    int
+	// division, unless nil, has taken over from the search and the subsolvers.
+	division    *division
+	triedFixing bool
+	added       int64 // the units that have not run before
+	mostClauses int
+	confined    bool // the local search has been started anew on few hosts
+	turns       int
+	violations  int  // the local search's fewest, a turn ago
+	stalled     bool // the last turn did not lower that
+	repairs     int
+	// improvedAt is the effort at the last gain worth waiting for, and improvedTo the cost then.
 	improvedAt int64
+	improvedTo model.Cost
 }
 
 // Run solves a problem.
@@ -95,13 +103,24 @@ func Run(ctx context.Context, g *ground.Problem, options Options) Result {
 	return result
 }
 
-func run(ctx context.Context, g *ground.Problem, options Options) Result {
-	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx)}
+func newPortfolio(ctx context.Context, g *ground.Problem, options Options) *portfolio {
+	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx), mostClauses: mostClauses, added: int64(g.Units)}
+	for _, pool := range g.Pools {
+		p.added -= int64(pool.Remain)
+	}
+	for _, group := range g.Groups {
+		p.added -= int64(len(group.Fixed))
+	}
 	if p.LowerBound = p.Known; p.Incumbent != nil {
 		if cost, feasible := g.Score(p.Incumbent); feasible {
 			p.accept(p.Incumbent, cost)
 		}
 	}
+	return p
+}
+
+func run(ctx context.Context, g *ground.Problem, options Options) Result {
+	p := newPortfolio(ctx, g, options)
 	if options.OnlySAT {
 		p.runSAT(ctx)
 	} else {
@@ -113,8 +132,9 @@ func run(ctx context.Context, g *ground.Problem, options Options) Result {
 	return p.Result
 }
 
-func (p *portfolio) newSearch(thorough bool) *search.Search {
-	return search.New(p.g, search.Options{Objectives: p.Objectives, Seed: p.Seed, Thorough: thorough, Start: p.Start})
+func (p *portfolio) newSearch(options search.Options) *search.Search {
+	options.Objectives, options.Seed, options.Start = p.Objectives, p.Seed, p.Start
+	return search.New(p.g, options)
 }
 
 func (p *portfolio) runSAT(ctx context.Context) {
@@ -125,7 +145,7 @@ func (p *portfolio) runSAT(ctx context.Context) {
 	}
 	for !prover.Done() && p.continues(ctx) {
 		prover.Run(ctx, longestTurn)
-		p.credit(WholeSAT, prover.Spent()-p.Spent, func() { p.takeFromProver(prover, prover.Best) })
+		p.credit(WholeSAT, prover.Spent()-p.Spent, func() { p.takeFromProver(prover) })
 		p.Spent = prover.Spent()
 		p.report()
 	}
@@ -133,6 +153,20 @@ func (p *portfolio) runSAT(ctx context.Context) {
 
 func (p *portfolio) runAll(ctx context.Context) {
 	endBuilding := instrument.Phase(ctx, "count and build")
+	p.begin(ctx)
+	endBuilding()
+	defer instrument.Phase(ctx, "search")()
+	if p.Best != nil {
+		p.report()
+	}
+	for turn := firstTurn + p.Spent/4; p.subsolvers != nil && p.continues(ctx); turn = min(turn*3/2, max(turn, longestTurn)) {
+		p.takeTurn(ctx, turn)
+		p.report()
+	}
+}
+
+// begin counts and builds side by side. It lists the subsolvers unless that settles or ends the work.
+func (p *portfolio) begin(ctx context.Context) {
 	building, refuted := context.WithCancel(ctx)
 	defer refuted()
 	incumbent := p.Best
@@ -145,24 +179,19 @@ func (p *portfolio) runAll(ctx context.Context) {
 		}
 	}, func() {
 		if building.Err() == nil {
-			if p.search = p.newSearch(false); incumbent != nil {
+			if p.search = p.newSearch(search.Options{}); incumbent != nil {
 				p.search.Adopt(incumbent)
 			}
 			p.search.Run(building, 0, model.Cost{})
 		}
 	})
-	endBuilding()
-	defer instrument.Phase(ctx, "search")()
 	if p.Verdict == sat.Unsatisfiable || p.search == nil {
 		p.Spent = int64(len(p.g.Groups) + len(p.g.Hosts))
 		return
 	}
 	p.Spent, p.subsolvers = p.search.Spent(), p.newSubsolvers()
 	p.credit(LocalSearch, p.Spent, func() { p.takeFromSearch(p.search) })
-	for turn := firstTurn + p.Spent/4; p.continues(ctx); turn = min(turn*3/2, max(turn, longestTurn)) {
-		p.takeTurn(ctx, turn)
-		p.report()
-	}
+
 }
 
 func (p *portfolio) takeFromCounting() {
@@ -183,12 +212,14 @@ func count(g *ground.Problem, objectives []model.Objective) (lowerBound model.Co
 	return lowerBound, refutation
 }
 
+// settled reports whether there is a refutation, or a plan that meets the bound.
+func (p *portfolio) settled() bool {
+	return p.Verdict == sat.Unsatisfiable || p.Verdict == sat.Satisfiable && !ground.Better(p.LowerBound, p.Cost, p.Objectives)
+}
+
 // continues reports whether the portfolio is unsettled and has time left.
 func (p *portfolio) continues(ctx context.Context) bool {
-	switch {
-	case p.Verdict == sat.Unsatisfiable, p.Verdict == sat.Satisfiable && !ground.Better(p.LowerBound, p.Cost, p.Objectives):
-		return false
-	case clock.Expired(ctx), p.Effort > 0 && p.Spent >= p.Effort:
+	if p.settled() || clock.Expired(ctx) || p.Effort > 0 && p.Spent >= p.Effort {
 		return false
 	}
 	return p.UntilDeadline || p.Spent-p.improvedAt < p.stallLimit()
@@ -199,7 +230,14 @@ func (p *portfolio) stallLimit() int64 {
 	if p.Verdict == sat.Unknown || p.OnlySAT {
 		return 30 * MegaWork
 	}
-	return cmp.Or(p.StallLimit, 2*MegaWork) + 20*int64(p.g.Units) + p.improvedAt/2
+	// A replan waits in proportion to what changes, unless it is small enough for gini to finish.
+	units := int64(p.g.Units)
+	changing := units
+	if len(p.Objectives) > 0 && p.Objectives[0] == model.Moves {
+		changing = min(units, p.Cost.Moves+p.added)
+	}
+	base := min(2*MegaWork, max(2*MegaWork-50*(units-changing), 200*KiloWork+500*changing))
+	return cmp.Or(p.StallLimit, base) + 20*changing + p.improvedAt/2
 }
 
 func (p *portfolio) report() {
@@ -217,7 +255,21 @@ func (p *portfolio) improves(cost model.Cost) bool {
 }
 
 func (p *portfolio) accept(a ground.Assignment, cost model.Cost) {
-	p.Verdict, p.Best, p.Cost, p.improvedAt = sat.Satisfiable, a, cost, p.Spent
+	if p.Best == nil || p.isMarkedGain(cost) {
+		p.improvedAt, p.improvedTo = p.Spent, cost
+	}
+	p.Verdict, p.Best, p.Cost = sat.Satisfiable, a, cost
+}
+
+// isMarkedGain reports whether a cost is a 500th or more below the last such. A trickle of
+// smaller gains would keep a large problem from ever stalling.
+func (p *portfolio) isMarkedGain(cost model.Cost) bool {
+	for _, objective := range p.Objectives {
+		if before := p.improvedTo.Of(objective); cost.Of(objective) != before {
+			return 500*(before-cost.Of(objective)) >= before || cost.Of(objective) <= p.LowerBound.Of(objective)
+		}
+	}
+	return false
 }
 
 func (p *portfolio) takeFromSearch(s *search.Search) {
@@ -226,13 +278,12 @@ func (p *portfolio) takeFromSearch(s *search.Search) {
 	}
 }
 
-// takeFromProver takes a prover's findings; best is its plan in the problem's own numbering.
-func (p *portfolio) takeFromProver(prover *exact.Prover, best ground.Assignment) {
+func (p *portfolio) takeFromProver(prover *exact.Prover) {
 	p.LowerBound = ground.Highest(p.LowerBound, prover.LowerBound)
 	if prover.Refuted {
 		p.Verdict, p.Core = sat.Unsatisfiable, p.g.Binding()
-	} else if best != nil && p.improves(prover.Cost) {
-		p.accept(best, prover.Cost)
+	} else if prover.Best != nil && p.improves(prover.Cost) {
+		p.accept(prover.Best, prover.Cost)
 	}
 }
 
@@ -245,7 +296,7 @@ func (p *portfolio) shareBest(s *search.Search) {
 
 func (p *portfolio) breakTies(ctx context.Context) {
 	if p.search == nil {
-		p.search = p.newSearch(false)
+		p.search = p.newSearch(search.Options{})
 	}
 	p.shareBest(p.search)
 	p.search.BreakTies(ctx)

@@ -19,14 +19,17 @@ const (
 	WholeSAT       = "whole-sat"
 	Decomposition  = "decomposition"
 	SecondSearch   = "second-search"
+	TradeOffs      = "trade-offs"
+	TabuCol        = "tabucol"
+	Components     = "components"
 )
 
-// Names lists the subsolvers that take turns beside the local search, and so can be forced.
+// Names lists the subsolvers that can be forced: all but counting and the local search, which always run.
 func Names() (names []string) {
 	for _, s := range new(portfolio).newSubsolvers() {
 		names = append(names, s.name())
 	}
-	return names
+	return append(names, FixedMoves, Components)
 }
 
 // A subsolver takes turns beside the local search.
@@ -54,14 +57,16 @@ func nothing() {}
 
 // newSubsolvers lists them. Of those with the highest priority, the first runs.
 func (p *portfolio) newSubsolvers() []subsolver {
-	all := []subsolver{&fixedMoves{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &secondSearch{}}
+	all := []subsolver{&tradeOffs{}, &tabuCol{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &secondSearch{}}
 	return slices.DeleteFunc(all, func(s subsolver) bool { return p.recorder.IsOff(s.name()) })
 }
 
 // schedule picks the subsolver for the next turn, or nil.
 func (p *portfolio) schedule() (chosen subsolver) {
 	p.turns++
-	p.shareBest(p.search)
+	if p.confine(); !p.mayWin(p.search) {
+		p.shareBest(p.search)
+	}
 	p.stalled = p.search.Violations() >= max(1, p.violations)
 	p.violations = p.search.Violations()
 	// Most problems fall to the local search before any other could start.
@@ -83,6 +88,13 @@ func (p *portfolio) schedule() (chosen subsolver) {
 // takeTurn runs the local search and one subsolver side by side, then merges
 // their results in a fixed order.
 func (p *portfolio) takeTurn(ctx context.Context, effort int64) {
+	if p.division == nil {
+		p.divide(ctx)
+	}
+	if p.division != nil {
+		p.takeTurnInParts(ctx, effort)
+		return
+	}
 	other, lowerBound, synchronise := p.schedule(), p.LowerBound, nothing
 	var work task
 	if other != nil {

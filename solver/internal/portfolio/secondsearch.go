@@ -20,7 +20,7 @@ func (*secondSearch) priority(p *portfolio) priority {
 
 func (s *secondSearch) generateTask(p *portfolio, effort int64) task {
 	if s.search == nil {
-		s.search = p.newSearch(true)
+		s.search = p.newSearch(search.Options{Thorough: true})
 	}
 	p.shareBest(s.search)
 	lowerBound := p.LowerBound

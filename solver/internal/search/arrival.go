@@ -16,7 +16,7 @@ type arrivalShare struct {
 }
 
 // countArrivals gives the rules that bind on arrival their counters. Pools come first.
-func (s *Search) countArrivals() {
+func (s *state) countArrivals() {
 	for i := range s.constraints {
 		if rule := &s.constraints[i]; rule.OnArrival {
 			if s.trackArrivals(rule.a, rule.A); rule.othersArrive() {
@@ -29,7 +29,7 @@ func (s *Search) countArrivals() {
 // othersArrive reports whether one of the others makes the rule judge a domain too.
 func (g *constraint) othersArrive() bool { return g.Kind == model.AwayFrom || g.Kind == model.Isolate }
 
-func (s *Search) trackArrivals(c *counter, set int32) {
+func (s *state) trackArrivals(c *counter, set int32) {
 	if c.arrived != nil {
 		return
 	}

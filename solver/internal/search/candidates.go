@@ -41,4 +41,4 @@ func (s *Search) swapCandidatesOf(k *itemType) []int32 {
 
 // triesSwapCandidates reports whether those lists pay: when packing, unless the items are
 // too many for each to come up often.
-func (s *Search) triesSwapCandidates() bool { return s.confined && len(s.host) <= 8192 }
+func (s *Search) triesSwapCandidates(confined bool) bool { return confined && len(s.host) <= 8192 }

@@ -2,36 +2,40 @@ package search
 
 import (
 	"math"
-	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/model"
 )
 
 // itemToMove picks an item whose move could mend a constraint, and may hint where to.
-func (s *Search) itemToMove(index int32) int32 {
+func (s *Search) itemToMove(index int32) (item int32, hints []int32) {
 	constraint := s.constraintAt(index)
 	switch constraint.Kind {
 	case maxMovesConstraint:
-		return none
+		return none, nil
 	case preferenceConstraint:
 		k := &s.types[constraint.owner]
 		return s.findAmong(int(k.count), func(i int32) int32 { return k.first + i }, func(item int32) bool {
 			return k.domain.preferenceCost(s.host[item]) > 0
-		})
+		}), s.noHints()
 	case movesConstraint, model.Stay:
-		p := &s.pools[constraint.owner]
-		if p.items == nil {
-			p.items = s.itemsOf(p.Groups)
-		}
-		return s.find(p.items, func(item int32) bool { return p.present.in(s.host[item]) > p.homes.in(s.host[item]) })
+		return s.awayItem(&s.pools[constraint.owner]), s.noHints()
 	case model.Spread:
-		return s.unevenItem(constraint)
+		hints = s.hintEmptiest(constraint)
+		return s.unevenItem(constraint), hints
 	case model.Together:
-		return s.strayItem(constraint)
+		return s.strayItem(constraint), s.noHints()
 	case model.OnHosts, model.OffHosts, model.Beside, model.AwayFrom, model.Apart, model.Isolate:
 	}
 	return s.clashingItem(constraint)
+}
+
+// awayItem draws an item of a pool that is not at home.
+func (s *Search) awayItem(p *pool) int32 {
+	if p.items == nil {
+		p.items = s.itemsOf(p.Groups)
+	}
+	return s.find(p.items, func(item int32) bool { return p.present.in(s.host[item]) > p.homes.in(s.host[item]) })
 }
 
 func (s *Search) find(items []int32, matches func(item int32) bool) int32 {
@@ -62,7 +66,7 @@ func (s *Search) findIn(rule *constraint, set int32, c *counter, domain int32) i
 	return s.find(s.membersOf(set), func(item int32) bool { return rule.domainOf[s.host[item]] == domain })
 }
 
-func (s *Search) clashingItem(rule *constraint) int32 {
+func (s *Search) clashingItem(rule *constraint) (item int32, hints []int32) {
 	domain := rule.hot
 	if rule.broken > 1 && s.oneIn(2) || rule.violationsIn(domain, rule.tally(domain)) == 0 {
 		visit := s.tourOf(len(rule.a.counts))
@@ -76,31 +80,47 @@ func (s *Search) clashingItem(rule *constraint) int32 {
 	}
 	subject := s.findIn(rule, rule.A, rule.a, domain)
 	if rule.b == nil || subject != none && s.oneIn(2) {
-		return subject
+		return subject, s.noHints()
 	}
-	var other int32
 	if rule.Kind != model.Beside {
-		other = s.findIn(rule, rule.B, rule.b, domain)
-	} else if other = s.find(s.membersOf(rule.B), func(item int32) bool { return rule.domainOf[s.host[item]] != domain }); other != none {
-		s.hintDomain(rule.Scope, domain, repairWidth)
+		if other := s.findIn(rule, rule.B, rule.b, domain); other != none {
+			return other, s.noHints()
+		}
+	} else if partner := s.sparePartner(rule, domain); partner != none {
+		return partner, s.hintDomain(s.noHints(), rule.Scope, domain, repairWidth)
 	}
-	if other == none {
-		return subject
-	}
-	return other
+	return subject, s.noHints()
 }
 
-func (s *Search) unevenItem(rule *constraint) int32 {
+// sparePartner draws one of a Beside's others from outside a domain, if it can one that leaves another behind.
+func (s *Search) sparePartner(rule *constraint, domain int32) int32 {
+	for _, least := range []int32{2, 1} {
+		if item := s.find(s.membersOf(rule.B), func(item int32) bool {
+			at := rule.domainOf[s.host[item]]
+			return at != domain && rule.b.in(at) >= least
+		}); item != none {
+			return item
+		}
+	}
+	return none
+}
+
+// hintEmptiest offers hosts in one of the emptiest domains of a Spread.
+func (s *Search) hintEmptiest(rule *constraint) []int32 {
 	w := rule.window
 	w.slide(2*s.below(2) - 1)
 	visit := s.tourOf(len(w.domains))
 	for range w.domains {
 		s.work++
 		if domain := w.domains[visit.next()]; rule.counted(rule.tally(domain)) == w.least {
-			s.hintDomain(rule.Scope, domain, repairWidth)
-			break
+			return s.hintDomain(s.noHints(), rule.Scope, domain, repairWidth)
 		}
 	}
+	return s.noHints()
+}
+
+func (s *Search) unevenItem(rule *constraint) int32 {
+	w := rule.window
 	if rule.conditional {
 		// Mostly a subject leaves a domain that is too full; else any counted unit may fill the emptiest.
 		if s.oneIn(4) {
@@ -133,19 +153,15 @@ func (s *Search) strayItem(rule *constraint) int32 {
 
 // fail notes that a constraint resisted a step, acts when it keeps doing so, and
 // reports whether it is worth more weight.
-func (s *Search) fail(index int32) bool {
+func (s *Search) fail(index int32, sawBetterHost, confined bool) bool {
 	const patience = 32
 	constraint := s.constraintAt(index)
 	if constraint.failures++; constraint.class == hard || s.found {
-		if constraint.Kind == model.Together && constraint.failures%(4+constraint.a.total/4) == 0 {
-			s.regroup(constraint)
-			return false
-		}
-		return true
+		return constraint.a == nil || constraint.failures%(4+constraint.a.total/4) != 0 || !s.regroupFor(constraint, confined)
 	}
 	// A first plan must not wait for a preference that may be impossible, as one
 	// that only other rules stand in the way of often is.
-	if !s.sawBetterHost {
+	if !sawBetterHost {
 		constraint.failures += patience / 4
 	}
 	if constraint.failures >= patience {
@@ -153,32 +169,5 @@ func (s *Search) fail(index int32) bool {
 		s.shifted.set(index, true)
 		s.updateViolated(index)
 	}
-	return s.sawBetterHost && constraint.failures < patience
-}
-
-// regroup takes the items of a Together to another domain, which single moves
-// never do, as the first would have to leave the rest.
-func (s *Search) regroup(rule *constraint) {
-	members := s.membersOf(rule.A)
-	first := s.anyOf(members)
-	k := s.typeOf(first)
-	hosts := s.sample(k, &k.domain.allowed)
-	anchor := s.draw(&hosts, k)
-	if anchor == none || k.pinned {
-		return
-	}
-	members = slices.DeleteFunc(slices.Clone(members), func(item int32) bool { return s.typeOf(item).pinned || item == first })
-	hostsBefore := make([]int32, len(members))
-	for i, item := range members {
-		hostsBefore[i] = s.host[item]
-		s.move(item, none)
-	}
-	if s.host[first] != anchor {
-		s.move(first, anchor)
-	}
-	for i, item := range members {
-		if s.hints = s.hints[:0]; !s.place(item) {
-			s.move(item, hostsBefore[i])
-		}
-	}
+	return sawBetterHost && constraint.failures < patience
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
-// domain is what the host rules say to the item types that share it.
+// hostDomain is what the host rules say to the item types that share it.
 type hostDomain struct {
 	allowed     region
 	preferred   region // the allowed hosts where the preferences cost least
@@ -52,7 +52,7 @@ func (r *hostDomain) preferenceCost(host int32) int64 {
 	return cost
 }
 
-func (s *Search) findDomains() {
+func (s *state) findDomains() {
 	allowed := s.g.Allowed()
 	preferences, keys := make([][]preference, len(s.types)), make([][]byte, len(s.types))
 	for i := range s.g.Rules {
@@ -122,87 +122,9 @@ func newHostDomain(allowed ground.HostSet, preferences []preference) *hostDomain
 }
 
 // admits reports whether an item, now uncounted, may be put on a host at all.
-func (s *Search) admits(k *itemType, host int32) bool {
+// Where they are confined, paid items keep to the open hosts.
+func (s *state) admits(k *itemType, host int32, confined bool) bool {
 	return k.domain.allowed.Has(host) && !s.lost.Has(host) &&
-		(!s.confined || !k.paid || s.open.has(host)) &&
+		(!confined || !k.paid || s.open.has(host)) &&
 		(!s.cordoned.Has(host) || s.passesCordon(k, host))
-}
-
-// sampler draws hosts for an item, each at most once.
-type sampler struct {
-	tour
-	list []int32
-	from *region
-	left int
-}
-
-func (s *Search) sample(k *itemType, from *region) sampler {
-	d := sampler{from: from, list: from.list, left: len(s.g.Hosts)}
-	if d.list != nil {
-		d.left = len(d.list)
-	}
-	if s.confined && k.paid && len(s.open.items) < d.left {
-		d.list, d.left = s.open.items, len(s.open.items)
-	}
-	if from.size == 0 || d.left == 0 {
-		return sampler{}
-	}
-	d.tour = s.tourOf(d.left)
-	return d
-}
-
-// draw gives the next host that admits the item, or none.
-func (s *Search) draw(d *sampler, k *itemType) int32 {
-	for d.left > 0 {
-		d.left--
-		s.work++
-		host := d.next()
-		if d.list != nil {
-			host = d.list[host]
-		}
-		if d.from.Has(host) && s.admits(k, host) {
-			return host
-		}
-	}
-	return none
-}
-
-func (s *Search) hintDomain(scope, domain int32, tries int) {
-	if scope == ground.HostScope {
-		s.hints = append(s.hints, domain)
-		return
-	}
-	hosts := s.hostsIn(scope, domain)
-	visit := s.tourOf(len(hosts))
-	for range min(tries, len(hosts)) {
-		s.hints = append(s.hints, hosts[visit.next()])
-	}
-}
-
-// hintPartners offers hosts near those that an item wants to be with, and its homes.
-func (s *Search) hintPartners(k *itemType, width int) {
-	for _, e := range k.effects {
-		rule := s.constraintAt(e.index)
-		partners := rule.A
-		if rule.Kind == model.Beside && e.A > 0 {
-			partners = rule.B
-		} else if rule.Kind != model.Together {
-			continue
-		}
-		members := s.membersOf(partners)
-		if len(members) == 0 || len(s.hints) > 2*width {
-			continue
-		}
-		visit, found := s.tourOf(len(members)), 0
-		for range min(len(members), 8*width) {
-			s.work++
-			if host := s.host[members[visit.next()]]; host != none {
-				s.hintDomain(rule.Scope, rule.domainOf[host], max(2, width/max(1, int(rule.a.total))))
-				if found++; found == width {
-					break
-				}
-			}
-		}
-	}
-	s.hintHomes(k)
 }

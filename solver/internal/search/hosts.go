@@ -19,10 +19,16 @@ type hosts struct {
 	paidItems     []int32   // how many paid items each holds
 	localItems    []int32   // likewise, machines included
 	size          []float64 // relative to the average, for ties between hosts
-	cordoned      ground.HostSet
-	lost          ground.HostSet
-	overflow      int32       // the host that stands for being pending, or none
-	domains       [][][]int32 // by scope and domain: its hosts; made on demand
+	demand        []float64 // by resource
+	// used has the hosts with a paid item, and open those that a confined move may use.
+	used, open  bag
+	taken       ground.HostSet // by paid items that are pinned
+	domainRooms []*domainRoom  // by scope; made on demand
+	summed      []*domainRoom  // those that are made
+	cordoned    ground.HostSet
+	lost        ground.HostSet
+	overflow    int32       // the host that stands for being pending, or none
+	domains     [][][]int32 // by scope and domain: its hosts; made on demand
 }
 
 // room is one resource of one host.
@@ -33,9 +39,9 @@ type room struct {
 	share     float64 // of the capacity that 1 is
 }
 
-func (s *Search) roomOf(host int32) []room { return s.room[int(host)*s.resources:][:s.resources] }
+func (s *state) roomOf(host int32) []room { return s.room[int(host)*s.resources:][:s.resources] }
 
-func (s *Search) listHosts() {
+func (s *state) listHosts() {
 	n := len(s.g.Hosts)
 	s.room, s.scale = make([]room, 0, n*s.resources), make([]float64, s.resources)
 	s.residents, s.residentIndex = make([][]int32, n), make([]int32, len(s.host))
@@ -60,17 +66,11 @@ func (s *Search) listHosts() {
 			s.cordoned.Add(int32(h))
 		}
 	}
-	s.open, s.used = newBag(n), newBag(n)
+	s.open, s.used, s.taken, s.domainRooms = newBag(n), newBag(n), ground.NewHostSet(n), make([]*domainRoom, len(s.g.Scopes))
 	s.overflow = int32(slices.IndexFunc(s.g.Hosts, func(host ground.Host) bool { return host.Overflow }))
 }
 
-func (s *Search) hintOverflow() {
-	if s.overflow != none {
-		s.hints = append(s.hints, s.overflow)
-	}
-}
-
-func (s *Search) hostsIn(scope, domain int32) []int32 {
+func (s *state) hostsIn(scope, domain int32) []int32 {
 	if s.domains[scope] == nil {
 		s.domains[scope] = make([][]int32, len(s.g.Scopes[scope].Domains))
 		for host, domain := range s.g.Scopes[scope].DomainOf {
@@ -81,16 +81,12 @@ func (s *Search) hostsIn(scope, domain int32) []int32 {
 }
 
 // normalisedSize is an item's size, in average items summed over the resources.
-func (s *Search) normalisedSize(k *itemType) (normalisedSize float64) {
+func (s *state) normalisedSize(k *itemType) (normalisedSize float64) {
 	for r, need := range k.needs {
 		normalisedSize += float64(float64(need) * s.scale[r])
 	}
 	return normalisedSize
 }
-
-// threshold is added to any overload, in average items, so that a slight one
-// is still worth mending.
-const threshold = 0.1
 
 // overloadPenalty is the penalty of one resource of a host that has that much free.
 func (room *room) overloadPenalty(free int64) float64 {
@@ -99,7 +95,7 @@ func (room *room) overloadPenalty(free int64) float64 {
 }
 
 // overloadWith prices a host's overload were it to take on more.
-func (s *Search) overloadWith(host int32, more []int64) (overloadPenalty float64) {
+func (s *state) overloadWith(host int32, more []int64) (overloadPenalty float64) {
 	rooms := s.roomOf(host)
 	for r := range rooms {
 		overloadPenalty += rooms[r].overloadPenalty(rooms[r].free - more[r])
@@ -107,17 +103,20 @@ func (s *Search) overloadWith(host int32, more []int64) (overloadPenalty float64
 	return overloadPenalty
 }
 
-func (s *Search) overloadOf(host int32) float64 { return s.overloadWith(host, s.nothing) }
+func (s *state) overloadOf(host int32) float64 { return s.overloadWith(host, s.nothing) }
 
-func (s *Search) overloaded(host int32) bool {
+func (s *state) overloaded(host int32) bool {
 	return slices.ContainsFunc(s.roomOf(host), func(r room) bool { return r.free < 0 })
 }
 
 // updateLoad puts an item on a host, or with a sign of -1 takes it off.
-func (s *Search) updateLoad(item, host, sign int32) {
+func (s *state) updateLoad(item, host, sign int32) {
 	k, rooms := s.typeOf(item), s.roomOf(host)
 	for r, need := range k.needs {
 		rooms[r].free -= need * int64(sign)
+	}
+	for _, d := range s.summed {
+		d.take(host, k.needs, sign)
 	}
 	if over := s.overloaded(host); over != s.violated.has(host) {
 		s.violated.set(host, over)
@@ -134,6 +133,8 @@ func (s *Search) updateLoad(item, host, sign int32) {
 		}
 	}
 	switch list := s.residents[host]; {
+	case k.pinned && k.paid:
+		s.taken.Add(host)
 	case k.pinned:
 	case sign > 0:
 		s.residentIndex[item], s.residents[host] = int32(len(list)), append(list, item)

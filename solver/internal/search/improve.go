@@ -11,7 +11,9 @@ import (
 type attempt struct {
 	objectives []model.Objective // those that this problem can vary
 	packs      bool              // Hosts is among them
-	pursued    [hard + 1]bool    // by class
+	// confined keeps paid items to the open hosts.
+	confined bool
+	batch    int // how many exchanges of hosts the next attempt makes at once
 
 	fewestBroken int
 	stalledSince int64 // the step at which that last fell
@@ -23,26 +25,15 @@ type attempt struct {
 	patience  []float64 // by objective: the steps that an attempt gets
 }
 
-const (
-	leastPatience = 24
-	// stallSteps without progress make a search that packs take on more hosts.
-	stallSteps = 2000
-)
-
 func (s *Search) rankObjectives(objectives []model.Objective) {
-	soft := slices.ContainsFunc(s.g.Rules, func(rule ground.Rule) bool { return !rule.Hard() })
 	for _, objective := range objectives {
-		if objective == model.Hosts || objective == model.Penalty && soft || objective == model.Moves && len(s.g.Pools) > 0 {
+		if s.g.Varies(objective) {
 			s.objectives, s.patience = append(s.objectives, objective), append(s.patience, leastPatience)
 		}
 	}
 	s.packs, s.pursued[hard] = slices.Contains(objectives, model.Hosts), true
 	// Preferences are far cheaper to meet on the way to a first plan than after it.
 	s.pursued[penalty] = len(s.objectives) > 0 && s.objectives[0] == model.Penalty && s.g.MaxMovesBy == none
-}
-
-func (s *Search) packsFirst() bool {
-	return s.packs && s.objectives[0] == model.Hosts && len(s.pools) == 0
 }
 
 // seekPlan takes one step towards a first plan.
@@ -52,11 +43,12 @@ func (s *Search) seekPlan() {
 		s.commit()
 		return
 	}
-	s.repair()
-	if s.hardBroken < s.fewestBroken {
+	s.repair(s.confined)
+	// Among many violations, one fewer is chance and not progress.
+	if s.hardBroken < s.fewestBroken && (!s.confined || s.hardBroken <= s.fewestBroken-s.fewestBroken/16) {
 		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
 	} else if s.confined && s.steps-s.stalledSince > int64(stallSteps+8*s.hardBroken) {
-		s.openMore()
+		s.confined = s.openMore() || s.oneIn(2)
 		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
 	}
 }
@@ -67,18 +59,24 @@ func (s *Search) improve(lowerBound model.Cost) bool {
 		return s.perturb(lowerBound)
 	}
 	if len(s.violated.items) > 0 {
-		s.repair()
+		s.repair(s.confined)
 	}
 	s.stepsLeft--
 	const most = 1 << 22
 	switch patience := &s.patience[s.objective]; {
 	case s.hardBroken == 0 && ground.Better(s.cost, s.best, s.objectives):
 		*patience = max(leastPatience, *patience*0.9)
+		if s.cost.Hosts < s.best.Hosts {
+			s.batch += 1 + s.batch/2
+		}
 		s.commit()
 	case s.stepsLeft > 0 && len(s.violated.items) > 0:
 	case s.hardBroken == 0 && !ground.Better(s.best, s.cost, s.objectives):
 		*patience = min(most, *patience*s.growth(s.stepsLeft == 0))
 		s.commit()
+	case s.batch > 1 && s.objectives[s.objective] == model.Hosts:
+		s.batch /= 3
+		s.rollBack()
 	default:
 		*patience = min(most, *patience*s.growth(s.stepsLeft == 0))
 		s.rollBack()
@@ -95,7 +93,7 @@ func (s *Search) growth(ranOut bool) float64 {
 	case s.objectives[s.objective] == model.Hosts:
 		return 1.5
 	}
-	return 1 + 0.1/float64(1+len(s.violatedSoft[penalty].items)+len(s.violatedSoft[moves].items))
+	return 1 + 0.1/float64(1+len(s.violatedSoft[classOf(s.objectives[s.objective])].items))
 }
 
 // perturb starts an attempt at an objective that is above its lower bound, most often
@@ -122,17 +120,27 @@ func (s *Search) perturb(lowerBound model.Cost) bool {
 	}
 	c := classOf(s.objectives[s.objective])
 	if c == hard {
-		s.closeHosts()
+		// A batch goes at most a quarter of the way to the bound.
+		s.batch = min(s.batch, int(float64(len(s.used.items))*(1-float64(lowerBound.Hosts)/float64(s.best.Hosts)))/4)
+		s.closeHosts(max(1, s.batch))
 		return true
 	}
 	index := s.anyOf(s.violatedSoft[c].items)
+	if c == moves && s.confined {
+		if s.oneIn(4) && s.exchangeHomes() {
+			return true
+		}
+		for tries := 0; tries < proposals && !s.canReturn(&s.pools[s.constraintAt(index).owner]); tries++ {
+			index = s.anyOf(s.violatedSoft[c].items)
+		}
+	}
 	constraint := s.constraintAt(index)
 	constraint.tolerated = constraint.broken - 1
 	constraint.weight += float64(s.level[c] * float64(s.below(4)))
 	s.shifted.set(index, true)
 	s.updateViolated(index)
-	if constraint.Kind == model.Together && s.oneIn(4) {
-		s.regroup(constraint)
+	if s.oneIn(4) {
+		s.regroupFor(constraint, s.confined)
 	}
 	return true
 }

@@ -3,8 +3,6 @@ package search
 import (
 	"iter"
 	"slices"
-
-	"github.com/berth-planner/berth/internal/ground"
 )
 
 // items are what the search moves: single units, or all that must share a host.
@@ -27,40 +25,46 @@ type itemType struct {
 	paid         bool // its host counts towards the objective
 	needless     bool // it needs no resource
 	everywhere   bool // it runs on every host, so takes none
+	isolated     bool // it is a subject of an Isolate
 	needs        []int64
-
 	// acceptedCost is a cost delta in preferences that a long look could not spare an earlier item.
 	acceptedCost float64
 
-	domain         *hostDomain
-	shares         []share
-	effects        []effect
-	watched        []int32 // scopes in which it is among the others of very many rules
-	pools          []poolShare
-	arrivals       []arrivalShare
-	preference     int32 // its constraint for soft host rules, or none
-	replicaCounts  *replicaCounts
-	swapCandidates []int32 // made on demand
+	domain  *hostDomain
+	shares  []share
+	effects []effect
+	watched []share  // in sets that are the others of many rules
+	cluster *cluster // or nil
+	tenancy *tenancy // or nil
+	// The first wide of its effects are of plain rules in wideScope, whose large domains many hosts share.
+	wide, wideScope int32
+	pools           []poolShare
+	arrivals        []arrivalShare
+	preference      int32 // its constraint for soft host rules, or none
+	replicaCounts   *replicaCounts
+	swapCandidates  []int32 // made on demand
 }
 
 // bare item types answer to nothing but capacity and hard host rules.
-func (k *itemType) bare() bool { return k.effects == nil && k.preference == none && k.pools == nil }
+func (k *itemType) bare() bool {
+	return len(k.effects) == 0 && k.watched == nil && k.preference == none && k.pools == nil
+}
 
-func (s *Search) typeOf(item int32) *itemType { return &s.types[s.typeIndex[item]] }
+func (s *state) typeOf(item int32) *itemType { return &s.types[s.typeIndex[item]] }
 
-func (s *Search) needsOf(item int32) []int64 {
+func (s *state) needsOf(item int32) []int64 {
 	return s.needs[int(item)*s.resources:][:s.resources]
 }
 
 // unitsPerItem is how many units of one of its groups an item holds.
-func (s *Search) unitsPerItem(k *itemType, group int32) int32 {
+func (s *state) unitsPerItem(k *itemType, group int32) int32 {
 	if k.tied {
 		return s.g.Groups[group].Count
 	}
 	return 1
 }
 
-func (s *Search) formItems() {
+func (s *state) formItems() {
 	g := s.g
 	s.resources = len(g.Resources)
 	blockOf, blocks := g.Blocks()
@@ -78,7 +82,7 @@ func (s *Search) formItems() {
 	s.members = make([][]int32, len(g.Sets))
 }
 
-func (s *Search) addType(k itemType) {
+func (s *state) addType(k itemType) {
 	k.first, k.needs, k.preference, k.everywhere = int32(len(s.typeIndex)), make([]int64, s.resources), none, true
 	for _, i := range k.groups {
 		group := &s.g.Groups[i]
@@ -96,12 +100,12 @@ func (s *Search) addType(k itemType) {
 	s.types = append(s.types, k)
 }
 
-func (s *Search) firstUnit(item int32) int32 {
+func (s *state) firstUnit(item int32) int32 {
 	k := s.typeOf(item)
 	return s.g.Groups[k.groups[0]].First + item - k.first
 }
 
-func (s *Search) unitsOf(item int32) iter.Seq[int32] {
+func (s *state) unitsOf(item int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		k := s.typeOf(item)
 		for _, i := range k.groups {
@@ -115,7 +119,7 @@ func (s *Search) unitsOf(item int32) iter.Seq[int32] {
 }
 
 // pinOf gives the host of a pinned item, or none if its units disagree.
-func (s *Search) pinOf(item int32) int32 {
+func (s *state) pinOf(item int32) int32 {
 	k := s.typeOf(item)
 	if !k.tied {
 		return s.g.Groups[k.groups[0]].Fixed[item-k.first]
@@ -131,14 +135,14 @@ func (s *Search) pinOf(item int32) int32 {
 }
 
 // membersOf lists the items that hold a unit of a set.
-func (s *Search) membersOf(set int32) []int32 {
+func (s *state) membersOf(set int32) []int32 {
 	if s.members[set] == nil {
 		s.members[set] = s.itemsOf(s.g.Sets[set])
 	}
 	return s.members[set]
 }
 
-func (s *Search) itemsOf(groups []int32) []int32 {
+func (s *state) itemsOf(groups []int32) []int32 {
 	var list []int32
 	for _, group := range groups {
 		k := &s.types[s.typeOfGroup[group]]
@@ -148,16 +152,4 @@ func (s *Search) itemsOf(groups []int32) []int32 {
 	}
 	slices.Sort(list)
 	return slices.Compact(list)
-}
-
-// startOf gives the host that an item tries first, or none.
-func (s *Search) startOf(item int32) int32 {
-	if s.start != nil {
-		for unit := range s.unitsOf(item) {
-			if s.start[unit] != ground.None {
-				return s.start[unit]
-			}
-		}
-	}
-	return none
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // move puts an item on a host, or on none, and keeps every count true.
-func (s *Search) move(item, to int32) {
+func (s *state) move(item, to int32) {
 	from := s.host[item]
 	if from != none {
 		if s.found && s.origin[item] == none {
@@ -21,16 +21,16 @@ func (s *Search) move(item, to int32) {
 	}
 }
 
-func (s *Search) account(item, host, sign int32) {
+func (s *state) account(item, host, sign int32) {
 	k := s.typeOf(item)
 	s.work += int64(8 + 3*len(k.effects))
 	for _, e := range k.effects {
 		s.accountRule(k, e.index, host, sign, ground.Tally{A: sign * e.A, B: sign * e.B, Both: sign * e.Both})
 	}
-	for _, scope := range k.watched {
-		for _, index := range s.watch[scope][s.g.Scopes[scope].DomainOf[host]] {
-			if rule := s.constraintAt(index); k.unitsIn(rule.a) == 0 {
-				s.accountRule(k, index, host, sign, ground.Tally{B: sign * k.unitsIn(rule.b)})
+	for _, part := range k.watched {
+		for _, index := range part.watchers(part.domainOf[host], sign*part.units) {
+			if s.work += 3; k.unitsIn(s.constraintAt(index).a) == 0 {
+				s.accountRule(k, index, host, sign, ground.Tally{B: sign * part.units})
 			}
 		}
 	}
@@ -38,15 +38,23 @@ func (s *Search) account(item, host, sign int32) {
 		s.recount(k.preference, s.constraintAt(k.preference).broken+int64(sign)*k.domain.preferenceCost(host))
 	}
 	for _, part := range k.pools {
-		s.recountMoves(part.pool, part.homeGain(host, sign*part.units))
+		gain := part.homeGain(host, sign*part.units)
+		s.atHomeOn[host] += gain
+		s.recountMoves(part.pool, gain)
+	}
+	for _, part := range k.shares {
+		part.lifted -= sign * part.units
 	}
 	s.count(k, host, sign)
 	s.updateLoad(item, host, sign)
-	k.replicaCounts.add(host, sign)
+	if k.replicaCounts.add(host, sign); len(s.pools) > 0 {
+		s.receiving.set(host, len(s.residents[host]) > int(s.atHomeOn[host]))
+	}
 }
 
 // count changes the counters alone, which is enough to evaluate a move.
-func (s *Search) count(k *itemType, host, sign int32) {
+func (s *state) count(k *itemType, host, sign int32) {
+	s.memo.forget()
 	for _, part := range k.shares {
 		part.add(part.domainOf[host], sign*part.units)
 		part.total += sign * part.units
@@ -61,7 +69,7 @@ func (s *Search) count(k *itemType, host, sign int32) {
 }
 
 // accountRule recounts a rule's violations, before its counters change.
-func (s *Search) accountRule(k *itemType, index, host, sign int32, change ground.Tally) {
+func (s *state) accountRule(k *itemType, index, host, sign int32, change ground.Tally) {
 	rule := s.constraintAt(index)
 	domain := rule.domainOf[host]
 	if domain == rule.exempt {
@@ -87,8 +95,8 @@ func (s *Search) accountRule(k *itemType, index, host, sign int32, change ground
 		}
 		s.recount(index, rule.broken+int64(more))
 	}
-	if rule.watched() {
-		if list := &s.watch[rule.Scope][domain]; before.A == 0 && after.A > 0 {
+	if rule.watched {
+		if list := &rule.b.watching[domain]; before.A == 0 && after.A > 0 {
 			*list = append(*list, index)
 		} else if before.A > 0 && after.A == 0 {
 			*list = slices.DeleteFunc(*list, func(other int32) bool { return other == index })
@@ -116,45 +124,4 @@ func (g *constraint) tally(domain int32) ground.Tally {
 
 func plus(a, b ground.Tally) ground.Tally {
 	return ground.Tally{A: a.A + b.A, B: a.B + b.B, Both: a.Both + b.Both, Arrived: a.Arrived + b.Arrived}
-}
-
-// journal is the way back to the best plan.
-type journal struct {
-	found   bool
-	best    model.Cost
-	origin  []int32 // by item: its host in the best plan if it has moved since, or none
-	moved   []int32
-	shifted bag // soft constraints whose count or tolerance has changed since
-}
-
-// commit makes the present assignment, which must be a plan, the best one.
-func (s *Search) commit() {
-	s.found, s.best, s.fewestBroken = true, s.cost, 0
-	s.clearJournal()
-}
-
-func (s *Search) rollBack() {
-	if s.found {
-		for _, item := range s.moved {
-			if s.host[item] != s.origin[item] {
-				s.move(item, s.origin[item])
-			}
-		}
-		s.clearJournal()
-	}
-}
-
-func (s *Search) clearJournal() {
-	for _, item := range s.moved {
-		s.origin[item] = none
-	}
-	s.moved = s.moved[:0]
-	for len(s.shifted.items) > 0 {
-		index := s.shifted.items[0]
-		constraint := s.constraintAt(index)
-		constraint.tolerated, constraint.weight = constraint.broken, s.baseWeight(constraint)
-		s.updateViolated(index)
-		s.shifted.set(index, false)
-	}
-	s.stepsLeft = 0
 }

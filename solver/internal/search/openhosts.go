@@ -4,19 +4,28 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/berth-planner/berth/model"
 )
 
-// openHosts is which hosts are paid for, when that is an objective.
-type openHosts struct {
-	used bag
-	// While confined, paid items keep to the open hosts.
-	confined bool
-	open     bag
-	demand   []float64 // by resource
-	byValue  []int32   // the ready hosts, best value first; made on demand
+// ranking orders the hosts for a search that minimises their cost.
+type ranking struct {
+	byValue []int32 // the ready hosts, best value first; made on demand
+	// The hosts of byValue before unproven were opened unseen, and may turn out to suit no item.
+	unproven int
+	poolsAt  [][]*pool // by home; made on demand
 }
 
-func (s *Search) openHost(host int32) { s.open.set(host, true) }
+// OpenCost is that of the hosts to which a search with no plan yet is confined, if it is.
+func (s *Search) OpenCost() (cost int64, confined bool) {
+	if s.found || !s.confined || s.stuck != none {
+		return 0, false
+	}
+	for _, host := range s.open.items {
+		cost += s.g.Hosts[host].Cost
+	}
+	return cost, true
+}
 
 func (s *Search) openUsed() {
 	s.work += int64(len(s.open.items) / 4)
@@ -25,47 +34,90 @@ func (s *Search) openUsed() {
 	}
 	if len(s.open.items) < len(s.used.items) {
 		for _, host := range s.used.items {
-			s.openHost(host)
+			s.open.set(host, true)
 		}
 	}
 }
 
-// openCheapest confines the search to cheap hosts that just hold the demand.
+// openCheapest opens cheap hosts that just hold the demand.
 func (s *Search) openCheapest() {
-	s.confined = true
 	s.openUsed()
-	enough := s.rankHosts()
-	for _, host := range s.byValue[:enough] {
-		s.openHost(host)
+	s.unproven = s.rankHosts()
+	for _, host := range s.byValue[:s.unproven] {
+		s.open.set(host, true)
 	}
 }
 
-// rankHosts orders hosts by cost for what they offer, at resource prices under
-// which the first ones cover every demand about equally. It says how many do.
+// readyHosts lists first those that keep most units at home, and takes the zones in turn.
+func (s *Search) readyHosts() (order []int32) {
+	turn, seen := make([]int, len(s.g.Hosts)), map[string]int{}
+	for host := range int32(len(s.g.Hosts)) {
+		if zone := s.g.Hosts[host].Source.Zone; !s.cordoned.Has(host) {
+			order, turn[host] = append(order, host), seen[zone]
+			seen[zone]++
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(s.homeUnitsOn[b], s.homeUnitsOn[a]), cmp.Compare(turn[a], turn[b]))
+	})
+	return order
+}
+
+// covers gives, by host and demand, the share that the host could meet. The demands are the resources
+// and, under a cap on moves, the units that must stay at home.
+func (s *Search) covers() (shares []float64, demands int) {
+	demand := s.demand
+	if s.moveCap != none {
+		staying := -s.g.MaxMoves
+		for _, pool := range s.g.Pools {
+			staying += int64(pool.Remain)
+		}
+		demand = append(slices.Clip(demand), float64(max(0, staying)))
+	}
+	for h, host := range s.g.Hosts {
+		for r, amount := range append(slices.Clip(host.Capacity), int64(s.homeUnitsOn[h]))[:len(demand)] {
+			if demand[r] == 0 {
+				shares = append(shares, 1)
+			} else {
+				shares = append(shares, min(1, float64(amount)/demand[r]))
+			}
+		}
+	}
+	return shares, len(demand)
+}
+
+// rankHosts orders hosts by cost for what they offer, at prices under which the
+// first ones cover every demand about equally. It says how many do.
 func (s *Search) rankHosts() (enough int) {
 	const rounds = 40
-	var order []int32
-	for host := range int32(len(s.g.Hosts)) {
-		if !s.cordoned.Has(host) {
-			order = append(order, host)
-		}
+	order := s.readyHosts()
+	position := make([]int, len(s.g.Hosts))
+	for i, host := range order {
+		position[host] = i
 	}
-	prices, rate := slices.Repeat([]float64{1}, s.resources), make([]float64, len(s.g.Hosts))
+	covers, demands := s.covers()
+	costOf := func(host int32) int64 {
+		if s.taken.Has(host) {
+			return 0
+		}
+		return s.g.Hosts[host].Cost
+	}
+	prices, rate := slices.Repeat([]float64{1}, demands), make([]float64, len(s.g.Hosts))
 	cheapest := int64(math.MaxInt64)
 	for round := range rounds {
 		for _, host := range order {
 			worth := tiny
-			for r, delta := range prices {
-				worth += float64(delta * s.cover(host, r))
+			for r, price := range prices {
+				worth += float64(price * covers[int(host)*demands+r])
 			}
-			rate[host] = (float64(s.g.Hosts[host].Cost) + tiny) / worth
+			rate[host] = (float64(costOf(host)) + tiny) / worth
 		}
-		slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(rate[a], rate[b]) })
-		covered, cost, n := make([]float64, s.resources+1), int64(0), 0
-		for covered[s.resources] = math.Inf(1); n < len(order) && (n == 0 || slices.Min(covered) < 1-tiny); n++ {
-			cost += s.g.Hosts[order[n]].Cost
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(rate[a], rate[b]), position[a]-position[b]) })
+		covered, cost, n := make([]float64, demands+1), int64(0), 0
+		for covered[demands] = math.Inf(1); n < len(order) && (n == 0 || slices.Min(covered) < 1-1e-9); n++ {
+			cost += costOf(order[n])
 			for r := range prices {
-				covered[r] += s.cover(order[n], r)
+				covered[r] += covers[int(order[n])*demands+r]
 			}
 		}
 		if cost < cheapest {
@@ -79,170 +131,84 @@ func (s *Search) rankHosts() (enough int) {
 	return enough
 }
 
-// cover is the share of all demand for a resource that a host could hold.
-func (s *Search) cover(host int32, r int) float64 {
-	if s.demand[r] == 0 {
-		return 1
-	}
-	return min(1, float64(s.g.Hosts[host].Capacity[r])/s.demand[r])
-}
-
-// openFor moves an item to the best-value closed host that suits it.
-func (s *Search) openFor(item int32) bool {
-	if !s.confined {
-		return false
-	}
-	const patience = 64
-	k, from := s.typeOf(item), s.host[item]
-	s.move(item, none)
-	best, samples := choice{host: from, delta: math.Inf(1)}, 0
+// closedHostFor gives the best-value closed host that suits a lifted item.
+func (s *Search) closedHostFor(k *itemType) choice {
+	best, samples := noChoice, 0
 	for _, host := range s.byValue {
 		if s.open.has(host) || !k.domain.allowed.Has(host) {
 			continue
 		}
 		overloadPenalty := s.overloadWith(host, k.needs)
 		best.consider(choice{host: host, delta: overloadPenalty + s.costDelta(k, host)})
-		if samples++; overloadPenalty == 0 && (best.delta < s.level[hard] || samples > patience) {
+		if samples++; overloadPenalty == 0 && (best.delta <= s.spreadDelta(k)+tiny+k.acceptedCost || samples > widestSample) {
 			break
 		}
 	}
-	if best.host != none {
-		s.openHost(best.host)
-		s.move(item, best.host)
-	}
-	return best.host != from
+	s.work += int64(len(s.open.items)/8 + samples)
+	return best
 }
 
-// openMore adds hosts for some of the violations that repair cannot end.
-func (s *Search) openMore() {
-	helped := false
-	for range 1 + len(s.violated.items)/4 {
-		if len(s.violated.items) == 0 {
-			return
-		}
-		violation := s.anyOf(s.violated.items)
-		var item int32
-		if index := violation - int32(len(s.g.Hosts)); index >= 0 {
-			item = s.itemToMove(index)
-		} else {
-			item = s.find(s.residents[violation], func(item int32) bool { return s.addsToOverload(item, violation) })
-		}
-		helped = item != none && s.openFor(item) || helped
+// openIfNeeded gives an item that has no clean host a closed one: in the place of an open
+// one that is still empty, or else because its rules object to all. Overloads are left to repair.
+func (s *Search) openIfNeeded(p *placement) {
+	for s.unproven > 0 && s.used.has(s.byValue[s.unproven-1]) {
+		s.unproven--
 	}
-	s.confined = helped || s.oneIn(2)
-}
-
-// exchange gives up some hosts for others.
-type exchange struct{ out, in []int32 }
-
-// proposals is how many exchanges a perturbation looks at, on average.
-const proposals = 64
-
-// closeHosts perturbs the plan by emptying a host or two, perhaps for cheaper ones.
-func (s *Search) closeHosts() {
-	slack := make([]float64, s.resources)
-	for _, host := range s.used.items {
-		for r, room := range s.roomOf(host) {
-			slack[r] += float64(room.free)
-		}
+	needed := p.host == none || s.rulesObjectToAll(p)
+	if !needed && s.unproven == 0 {
+		return
 	}
-	s.work += int64(len(s.used.items) / 2)
-	var best exchange
-	easiest := 0.0
-	for range 1 + s.below(2*proposals) {
-		t := s.propose()
-		if ease := s.ease(t, slack); ease > easiest {
-			best, easiest = t, ease
-		}
+	closed := s.closedHostFor(p.itemType)
+	if closed.delta >= p.delta-tiny {
+		return
 	}
-	for _, host := range best.in {
-		s.openHost(host)
-	}
-	var evicted []int32
-	for _, host := range best.out {
-		s.open.set(host, false)
-		for _, item := range slices.Backward(s.residents[host]) {
-			if s.typeOf(item).paid {
-				evicted = append(evicted, item)
-				s.move(item, none)
-			}
-		}
-	}
-	if !s.reinsert(evicted, best.in) {
-		s.rollBack()
+	p.choice = closed
+	if s.open.set(closed.host, true); s.unproven > 0 && s.byValue[s.unproven-1] != closed.host {
+		s.unproven--
+		s.open.set(s.byValue[s.unproven], false)
 	}
 }
 
-// reinsert places lifted items, largest first, and tries the given hosts too.
-func (s *Search) reinsert(lifted, hosts []int32) bool {
-	slices.SortFunc(lifted, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(s.normalisedSize(s.typeOf(b)), s.normalisedSize(s.typeOf(a))), cmp.Compare(a, b))
-	})
-	for _, item := range lifted {
-		if s.hints = append(s.hints[:0], hosts...); !s.place(item) {
+// rulesObjectToAll reports whether a sample of open hosts has none that suits an item's rules, room aside.
+func (s *Search) rulesObjectToAll(p *placement) bool {
+	tolerated := p.cleanDelta
+	if s.objectives[0] == model.Hosts {
+		tolerated += 0.75 * s.level[hard]
+	}
+	hosts := s.sample(p.itemType, &p.domain.allowed, true)
+	for range longSample {
+		if host := s.draw(&hosts, p.itemType); host != none && s.costDelta(p.itemType, host) <= tolerated {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *Search) propose() (t exchange) {
-	s.work += 10
-	if len(s.used.items) == 0 {
-		return t
-	}
-	for range 1 + s.below(2)*s.below(2) {
-		if host := s.anyOf(s.used.items); !slices.Contains(t.out, host) {
-			t.out = append(t.out, host)
+// openMore adds hosts for some of the violations that repair cannot end, and reports whether any had one.
+func (s *Search) openMore() (helped bool) {
+	for range 1 + len(s.violated.items)/8 {
+		if len(s.violated.items) == 0 {
+			return true
 		}
-	}
-	if s.byValue == nil {
-		s.rankHosts()
-	}
-	for range s.below(3) {
-		// The hosts just past those in use are the likeliest to be cheaper.
-		if n := min(len(s.byValue), 4+len(s.used.items)*int(2+s.below(3))/2); n > 0 {
-			if s.oneIn(8) {
-				n = len(s.byValue)
-			}
-			for range 8 {
-				if host := s.anyOf(s.byValue[:n]); !s.used.has(host) && !slices.Contains(t.in, host) {
-					t.in = append(t.in, host)
-					break
-				}
-			}
+		violation := s.anyOf(s.violated.items)
+		var item int32
+		if index := violation - int32(len(s.g.Hosts)); index == s.moveCap && len(s.violatedSoft[moves].items) > 0 {
+			item, _ = s.itemToMove(s.anyOf(s.violatedSoft[moves].items))
+		} else if index >= 0 {
+			item, _ = s.itemToMove(index)
+		} else {
+			item = s.find(s.residents[violation], func(item int32) bool { return s.addsToOverload(item, violation) })
 		}
-	}
-	return t
-}
-
-// ease rates an exchange by the room that it leaves. It is 0 if the exchange gains
-// nothing or leaves too little.
-func (s *Search) ease(t exchange, slack []float64) float64 {
-	var saving int64
-	evicted := 0
-	for _, host := range t.out {
-		saving, evicted = saving+s.g.Hosts[host].Cost, evicted+len(s.residents[host])
-	}
-	for _, host := range t.in {
-		saving -= s.g.Hosts[host].Cost
-	}
-	ease := 1.0
-	for r, before := range slack {
-		after := before
-		for _, host := range t.out {
-			after -= float64(s.g.Hosts[host].Capacity[r])
+		if item == none {
+			continue
 		}
-		for _, host := range t.in {
-			after += float64(s.g.Hosts[host].Capacity[r])
+		to := s.host[item]
+		s.move(item, none)
+		if closed := s.closedHostFor(s.typeOf(item)); closed.host != none {
+			to, helped = closed.host, true
+			s.open.set(to, true)
 		}
-		if after < 0 {
-			return 0
-		}
-		ease *= (after + threshold/s.scale[r]) / (before + threshold/s.scale[r])
+		s.move(item, to)
 	}
-	if saving < 0 || saving == 0 && ease <= 1 {
-		return 0
-	}
-	return ease * (1 + 0.001/float64(1+evicted))
+	return helped
 }

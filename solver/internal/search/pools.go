@@ -1,11 +1,16 @@
 package search
 
-import "github.com/berth-planner/berth/internal/ground"
+import (
+	"slices"
+
+	"github.com/berth-planner/berth/internal/ground"
+)
 
 // pool follows how many units of a ground.Pool are at home.
 type pool struct {
 	*ground.Pool
-	homes, present    counts
+	homes, present counts
+	// homeUnits counts the places at those of its homes that its host rules allow.
 	homeUnits, atHome int64
 	index             int32   // its movesConstraint
 	stays             []int32 // a constraint for each Stay that it is under
@@ -21,8 +26,9 @@ type poolShare struct {
 	units int32
 }
 
-func (s *Search) listPools() {
+func (s *state) listPools() {
 	s.pools, s.moveCap = make([]pool, len(s.g.Pools)), none
+	s.atHomeOn, s.homeUnitsOn, s.receiving = make([]int32, len(s.g.Hosts)), make([]int32, len(s.g.Hosts)), newBag(len(s.g.Hosts))
 	for i := range s.pools {
 		source, p, units := &s.g.Pools[i], &s.pools[i], 0
 		for _, group := range source.Groups {
@@ -37,6 +43,7 @@ func (s *Search) listPools() {
 		for _, home := range source.Homes {
 			p.homes.add(home.Host, home.Count)
 			p.homeUnits += int64(home.Count)
+			s.homeUnitsOn[home.Host] += home.Count
 		}
 		p.ambiguous = len(source.Groups) > 1 || p.homeUnits > int64(units)
 		p.index = s.addConstraint(constraint{Rule: ground.Rule{Kind: movesConstraint}, owner: int32(i), class: moves})
@@ -56,6 +63,16 @@ func (s *Search) listPools() {
 	}
 }
 
+// forgetBarredHomes keeps the search from pursuing moves that host rules force.
+func (s *state) forgetBarredHomes(p *pool) {
+	for _, home := range p.Homes {
+		if !slices.ContainsFunc(p.Groups, func(group int32) bool { return s.types[s.typeOfGroup[group]].domain.allowed.Has(home.Host) }) {
+			p.homeUnits -= int64(home.Count)
+			s.homeUnitsOn[home.Host] -= home.Count
+		}
+	}
+}
+
 // homeGain is how many more units are at home after that many join a host.
 func (p *pool) homeGain(host, units int32) int32 {
 	homeUnits := p.homes.in(host)
@@ -66,7 +83,7 @@ func (p *pool) homeGain(host, units int32) int32 {
 	return min(homeUnits, present+units) - min(homeUnits, present)
 }
 
-func (s *Search) recountMoves(p *pool, homeGain int32) {
+func (s *state) recountMoves(p *pool, homeGain int32) {
 	p.atHome += int64(homeGain)
 	s.cost.Moves -= int64(homeGain)
 	s.recount(p.index, max(0, min(p.homeUnits, int64(p.Remain))-p.atHome))
@@ -78,8 +95,8 @@ func (s *Search) recountMoves(p *pool, homeGain int32) {
 	}
 }
 
-// homeWeight is what one more unit at home is worth.
-func (s *Search) homeWeight(p *pool) float64 {
+// homeWorth is the weight of one more unit at home.
+func (s *state) homeWorth(p *pool) float64 {
 	weight := s.constraintAt(p.index).weight
 	for _, index := range p.stays {
 		weight += s.constraintAt(index).weight
@@ -87,28 +104,8 @@ func (s *Search) homeWeight(p *pool) float64 {
 	return weight
 }
 
-// hintHomes offers some of the homes that an item could return to.
-func (s *Search) hintHomes(k *itemType) {
-	const most, patience = 32, 1024
-	for _, part := range k.pools {
-		if part.atHome == part.homeUnits || len(s.hints) >= 2*most {
-			continue
-		}
-		homes, found := s.tourOf(len(part.Homes)), 0
-		for range min(len(part.Homes), patience) {
-			s.work++
-			if home := part.Homes[homes.next()]; part.present.in(home.Host) < home.Count {
-				s.hints = append(s.hints, home.Host)
-				if found++; found == most {
-					break
-				}
-			}
-		}
-	}
-}
-
 // passesCordon reports whether all of an item's units would be at home on a host.
-func (s *Search) passesCordon(k *itemType, host int32) bool {
+func (s *state) passesCordon(k *itemType, host int32) bool {
 	for _, i := range k.groups {
 		if group := &s.g.Groups[i]; group.Pool == none && group.Fixed == nil && !group.IsMachine() {
 			return false

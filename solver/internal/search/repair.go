@@ -3,23 +3,16 @@ package search
 import (
 	"math"
 	"slices"
-)
 
-const (
-	// repairWidth is how many hosts a step samples.
-	repairWidth = 16
-	// tabuTenure is the most steps for which an item is tabu after it moved.
-	tabuTenure = 4
-	// noise is the most that a move may make things worse by.
-	noise = 0.5
+	"github.com/berth-planner/berth/model"
 )
 
 // breadth gives how many hosts, and items of an overloaded host, a step tries.
-func (s *Search) breadth() (hosts, items int) {
+func (s *Search) breadth(confined bool) (hosts, items int) {
 	switch {
 	case s.thorough:
 		return 2 * repairWidth, 5
-	case s.triesSwapCandidates():
+	case s.triesSwapCandidates(confined):
 		return repairWidth * 3 / 4, 3
 	}
 	return repairWidth, 3
@@ -29,11 +22,13 @@ func (s *Search) breadth() (hosts, items int) {
 type step struct {
 	item, host, other int32
 	change            float64
+	// sawBetterHost says that some host suits the item's rules better, room aside.
+	sawBetterHost bool
 }
 
 // repair works on one open violation: it makes the best move that helps, or else
 // makes the violation matter more.
-func (s *Search) repair() {
+func (s *Search) repair(confined bool) {
 	s.steps++
 	s.work += 20
 	violation := s.anyOf(s.violated.items)
@@ -42,22 +37,25 @@ func (s *Search) repair() {
 		best.change += float64(noise * s.random.Float64())
 	}
 	if index := violation - int32(len(s.g.Hosts)); index < 0 {
-		s.relieve(violation, &best)
+		s.relieve(violation, confined, &best)
 	} else {
 		if index == s.moveCap && len(s.violatedSoft[moves].items) > 0 {
 			index = s.anyOf(s.violatedSoft[moves].items)
 			violation = index + int32(len(s.g.Hosts))
 		}
-		s.hints, s.sawBetterHost = s.hints[:0], false
-		if item := s.itemToMove(index); item != none {
-			s.findMove(item, s.bestDelta(s.typeOf(item)), &best)
+		if item, hints := s.itemToMove(index); item != none {
+			bestDelta := s.bestDelta(s.typeOf(item))
+			if rule := s.constraintAt(index); rule.watched && rule.Kind == model.Beside {
+				bestDelta -= float64(rule.weight * float64(rule.broken))
+			}
+			s.findMove(item, hints, bestDelta, confined, &best)
 		}
-		if best.change > -tiny && !s.fail(index) {
+		if best.change > -tiny && !s.fail(index, best.sawBetterHost, confined) {
 			return
 		}
 	}
 	if best.change > -tiny {
-		s.raise(violation)
+		s.raise(violation, confined)
 	}
 	if best.item == none {
 		return
@@ -72,18 +70,17 @@ func (s *Search) repair() {
 }
 
 // relieve looks for a move off an overloaded host.
-func (s *Search) relieve(host int32, best *step) {
+func (s *Search) relieve(host int32, confined bool, best *step) {
 	residents := s.residents[host]
 	if len(residents) == 0 {
 		return
 	}
 	visit := s.tourOf(len(residents))
-	_, left := s.breadth()
+	_, left := s.breadth(confined)
 	for range residents {
 		s.work++
 		if item := residents[visit.next()]; s.tabuUntil[item] <= s.steps && s.addsToOverload(item, host) {
-			s.hints = s.hints[:0]
-			s.findMove(item, 0, best)
+			s.findMove(item, s.noHints(), 0, confined, best)
 			if left--; left == 0 {
 				return
 			}
@@ -104,26 +101,29 @@ func (s *Search) addsToOverload(item, host int32) bool {
 type candidateMove struct {
 	*itemType
 	item, from int32
-	// stay is its cost delta where it is, and hope the most that rules could give back.
-	stay, bestCase float64
-	// overload penalty is its host's with it, and relief the change without it.
+	confined   bool
+	hosts      []int32 // to try
+	// stay is its cost delta where it is, narrowStay a part of that, and bestCase the most that rules could give back.
+	stay, narrowStay, bestCase float64
+	// overloadPenalty is its host's with it, and relief the change without it.
 	overloadPenalty, relief float64
 }
 
 // findMove improves on best with moves of one item to the hints and a sample.
-func (s *Search) findMove(item int32, bestDelta float64, best *step) {
+func (s *Search) findMove(item int32, hints []int32, bestDelta float64, confined bool, best *step) {
 	k, from := s.typeOf(item), s.host[item]
-	s.hintPartners(k, repairWidth)
-	s.hintOverflow()
+	hints = s.hintReceivers(s.hintPartners(hints, k, repairWidth))
 	s.count(k, from, -1)
-	l := candidateMove{itemType: k, item: item, from: from, stay: s.costDelta(k, from), overloadPenalty: s.weightedOverload(from)}
-	l.bestCase = math.Min(0, bestDelta-l.stay)
+	l := candidateMove{itemType: k, item: item, from: from, confined: confined, stay: s.costDelta(k, from), overloadPenalty: s.weightedOverload(from)}
+	if l.bestCase = math.Min(0, bestDelta-l.stay); k.wide > 0 {
+		l.narrowStay = s.narrowDelta(k, from)
+	}
 	rooms := s.roomOf(from)
 	for r := range rooms {
 		l.relief += rooms[r].overloadPenalty(rooms[r].free + k.needs[r])
 	}
 	l.relief = float64(l.relief*(s.hostWeight[from]-s.itemWeight[item])) - l.overloadPenalty
-	s.hints = slices.DeleteFunc(s.hints, func(host int32) bool { return host == from || !s.admits(k, host) })
+	l.hosts = slices.DeleteFunc(hints, func(host int32) bool { return host == from || !s.admits(k, host, confined) })
 	if !s.findShift(&l, best) {
 		s.findSwap(&l, best)
 	}
@@ -137,14 +137,14 @@ func (s *Search) findShift(l *candidateMove, best *step) (clean bool) {
 	if l.preference != none && !s.oneIn(4) {
 		region = &l.domain.preferred
 	}
-	hosts := s.sample(l.itemType, region)
-	width, _ := s.breadth()
+	hosts := s.sample(l.itemType, region, l.confined)
+	width, _ := s.breadth(l.confined)
 	for range width {
 		if host := s.draw(&hosts, l.itemType); host != none && host != l.from {
-			s.hints = append(s.hints, host)
+			l.hosts = append(l.hosts, host)
 		}
 	}
-	for _, host := range s.hints {
+	for _, host := range l.hosts {
 		clean = s.tryShift(l, host, best) || clean
 	}
 	// Now and then a long look finds the rare host with room.
@@ -167,18 +167,18 @@ func (s *Search) findSwap(l *candidateMove, best *step) {
 	// Mostly, a host that the item's rules object to is not worth a swap. Sometimes
 	// the swap is with the very item that they object to.
 	wary := !s.oneIn(4)
-	for _, host := range s.hints {
-		if bestCase < 0 {
+	for _, host := range l.hosts {
+		if bestCase < 0 || l.tenancy != nil || l.wide > 0 {
 			gain := s.costDelta(l.itemType, host) - l.stay
-			if s.sawBetterHost = s.sawBetterHost || gain < -tiny; wary {
+			if best.sawBetterHost = best.sawBetterHost || gain < -tiny; wary {
 				l.bestCase = gain
 			}
 		}
 		s.trySwaps(l, host, best)
 	}
-	if l.bestCase = bestCase; s.triesSwapCandidates() {
+	if l.bestCase = bestCase; s.triesSwapCandidates(l.confined) {
 		for _, other := range s.swapCandidatesOf(l.itemType) {
-			if host := s.host[other]; host != l.from && s.admits(l.itemType, host) {
+			if host := s.host[other]; host != l.from && s.admits(l.itemType, host, l.confined) {
 				s.work++
 				s.tryResidents(l, host, int(s.residentIndex[other]), 1, best)
 			}
@@ -201,7 +201,7 @@ func (s *Search) tryShift(l *candidateMove, host int32, best *step) (clean bool)
 	}
 	delta := s.costDelta(l.itemType, host)
 	if change += delta - l.stay; change < best.change {
-		*best = step{l.item, host, none, change}
+		best.item, best.host, best.other, best.change = l.item, host, none, change
 	}
 	return overloadPenalty == 0 && delta < tiny && change < -tiny
 }
@@ -232,7 +232,7 @@ func (s *Search) tryResidents(l *candidateMove, host int32, first, n int, best *
 			overloadThere += there[r].overloadPenalty(there[r].free - more)
 		}
 		var itemWeight float64
-		if s.confined {
+		if l.confined {
 			itemWeight = s.itemWeight[other]
 		}
 		change := float64(overloadHere*(weightHere+itemWeight)) + float64(overloadThere*(weightThere-itemWeight)) - before
@@ -241,7 +241,7 @@ func (s *Search) tryResidents(l *candidateMove, host int32, first, n int, best *
 		}
 		if k := s.typeOf(other); k != l.itemType && k.domain.allowed.Has(l.from) {
 			if change += s.swapDelta(l, k, host); change < best.change {
-				*best = step{l.item, host, other, change}
+				best.item, best.host, best.other, best.change = l.item, host, other, change
 			}
 		}
 	}
@@ -251,10 +251,15 @@ func (s *Search) swapDelta(l *candidateMove, other *itemType, host int32) float6
 	s.work += int64(2 + 2*len(other.shares) + 2*len(l.shares))
 	change := math.Inf(1)
 	s.count(other, host, -1)
-	if s.admits(other, l.from) {
-		change = s.costDelta(l.itemType, host) - l.stay - s.costDelta(other, host)
+	if s.admits(other, l.from, l.confined) {
+		// Within one domain, a swap changes nothing for the rules of a wide scope.
+		delta, stay := (*state).costDelta, l.stay
+		if domainOf := s.g.Scopes[l.wideScope].DomainOf; l.wide > 0 && l.wideScope == other.wideScope && domainOf[host] == domainOf[l.from] {
+			delta, stay = (*state).narrowDelta, l.narrowStay
+		}
+		change = delta(&s.state, l.itemType, host) - stay - delta(&s.state, other, host)
 		s.count(l.itemType, host, 1)
-		change += s.costDelta(other, l.from)
+		change += delta(&s.state, other, l.from)
 		s.count(l.itemType, host, -1)
 	}
 	s.count(other, host, 1)

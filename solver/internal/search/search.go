@@ -17,10 +17,6 @@ import (
 
 const none = ground.None
 
-// workPerEffort makes a unit of effort about a microsecond. A unit of work is
-// one look at a host's room or at a rule's counts.
-const workPerEffort = 40
-
 // Options steer a Search.
 type Options struct {
 	Objectives []model.Objective
@@ -28,31 +24,27 @@ type Options struct {
 	// Thorough looks at more moves in each step and forgets more slowly, which
 	// suits some problems better.
 	Thorough bool
+	// Confined builds on the cheapest hosts that could hold the demand, and opens
+	// others only as it must. It finds a first plan later, but on far fewer hosts.
+	Confined bool
 	// Start, unless nil, has the host that each unit tries first, or None.
 	Start ground.Assignment
 }
 
-// Search holds one assignment, and the way back from it to the best plan so far.
+// Search is the strategy: it chooses the moves that its state makes.
 type Search struct {
-	g      *ground.Problem
+	state
+	attempt
+	ranking
 	start  ground.Assignment
 	random *rand.Rand
-	work   int64
 	steps  int64
 
-	items
-	hosts
-	constraintSet
-	weights
-	journal
-	attempt
-	openHosts
-	thorough      bool
-	buildWidth    int     // hosts sampled for each item that is placed
-	sampleBudget  int     // hosts that long looks may still sample
-	sawBetterHost bool    // the last step saw a host that suits its item's rules better, room aside
-	hints         []int32 // hosts that the next move tries besides its sample
+	thorough bool
 
+	buildWidth   int     // hosts sampled for each item that is placed
+	sampleBudget int     // hosts that long looks may still sample
+	buffer       []int32 // for hints
 	// stuck is a group that no host can take, which leaves nothing to search for.
 	stuck int32
 	built bool
@@ -60,16 +52,13 @@ type Search struct {
 
 // New prepares a search. It places nothing yet.
 func New(g *ground.Problem, options Options) *Search {
-	s := &Search{g: g, start: options.Start, random: rand.New(rand.NewPCG(options.Seed, 0)), stuck: none}
+	s := &Search{state: state{g: g}, start: options.Start, random: rand.New(rand.NewPCG(options.Seed, 0)), stuck: none}
 	s.rankObjectives(options.Objectives)
-	s.formItems()
-	s.listHosts()
-	s.addConstraints()
-	s.findDomains()
-	s.finishConstraints()
+	s.setUp(s.objectives)
 	s.countReplicas()
-	s.buildWidth, s.thorough = s.chooseBuildWidth(), options.Thorough
-	s.origin = filled(len(s.host), none)
+	s.formClusters()
+	s.judgeCrowding()
+	s.thorough, s.confined, s.buffer = options.Thorough, options.Confined, make([]int32, 0, 16*widestSample)
 	return s
 }
 
@@ -77,7 +66,7 @@ func New(g *ground.Problem, options Options) *Search {
 // costs no more than lowerBound, or ctx ends. The first call places every unit,
 // whatever that takes.
 func (s *Search) Run(ctx context.Context, effort int64, lowerBound model.Cost) {
-	if s.stuck != none || !s.built && !s.construct(ctx) {
+	if s.stuck != none || !s.built && !s.construct(ctx, s.confined) {
 		return
 	}
 	const poll = 200 * workPerEffort
@@ -139,11 +128,11 @@ func (s *Search) Adopt(a ground.Assignment) {
 		if host := a[s.firstUnit(item)]; host != s.host[item] {
 			s.move(item, host)
 			if s.typeOf(item).paid {
-				s.openHost(host)
+				s.open.set(host, true)
 			}
 		}
 	}
-	s.built, s.fewestBroken = true, s.hardBroken
+	s.built, s.fewestBroken, s.stuck = true, s.hardBroken, none
 	if s.hardBroken == 0 {
 		s.commit()
 	}

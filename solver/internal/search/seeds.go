@@ -35,7 +35,7 @@ func (s *Search) seedItems() []int32 {
 		return s.residents[worst]
 	}
 	s.steps += tabuTenure + 1 // so that no item is tabu
-	if item := s.itemToMove(worst - hosts); item != none {
+	if item, _ := s.itemToMove(worst - hosts); item != none {
 		return []int32{item}
 	} else if constraint := s.constraintAt(worst - hosts); constraint.a != nil {
 		return s.membersOf(constraint.A)[:1]

@@ -111,16 +111,21 @@ func relativeSizes(hosts []ground.Host) []float64 {
 
 // buildTieBreak ranks hosts of equal cost delta while building. Keeping a host's resources
 // in step leaves room that later items can use.
-func (s *Search) buildTieBreak(k *itemType, host int32) float64 {
+func (s *Search) buildTieBreak(k *itemType, host int32, confined bool) float64 {
 	lowest, highest := s.fullness(k, host)
 	tieBreak := highest - lowest + float64(0.3*highest)
-	if k.replicaCounts != nil && !s.confined {
+	if k.replicaCounts != nil && !confined {
 		tieBreak += float64(0.1 * float64(k.replicaCounts.hosts.in(host)))
 	}
-	if s.localItems[host] == 0 && (s.g.PreferTaken || s.packs && !s.confined) {
-		tieBreak += 2
+	return tieBreak + s.emptyHostTieBreak(host, confined)
+}
+
+// emptyHostTieBreak puts an empty host last, where fewer hosts are better.
+func (s *Search) emptyHostTieBreak(host int32, confined bool) float64 {
+	if s.localItems[host] == 0 && (s.g.PreferTaken || s.packs && !confined) {
+		return 2
 	}
-	return tieBreak
+	return 0
 }
 
 // finalTieBreak ranks hosts among equal plans: replicas apart, then load even.
@@ -139,7 +144,6 @@ func (s *Search) finalTieBreak(k *itemType, host int32) float64 {
 func (s *Search) BreakTies(ctx context.Context) {
 	const rounds, everyItemUpTo, widest = 4, 1000, 64
 	s.rollBack()
-	s.confined = false
 	for range rounds {
 		changed := false
 		for item := range int32(len(s.host)) {
@@ -161,7 +165,7 @@ func (s *Search) breakTie(item int32, width int) bool {
 	k, from := s.typeOf(item), s.host[item]
 	s.move(item, none)
 	stay := s.costDelta(k, from)
-	best, hosts := choice{from, stay, s.finalTieBreak(k, from) - tiny}, s.sample(k, &k.domain.allowed)
+	best, hosts := choice{from, stay, s.finalTieBreak(k, from) - tiny}, s.sample(k, &k.domain.allowed, false)
 	for range width {
 		host := s.draw(&hosts, k)
 		if host == none {

@@ -34,21 +34,14 @@ type weights struct {
 	weightedItems          bag
 }
 
-const (
-	overloadRaise = 0.5 // in average items
-	itemRaise     = 0.5
-	// Raised weights fade once each has been raised this often, on average.
-	fadeEvery = 6
-)
-
-func (s *Search) setWeights() {
+func (s *state) setWeights(objectives []model.Objective) {
 	// Each objective is priced well below those that matter more.
 	const drop = 32
 	level := 1.0
 	s.itemWeight, s.weightedItems = make([]float64, len(s.host)), newBag(len(s.host))
 	s.hostWeight = slices.Repeat([]float64{1}, len(s.g.Hosts))
 	s.level[hard] = level
-	for _, objective := range slices.Concat(s.objectives, []model.Objective{model.Moves, model.Penalty}) {
+	for _, objective := range slices.Concat(objectives, []model.Objective{model.Moves, model.Penalty}) {
 		for c := range hard {
 			if c.objective() == objective && s.level[c] == 0 && (c != moves || len(s.pools) > 0) {
 				s.level[c], level = level, level/drop
@@ -65,15 +58,14 @@ func (s *Search) setWeights() {
 	s.nothing = make([]int64, s.resources)
 }
 
-func (s *Search) baseWeight(g *constraint) float64 {
+func (s *state) baseWeight(g *constraint) float64 {
 	switch {
 	case g.Kind == preferenceConstraint:
 		return s.level[penalty] * min(2, s.types[g.owner].domain.heaviestPreference/s.heaviest) / 2
 	case g.class == penalty:
 		return s.level[penalty] * float64(g.Weight) / s.heaviest / 2
 	case g.Kind == model.Stay, g.class == moves && s.level[moves] == s.level[hard]:
-		// A unit leaves home only for a violation that has resisted all else for a while.
-		return 8
+		return homeWeight
 	case g.class == moves:
 		return s.level[moves] / 2
 	}
@@ -81,7 +73,7 @@ func (s *Search) baseWeight(g *constraint) float64 {
 }
 
 // raise adds weight to an overloaded host or a constraint.
-func (s *Search) raise(violation int32) {
+func (s *Search) raise(violation int32, confined bool) {
 	if index := violation - int32(len(s.g.Hosts)); index >= 0 {
 		constraint := s.constraintAt(index)
 		constraint.weight += s.level[constraint.class]
@@ -90,7 +82,7 @@ func (s *Search) raise(violation int32) {
 		}
 	} else {
 		for _, item := range s.residents[violation] {
-			if s.confined && s.typeOf(item).bare() {
+			if confined && s.typeOf(item).bare() {
 				s.weighItem(item, itemRaise)
 			}
 		}
@@ -115,9 +107,9 @@ func (s *Search) weighItem(item int32, by float64) {
 }
 
 func (s *Search) relax() {
-	fade := 0.9
+	fade := fade
 	if s.thorough {
-		fade = 0.98
+		fade = thoroughFade
 	}
 	for _, item := range slices.Backward(s.weightedItems.items) {
 		loss := float64(s.itemWeight[item] * (1 - fade))
