@@ -11,6 +11,7 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/exact"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -43,11 +44,32 @@ func (f *finding) core() []ground.Constraint {
 }
 
 // find solves a roster's problem; g is its ground problem, or nil.
-func (f finder) find(ctx context.Context, r *roster.Roster, g *ground.Problem) finding {
-	if choice := r.Choice(); !choice.Exact() {
-		return f.branchAndBound(ctx, choice)
+func (f finder) find(ctx context.Context, r *roster.Roster, g *ground.Problem) (found finding) {
+	if choice := r.Choice(); choice.Exact() {
+		found = f.run(ctx, r, g, nil)
+	} else {
+		found = f.branchAndBound(ctx, choice)
 	}
-	return f.run(ctx, r, g, nil)
+	if found.plan != nil && r.ChangesContainers(found.plan) {
+		f.keepContainers(ctx, r, &found)
+	}
+	return found
+}
+
+// keepContainers looks for a plan that is as good, in whose slots running units keep their containers.
+func (f finder) keepContainers(ctx context.Context, r *roster.Roster, found *finding) {
+	f.UntilDeadline, f.Improved, f.Incumbent, f.Effort = false, nil, nil, 2*found.Spent+200*portfolio.KiloWork
+	f.strategy = func(ctx context.Context, f finder, r *roster.Roster) finding {
+		f.strategy = nil
+		found := f.run(ctx, r, nil, nil)
+		if found.plan != nil && r.IsExact() && r.ChangesContainers(found.plan) {
+			return finding{Result: portfolio.Result{Answer: exact.Answer{Verdict: sat.Unsatisfiable, Spent: found.Spent}}}
+		}
+		return found
+	}
+	if other := f.among(ctx, r.Choice().WithCompany()); other.plan != nil && !ground.Better(found.Cost, other.Cost, f.Objectives) {
+		found.plan, found.Cost, found.Best = other.plan, other.Cost, nil
+	}
 }
 
 // among solves a choice that need not be its problem's whole.

@@ -182,6 +182,37 @@ func TestCheckAcceptsEveryPlanWithOrWithoutSlots(outer *testing.T) {
 	}
 }
 
+func TestWhatAReplanLeavesAlonePassesCheckAndDrill(outer *testing.T) {
+	unchanged := 0
+	seeded.Check(outer, 300, func(t *rapid.T) {
+		s, problem := drawProblem(outer, t, "shrinking")
+		problem.ToDefinesUnits = s.number(0, 1) == 0 && !slices.ContainsFunc(problem.Applications, func(app model.Application) bool { return app.ForEach != "" })
+		running := solver.Solve(t.Context(), problem, solver.Options{}).Plan
+		if running == nil {
+			return
+		}
+		// Keys change hands, so that their order says nothing of the slots.
+		for i := range running.Units {
+			if running.Units[i].Slot, running.Units[i].Machine = model.NoSlot, ""; i > 0 && running.Units[i-1].Application == running.Units[i].Application && s.number(0, 1) == 0 {
+				running.Units[i-1].Key, running.Units[i].Key = running.Units[i].Key, running.Units[i-1].Key
+			}
+		}
+		problem.Previous = running
+		if replan := solver.Solve(t.Context(), problem, solver.Options{}); replan.Plan == nil || replan.Changes != nil {
+			return
+		}
+		unchanged, problem.Previous = unchanged+1, nil
+		for _, outcome := range []*model.Outcome{solver.Check(t.Context(), problem, running), solver.Drill(t.Context(), problem, running, "zone", solver.Options{})} {
+			if outcome.Status == model.Invalid || hardIDs(outcome.Violations) != nil {
+				t.Fatalf("%s is %s: %v %v", verifytest.Words(running), outcome.Status, outcome.Violations, outcome.Diagnostics)
+			}
+		}
+	})
+	if unchanged < 50 {
+		outer.Errorf("only %d replans changed nothing", unchanged)
+	}
+}
+
 func TestAConflictWithAGlobalApplicationClashesAsListed(outer *testing.T) {
 	named := 0
 	seeded.Check(outer, 300, func(t *rapid.T) {

@@ -18,7 +18,8 @@ type Choice struct {
 	problem  *model.Problem
 	families map[int32]*family // by counted application
 	// unfiltered has the ids of host rules and `to` lists that keep no global application from a host.
-	unfiltered map[string]bool
+	unfiltered   map[string]bool
+	keepsCompany bool
 }
 
 // Choice gives every way to pick the units of the roster's problem.
@@ -50,7 +51,9 @@ func (c *Choice) Shrinking() (names []string) {
 
 // Unfiltered gives the choice as it would be without some host rules and `to` lists
 // of global applications, which then have more units. The rules stay in the problem.
-func (c *Choice) Unfiltered(ids map[string]bool) *Choice { return &Choice{c.problem, c.families, ids} }
+func (c *Choice) Unfiltered(ids map[string]bool) *Choice {
+	return &Choice{c.problem, c.families, ids, c.keepsCompany}
+}
 
 // Roster has every plan of the choice at no higher cost, and unless that is exact, others
 // too. It is nil for an exact choice whose `to` items cannot be followed, and for another
@@ -68,7 +71,7 @@ func (c *Choice) with(app int32, edit func(*family)) *Choice {
 	families := maps.Clone(c.families)
 	families[app] = families[app].clone()
 	edit(families[app])
-	return &Choice{c.problem, families, c.unfiltered}
+	return &Choice{c.problem, families, c.unfiltered, c.keepsCompany}
 }
 
 // Branches parts a choice that is not exact. Each part is made when it is asked for.
@@ -130,7 +133,7 @@ func (c *Choice) Leads() (most int) {
 
 // Round gives an exact part of the choice.
 func (c *Choice) Round(hint Hint) *Choice {
-	rounded, hinted := &Choice{c.problem, maps.Clone(c.families), c.unfiltered}, byApplication(hint.Plan)
+	rounded, hinted := &Choice{c.problem, maps.Clone(c.families), c.unfiltered, c.keepsCompany}, byApplication(hint.Plan)
 	for _, app := range c.inexact() {
 		f, slots, moves := c.families[app], map[string]int{}, map[string]int{}
 		for _, unit := range hinted[c.problem.Applications[f.apps[hint.Lead%len(f.apps)]].Name] {

@@ -22,7 +22,7 @@ func (r *Roster) keepsContainers() bool { return r.Problem.ToDefinesUnits && r.P
 // keepKinds deals the running units of a Juju application to slots of their own
 // kind, since one cannot pass between the metal and a container. It does nothing,
 // and reports false, if the bundle asks some of them to.
-func (r *Roster) keepKinds(app int32) bool {
+func (r *Roster) keepKinds(app int32, kinds kinds) bool {
 	owner := &r.Apps[app]
 	if !owner.family.loose || !r.keepsContainers() || r.choice != nil && !r.choice.Exact() {
 		return false
@@ -31,7 +31,8 @@ func (r *Roster) keepKinds(app int32) bool {
 	open := map[string][]*Unit{}
 	for i := range owner.Count {
 		if unit := &r.Units[owner.First+i]; owner.isOpen(unit.Key) {
-			open[r.kindOf(unit)], identities = append(open[r.kindOf(unit)], unit), append(identities, unit.Identity)
+			kind := kinds.ofPlace(unit)
+			open[kind], identities = append(open[kind], unit), append(identities, unit.Identity)
 		}
 	}
 	var fresh []Identity
@@ -41,7 +42,7 @@ func (r *Roster) keepKinds(app int32) bool {
 		if identity.Old == nil {
 			fresh = append(fresh, identity)
 		} else {
-			kind := containerType(identity.Old.Machine)
+			kind := kinds.ofRunning(identity.Old)
 			running[kind] = append(running[kind], identity)
 		}
 	}

@@ -37,6 +37,7 @@ func (r *Roster) Plan(layout Layout) *model.Plan {
 			slotInKeyOrder(units, identities)
 		}
 	}
+	r.keepContainers(layout.Units, identities)
 	return r.list(identities, layout)
 }
 

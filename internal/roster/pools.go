@@ -42,12 +42,14 @@ func (a *AppUnits) isOpen(key string) bool {
 
 // pool lets the solver decide what is open.
 func (r *Roster) pool() {
+	ways := r.kindsOfContainer()
 	for app := range r.Apps {
 		owner := &r.Apps[app]
 		if len(owner.classOf) == 0 {
 			continue
 		}
-		byKind, byClass := r.keepKinds(int32(app)), !owner.family.loose && owner.family.counted()
+		way := slices.IndexFunc(ways, func(way kinds) bool { return r.keepKinds(int32(app), way) })
+		kinds, byKind, byClass := ways[max(0, way)], way >= 0, !owner.family.loose && owner.family.counted()
 		type poolKey struct {
 			class int
 			kind  string
@@ -69,13 +71,13 @@ func (r *Roster) pool() {
 		units := r.UnitsOf(int32(app))
 		for i := range units {
 			if unit := &units[i]; owner.isOpen(unit.Key) {
-				unit.Pool = poolOf(unit.Key, r.kindOf(unit))
+				unit.Pool = poolOf(unit.Key, kinds.ofPlace(unit))
 			}
 		}
 		for _, spare := range owner.spare {
 			kind := ""
 			if spare.Old != nil {
-				kind = containerType(spare.Old.Machine)
+				kind = kinds.ofRunning(spare.Old)
 			}
 			pool := poolOf(spare.Key, kind)
 			r.Pools[pool].Spare = append(r.Pools[pool].Spare, spare)
