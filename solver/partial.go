@@ -269,19 +269,7 @@ func (s *partialSearch) waiting(problem *model.Problem, plan *model.Plan) *model
 	if len(r.Pools) > 0 || !s.choice.Exact() {
 		r = roster.New(problem, &model.Plan{Units: slices.Concat(plan.Units, plan.Pending)})
 	}
-	minimums, lacking := availability.New(r), map[int32]int{}
-	for _, unit := range plan.Pending {
-		for _, m := range minimums.Of(unit.Application, unit.Key) {
-			lacking[m]++
-		}
-	}
-	for i := range minimums.All {
-		m := &minimums.All[i]
-		if placed := len(m.Units) - lacking[int32(i)]; placed < min(m.Loss, len(m.Units)) {
-			culprit := m.Culprit(m.Loss)
-			waiting.Below = append(waiting.Below, model.Shortfall{ID: m.ID, At: m.At, Text: culprit.Text, Placed: placed, Least: m.Loss})
-		}
-	}
+	waiting.Below = availability.Shortfalls(r, plan)
 	return waiting
 }
 

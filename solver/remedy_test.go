@@ -166,6 +166,26 @@ func TestRemediesInWords(t *testing.T) {
 			func(problem *model.Problem) { problem.NoOvercommit = true }, []string{
 				"units must fit in their host's cpu", "= db needs 7 cpu on one host, and the most on offer is 6.5 on a, after 1.5 for agent",
 				"- add 1 host like a in z1, but with 8.5 cpu", "- lower what each unit of db needs to 6.5 cpu"}},
+		"an anti-affinity that binds on arrival": {threeHosts + "applications: {db: {units: 5}}\nrules: [{anti-affinity: db}]",
+			func(problem *model.Problem) {
+				problem.Previous, problem.Rules[0].OnArrival = verifytest.Plan("db/0#0=a db/1#1=a"), true
+			}, []string{
+				"no two db units may share a host; db has 5 units; it binds only those that arrive, and 2 already run",
+				"= 5 units must keep apart, and can use 3 hosts, with room for 4 if those that already share one stay",
+				"- add 1 host like a in z1", "- run 4 units of db", "- make the rule at site.yaml:5 soft (2 violations)"}},
+		"a host rule that binds on arrival": {threeHosts + "applications: {db: {units: 3}}\nrules: [{anti-affinity: db}, {affinity: db, hosts: a}]",
+			func(problem *model.Problem) {
+				problem.Previous, problem.Rules[1].OnArrival = verifytest.Plan("db/0#0=b"), true
+			}, []string{
+				"no two db units may share a host; db has 3 units", "db must run on a; 1 host matches: a; 1 unit that runs elsewhere may stay there",
+				"= 3 units must keep apart, and can use 2 hosts: a and b", "- run 2 units of db", `- make "db must run on a" soft (2 violations)`,
+				`- make "no two db units may share a host" soft (1 violation)`}},
+		"a rule that leaves a host out": {threeHosts + "applications: {db: {units: 3}}\nrules: [{anti-affinity: db}, {anti-affinity: db, hosts: c}]",
+			func(problem *model.Problem) { problem.Rules[0].Within = model.Names("a", "b") }, []string{
+				"no two db units may share a host; db has 3 units; it does not hold on c", "db must not run on c; that leaves 2 hosts: a and b",
+				"= 3 units must keep apart, and can use 2 hosts", "- add 1 host like a in z1", "- run 2 units of db",
+				`- make "db must not run on c" soft (1 violation)`, `- make "no two db units may share a host" soft (1 violation)`}},
+
 		"a spread that wants more zones": {threeHosts + "applications: {db: {units: 3}}\nrules: [{spread: db}]",
 			func(problem *model.Problem) { problem.Rules[0].MinDomains = 3 }, []string{
 				"db units must spread evenly over zones; 3 units over 2 zones: z1 and z2; with fewer than 3 zones, the emptiest counts as 0",

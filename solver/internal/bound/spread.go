@@ -36,9 +36,13 @@ func (c *Counter) skewViolation(rule *ground.Rule) *violation {
 		}
 		return sum
 	}
-	fullest = max(fullest, int64(sort.Search(int(counted), func(level int) bool {
+	holdsAll := func(level int) bool {
 		return filled(level, func(s span, level int64) int64 { return min(s.most, level) }) >= counted
-	})))
+	}
+	// With too little room at any level, every figure is a bound, but only the mean makes sense to a reader.
+	if fullest = max(fullest, divideUp(counted, int64(len(spans)))); holdsAll(int(counted)) {
+		fullest = max(fullest, int64(sort.Search(int(counted), holdsAll)))
+	}
 	emptiest := int64(sort.Search(int(spans[tightest].most), func(level int) bool {
 		return filled(level+1, func(s span, level int64) int64 { return max(s.least, level) }) > units
 	}))

@@ -152,13 +152,23 @@ func (c *Clash) ruleDetail(source *model.Rule, rules []*ground.Rule) string {
 		return ""
 	}
 	rule, blamed := c.blamedAmong(rules)
+	if detail := c.sizes(source, rule, rules, blamed); detail != "" {
+		return detail + c.exceptions(rule, rules)
+	}
+	return ""
+}
+
+// sizes gives the figures of the one of a constraint's rules that speaks for them.
+func (c *Clash) sizes(source *model.Rule, rule *ground.Rule, rules []*ground.Rule, blamed bool) string {
 	switch {
 	case rule.Hosts != ground.None:
-		return c.allowed(c.askedOfHosts(rule.A, rules)...)
+		return c.allowed(c.askedOfHosts(rule, rules)...)
 	case source.Each != "" && len(rules) > 1 && !blamed:
 		return phrase.Count(len(rules), source.Each)
 	case rule.Kind == model.Spread:
 		return c.spreadDetail(source, rule)
+	case rule.Kind == model.Beside && len(source.Others) == 0:
+		return "" // its own text says why none will do
 	case rule.Kind == model.Beside && len(c.g.Sets[rule.B]) == 0:
 		return "there is no such unit"
 	case (rule.Kind == model.Beside || rule.Kind == model.AwayFrom) && rule.B != rule.A && len(c.g.Sets[rule.B]) > 0:
@@ -178,13 +188,17 @@ func (c *Clash) blamedAmong(rules []*ground.Rule) (rule *ground.Rule, blamed boo
 			return rules[i], true
 		}
 	}
+	// Of an affinity and the host rule that comes with it, that one is the cause if it leaves no host.
+	if i := slices.IndexFunc(rules, func(rule *ground.Rule) bool { return rule.Kind == model.OnHosts && c.g.HostSets[rule.Hosts].Len() == 0 }); i >= 0 {
+		return rules[i], false
+	}
 	return rules[0], false
 }
 
-// askedOfHosts gives the host rules that one constraint has for a set of units.
-func (c *Clash) askedOfHosts(set int32, rules []*ground.Rule) (asked []hostRule) {
+// askedOfHosts gives the host rules that one constraint has for the units of one of them.
+func (c *Clash) askedOfHosts(one *ground.Rule, rules []*ground.Rule) (asked []hostRule) {
 	for _, rule := range rules {
-		if rule.Hosts != ground.None && rule.A == set {
+		if rule.Hosts != ground.None && rule.A == one.A {
 			asked = append(asked, c.hostRuleOf(rule))
 		}
 	}
@@ -200,7 +214,7 @@ func (c *Clash) spreadDetail(source *model.Rule, rule *ground.Rule) string {
 	if len(names) > 0 {
 		detail += ": " + phrase.List(names, mostNames)
 	}
-	switch scope := c.g.Scopes[rule.Scope].Name; {
+	switch scope := c.scopeName(rule.Scope); {
 	case !rule.FromZero:
 	case len(names) < source.MinDomains:
 		detail += fmt.Sprintf("; with fewer than %s, the emptiest counts as 0", c.domains(rule.Scope, int64(source.MinDomains)))

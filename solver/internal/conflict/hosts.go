@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -249,7 +250,7 @@ func (c *Clash) copies(original *model.Host, key, value string) change {
 			differences, where := with, ""
 			switch {
 			case key != "" && value == "":
-				where = phrase.Agree(amount > 1, " in a new ", ", each in a new ") + key
+				where = phrase.Agree(amount > 1, " in a new ", ", each in a new ") + path.Base(key)
 			case key == "zone":
 				where = " in " + value
 			case key != "":

@@ -3,6 +3,7 @@ package conflict
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
@@ -17,7 +18,7 @@ func (c *Clash) summary() string {
 	if len(c.problem.Hosts) > 0 && !slices.ContainsFunc(c.g.Hosts, func(host ground.Host) bool { return !host.Cordoned }) {
 		return "No host is ready" + c.unusable()
 	} else if r == nil {
-		return ""
+		return c.crowding()
 	}
 	who, many := c.names(r.Groups)
 	needs, has := phrase.Agree(many, "needs", "need"), phrase.Agree(many, "has", "have")
@@ -53,7 +54,7 @@ func (c *Clash) summary() string {
 		if r.Domain != ground.None {
 			emptiest = c.domainName(r.Scope, r.Domain)
 		}
-		return fmt.Sprintf("Some %s would hold %s or more, and %s at most %d", c.g.Scopes[r.Scope].Name, count(r.Demand, "unit"), emptiest, r.Supply)
+		return fmt.Sprintf("Some %s would hold %s or more, and %s at most %d", c.scopeName(r.Scope), count(r.Demand, "unit"), emptiest, r.Supply)
 	case bound.Scattered:
 		return fmt.Sprintf("%s %s at least %s", who, needs, c.domains(r.Scope, r.Demand))
 	case bound.Exclusive:
@@ -175,10 +176,13 @@ func (c *Clash) unusable() string {
 	return " (" + phrase.List(parts, len(parts)) + ")"
 }
 
-func (c *Clash) domains(scope int32, n int64) string { return count(n, c.g.Scopes[scope].Name) }
+// scopeName leaves out a label's prefix, as in topology.kubernetes.io/zone, so that it reads as a noun.
+func (c *Clash) scopeName(scope int32) string { return path.Base(c.g.Scopes[scope].Name) }
+
+func (c *Clash) domains(scope int32, n int64) string { return count(n, c.scopeName(scope)) }
 
 func (c *Clash) domainName(scope, domain int32) string {
-	return cmp.Or(c.g.Scopes[scope].Domains[domain], "no "+c.g.Scopes[scope].Name)
+	return cmp.Or(c.g.Scopes[scope].Domains[domain], "no "+c.scopeName(scope))
 }
 
 func (c *Clash) quantity(r int, steps int64) model.Quantity {
