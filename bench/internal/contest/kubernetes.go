@@ -30,6 +30,7 @@ func (rules Rules) schedule(ctx context.Context, result *Result) error {
 		return err
 	}
 	defer cluster.Close()
+	cluster.NeverReady = !strings.Contains(text, "StatefulSet") // whose pods wait for each other
 	if err := cluster.Apply(text); err != nil {
 		return err
 	}

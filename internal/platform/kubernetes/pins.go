@@ -42,11 +42,12 @@ func extremes(counts map[string]int) (fewest, most int) {
 func (c *cluster) unforced(problem *model.Problem, plan *model.Plan) (loose []*workload) {
 	counts, s := tallies(plan), c.newReplay(problem, plan).finished()
 	var uneven []*workload
+	counted := c.countedByOthers()
 	for _, w := range c.workloads {
 		if !c.pins(w) || counts[w.name] == nil {
 			continue
 		}
-		if fewest, most := extremes(counts[w.name]); most > fewest+1 || most > fewest && c.isCountedByOthers(w) {
+		if fewest, most := extremes(counts[w.name]); most > fewest+1 || most > fewest && counted[w] {
 			loose = append(loose, w)
 		} else if most > fewest {
 			uneven = append(uneven, w)
@@ -65,13 +66,20 @@ func (c *cluster) unforced(problem *model.Problem, plan *model.Plan) (loose []*w
 	return loose
 }
 
-// isCountedByOthers reports whether another workload's spread depends on how many of its pods each node has.
-func (c *cluster) isCountedByOthers(w *workload) bool {
-	return slices.ContainsFunc(c.groups, func(g *group) bool {
-		return g.workload != w && g.workload.manifest != nil && slices.ContainsFunc(g.spreads, func(s spread) bool {
-			return s.hard && slices.ContainsFunc(w.groups, c.counted(g, &s).has)
-		})
-	})
+// countedByOthers has the workloads whose counts on each node another's spread depends on.
+func (c *cluster) countedByOthers() map[*workload]bool {
+	counted := map[*workload]bool{}
+	for _, g := range c.groups {
+		for i := range g.spreads {
+			if !g.spreads[i].hard || g.workload.manifest == nil {
+				continue
+			}
+			for _, other := range c.counted(g, &g.spreads[i]).groups {
+				counted[other.workload] = counted[other.workload] || other.workload != g.workload
+			}
+		}
+	}
+	return counted
 }
 
 // evenOut looks for a plan that pins to nodes can force, in place of one that they cannot.
@@ -79,7 +87,8 @@ func (c *cluster) evenOut(problem *model.Problem, outcome *model.Outcome) *model
 	if c.in.Pin != platform.PinHost {
 		return outcome
 	}
-	const mostSolves = 24
+	const fewestSolves, sizeInAll = 24, 100_000
+	mostSolves := max(fewestSolves, sizeInAll/c.size())
 	current, best, solves := problem, outcome, 0
 	for {
 		loose := c.unforced(problem, best.Plan)

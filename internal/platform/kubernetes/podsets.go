@@ -48,6 +48,7 @@ type podIndex struct {
 	byLabel      map[[3]string][]*group // by namespace, key and value
 	byQuery      map[string]*podSet
 	byMembers    map[string]*podSet
+	namespacesBy map[string][]string // a selector
 }
 
 func (x *podIndex) noteKeys(s selector) {
@@ -59,6 +60,7 @@ func (x *podIndex) noteKeys(s selector) {
 // formGroups divides each workload by placement, and by the labels that matter.
 func (c *cluster) formGroups() {
 	c.byNamespace, c.byLabel, c.byQuery, c.byMembers = map[string][]*group{}, map[[3]string][]*group{}, map[string]*podSet{}, map[string]*podSet{}
+	c.namespacesBy = map[string][]string{}
 	type identity struct {
 		placement *placement
 		labels    string
@@ -110,16 +112,7 @@ func (x *podIndex) addGroup(w *workload, p *pod) *group {
 func (c *cluster) picks(g *group, term *podTerm) *podSet {
 	s, namespaces := term.selectorFor(g.labels), term.namespaces
 	if !term.namespaceSelector.IsNull() {
-		wanted := readSelector(term.namespaceSelector)
-		for _, name := range slices.Sorted(maps.Keys(c.byNamespace)) {
-			labels := map[string]string{}
-			if o := c.find("Namespace", defaultNamespace, name); o != nil {
-				labels = labelsOf(o.Get("metadata", "labels"))
-			}
-			if labels[namespaceNameLabel] = name; wanted.matches(labels) {
-				namespaces = append(slices.Clip(namespaces), name)
-			}
-		}
+		namespaces = slices.Concat(namespaces, c.namespacesMatching(readSelector(term.namespaceSelector)))
 	} else if len(namespaces) == 0 {
 		namespaces = []string{g.workload.owner.namespace}
 	}
@@ -127,6 +120,24 @@ func (c *cluster) picks(g *group, term *podTerm) *podSet {
 }
 
 const namespaceNameLabel = "kubernetes.io/metadata.name"
+
+func (c *cluster) namespacesMatching(wanted selector) []string {
+	names, known := c.namespacesBy[wanted.String()]
+	if known {
+		return names
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.byNamespace)) {
+		labels := map[string]string{}
+		if o := c.find("Namespace", defaultNamespace, name); o != nil {
+			labels = labelsOf(o.Get("metadata", "labels"))
+		}
+		if labels[namespaceNameLabel] = name; wanted.matches(labels) {
+			names = append(names, name)
+		}
+	}
+	c.namespacesBy[wanted.String()] = names
+	return names
+}
 
 func (x *podIndex) matching(s selector, namespaces ...string) *podSet {
 	query := strings.Join(namespaces, ",") + " " + s.String()

@@ -95,14 +95,19 @@ func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome)
 	return &model.Outcome{Status: model.Unknown, Diagnostics: refuted.Diagnostics}
 }
 
-// addRemedies tries the changes that only Kubernetes has. Each try is a whole solve, so a large problem gets few.
-func (c *cluster) addRemedies(problem *model.Problem, conflict *model.Conflict) {
-	const mostTries, sizeInAll = 4, 40_000
+// size counts nodes and pods, as a measure of what one more solve costs.
+func (c *cluster) size() int {
 	size := len(c.hosts)
 	for _, w := range c.workloads {
 		size += w.count
 	}
-	hard := *problem
+	return size
+}
+
+// addRemedies tries the changes that only Kubernetes has. Each try is a whole solve, so a large problem gets few.
+func (c *cluster) addRemedies(problem *model.Problem, conflict *model.Conflict) {
+	const mostTries, sizeInAll = 4, 40_000
+	size, hard := c.size(), *problem
 	hard.Rules = slices.DeleteFunc(slices.Clone(problem.Rules), func(rule model.Rule) bool { return rule.Weight > 0 })
 	tries := min(mostTries, sizeInAll/size)
 	var found []model.Remedy

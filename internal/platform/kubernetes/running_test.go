@@ -56,6 +56,7 @@ func play(t *testing.T, scenarios []scenario) {
 func TestWhatRunsNow(t *testing.T) {
 	check := berth.Request{Command: berth.Check, Plan: "running.yaml"}
 	status := func(pod, text string) string { return edited(pod, "phase: Running", text) }
+	meshed := runningPod("Deployment", "web-77-a", "n1", "containers: [{name: main, image: none}, {name: mesh, resources: {requests: {cpu: 3}}}]")
 	big := runningPod("", "big", "n1", cpu("3"))
 	onFirst := deployment("new", 1, "nodeSelector: {"+zoneKey+": a}, "+cpu("2"))
 	play(t, []scenario{
@@ -64,6 +65,8 @@ func TestWhatRunsNow(t *testing.T) {
 		{name: "NoExecute evicts", nodes: taintFirst("NoExecute"), running: twoOnFirst, status: model.Optimal, want: "2 moves|(web-77-a)"},
 		{name: "the same template keeps its pods", nodes: cordoned, apps: deployment("web", 2, ""), running: twoOnFirst, status: model.Optimal, want: "No changes"},
 		{name: "a changed one does not", nodes: cordoned, apps: deployment("web", 2, cpu("1")), running: twoOnFirst, status: model.Optimal, want: "2 moves"},
+		{name: "new pods get the sidecar that those running have", apps: deployment("web", 4, ""), running: meshed, status: model.Infeasible, want: "cpu"},
+		{name: "those of a new template may not", apps: deployment("web", 4, cpu("1")), running: meshed, status: model.Optimal, want: "have the container mesh"},
 		{name: "no replicas keeps the count", apps: workloadText("Deployment", "web", "", ""), running: twoOnFirst, status: model.Optimal, want: "No changes"},
 		{name: "others' pods take room", apps: onFirst, running: big, status: model.Infeasible, want: "cpu"},
 		{name: "finished ones do not", apps: onFirst, running: status(big, "phase: Failed"), status: model.Optimal},

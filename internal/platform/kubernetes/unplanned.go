@@ -63,6 +63,10 @@ func (c *cluster) warnOfUnplanned() {
 			n.add(note{"other-namespace", "with no namespace stated,", "planned as new in default, beside what runs under the same name in " + namespace +
 				"; for an upgrade, state metadata.namespace"}, w.at(), w.name)
 		}
+		if names := injected(w); w.renewed && names != nil {
+			n.add(note{"unplanned", "the running pods of", "they have the container " + phrase.List(names, mostNames) +
+				", which the manifest lacks; if a webhook adds it to the new pods too, its requests are not planned"}, w.at(), w.name)
+		}
 		if w.kind == "Pod" && w.manifest.Get("status", "phase").Exists() {
 			n.add(note{"pods-as-manifests", "the pod", "planned as a workload of its own; to say what runs now, give this file after --previous"}, w.at(), w.name)
 		}
@@ -70,6 +74,23 @@ func (c *cluster) warnOfUnplanned() {
 	for _, key := range n.order {
 		c.diags.Warnf(n.at[key], key.code, "%s %s: %s", key.subject, phrase.List(n.names[key], mostNames), key.text)
 	}
+}
+
+// injected names the containers of a workload's running pods that its template does not have.
+func injected(w *workload) (names []string) {
+	if len(w.running) == 0 {
+		return nil
+	}
+	containers := func(spec tree) []tree {
+		return slices.Concat(spec.Get("containers").Items(), spec.Get("initContainers").Items())
+	}
+	for _, live := range containers(w.running[0].object.Get("spec")) {
+		name := live.Get("name").Text()
+		if live.Get("resources", "requests").Exists() && !slices.ContainsFunc(containers(w.typical.spec), func(stated tree) bool { return stated.Get("name").Text() == name }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (c *cluster) noteSpec(n *notes, w *workload) {

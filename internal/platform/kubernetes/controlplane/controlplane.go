@@ -30,6 +30,8 @@ const patience = 3 * time.Minute
 
 // Cluster is a control plane with no kubelets. One serves many cases, with [Cluster.Clear] between them.
 type Cluster struct {
+	// NeverReady leaves bound pods as they are, which saves a request for each.
+	NeverReady    bool
 	ctx           context.Context
 	bin, folder   string
 	server, token string
@@ -247,7 +249,7 @@ func (c *Cluster) poll(what string, done func() (bool, error)) error {
 		if yes, err := done(); yes || err != nil {
 			return err
 		}
-		time.Sleep(30*time.Millisecond + 2*time.Since(asked)) // a long list must not starve the scheduler
+		time.Sleep(30*time.Millisecond + min(2*time.Since(asked), time.Second)) // a long list must not starve the scheduler
 	}
 	return fmt.Errorf("waited %v for %s", patience, what)
 }

@@ -10,9 +10,9 @@ import (
 // Pod is what tests look at in one.
 type Pod struct {
 	Metadata struct {
-		Name, Namespace, ResourceVersion, DeletionTimestamp string
-		Labels, Annotations                                 map[string]string
-		Finalizers                                          []string
+		Name, Namespace, DeletionTimestamp string
+		Labels, Annotations                map[string]string
+		Finalizers                         []string
 	}
 	Spec struct {
 		NodeName, SchedulerName string
@@ -69,7 +69,7 @@ func (c *Cluster) Await(what string, wanted func([]*Pod) bool) (pods []*Pod, err
 // playKubelet has a bound pod start, or stop, at once.
 func (c *Cluster) playKubelet(p *Pod) error {
 	switch {
-	case p.Spec.NodeName == "":
+	case p.Spec.NodeName == "" || c.NeverReady:
 	case p.Metadata.DeletionTimestamp != "":
 		return c.call(http.MethodDelete, p.path(), atOnce, nil)
 	case p.Status.Phase == "Pending":
@@ -86,14 +86,14 @@ func (c *Cluster) Settle(wanted func([]*Pod) bool) ([]*Pod, error) {
 	var before []string
 	since := time.Now()
 	return c.Await("the cluster to settle", func(pods []*Pod) bool {
-		var versions []string
+		var state []string
 		untried := false
 		for _, p := range pods {
-			versions = append(versions, p.Metadata.ResourceVersion)
+			state = append(state, p.Metadata.Name, p.Spec.NodeName, p.Status.Phase, p.Metadata.DeletionTimestamp)
 			untried = untried || c.scheduler != nil && p.Spec.SchedulerName == "default-scheduler" && len(p.Status.Conditions) == 0
 		}
-		if untried || !slices.Equal(versions, before) {
-			before, since = versions, time.Now()
+		if untried || !slices.Equal(state, before) {
+			before, since = state, time.Now()
 		}
 		return wanted(pods) || time.Since(since) > quiet
 	})
