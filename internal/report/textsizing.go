@@ -46,6 +46,9 @@ func (t *text) fit() {
 	if t.Conflict != nil {
 		t.conflict(fmt.Sprintf("No plan has %s of %s.", phrase.Count(fit.Bound+1, "unit"), fit.Application), t.Conflict)
 	}
+	if t.problem.Survive != "" {
+		t.heading(faint, "For the hosts that more would need, raise the number in the files and use `berth buy`.")
+	}
 	switch {
 	case t.Status == model.Optimal:
 		t.heading(green, fmt.Sprintf("Proven: no more than %d fit.", fit.Units))

@@ -13,7 +13,8 @@ import (
 // Counter holds what the arguments share: which units travel together, and
 // where they can go. It is not safe for concurrent use.
 type Counter struct {
-	g *ground.Problem
+	// g has only the plain rules of whole.
+	g, whole *ground.Problem
 	// conditions are, by constraint, the others without which its rules would not be plain.
 	conditions map[int32][]int32
 	regions
@@ -29,9 +30,9 @@ type Counter struct {
 }
 
 // New prepares the arguments about a problem.
-func New(g *ground.Problem) *Counter {
-	g, premises := g.Unconditional()
-	c := &Counter{g: g, conditions: premises, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
+func New(whole *ground.Problem) *Counter {
+	g, premises := whole.Unconditional()
+	c := &Counter{g: g, whole: whole, conditions: premises, regions: newRegions(g), shares: make([][]share, len(g.Sets))}
 	c.resetBudget()
 	c.formBlocks()
 	c.refuted = c.first(c.obeyHostRules, c.findResiduals, c.fitBlocks, c.followPartners)
@@ -45,7 +46,7 @@ func (c *Counter) Refute() *Refutation {
 	if c.refuted != nil {
 		return c.refuted
 	}
-	return c.first(c.refuteRules, c.refuteVolume, c.refuteRoom, c.refuteIsolation,
+	return c.first(c.refuteRules, c.refuteVolume, func() *Refutation { return refuteVacancies(c.whole) }, c.refuteRoom, c.refuteIsolation,
 		c.refuteCliques, c.refuteSizes, c.refuteMoves, c.refuteConfigurations)
 }
 
