@@ -22,24 +22,14 @@ c "place L G HOST" puts one more unit of group G on HOST if literal L holds.
 `
 
 // WriteDIMACS writes the hard rules as DIMACS CNF, which has a model exactly when
-// the problem has a plan. Its comments say how to read a model as one. Nothing is
-// written if the problem is unsound or needs more than four million clauses.
+// the problem has a plan. [ReadSolution] reads a model as one, and its comments say how.
+// Nothing is written if the problem is unsound or needs more than four million clauses.
 func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error {
-	var diags diag.List
-	r := roster.Check(problem, &diags)
-	for _, item := range diags.Items {
-		if item.Severity == model.Error {
-			return errors.New(strings.TrimPrefix(item.At.String()+": "+item.Text, ": "))
-		}
-	}
-	g := ground.FromRoster(r)
-	var f sat.Formula
-	var e *Encoding
-	if err := f.Build(ctx, func() { e = New(&f, g, Options{}) }); errors.Is(err, sat.ErrTooLarge) {
-		return fmt.Errorf("the problem needs more than %d clauses", sat.MaxClauses)
-	} else if err != nil {
+	e, r, err := hardRules(ctx, problem)
+	if err != nil {
 		return err
 	}
+	f, g := e.f, e.g
 	// A bufio.Writer keeps its first error for Flush.
 	out := bufio.NewWriter(w)
 	line := []byte(legend)
@@ -61,18 +51,36 @@ func WriteDIMACS(ctx context.Context, w io.Writer, problem *model.Problem) error
 	return out.Flush()
 }
 
+func hardRules(ctx context.Context, problem *model.Problem) (e *Encoding, r *roster.Roster, err error) {
+	var diags diag.List
+	r = roster.Check(problem, &diags)
+	for _, item := range diags.Items {
+		if item.Severity == model.Error {
+			return nil, nil, errors.New(strings.TrimPrefix(item.At.String()+": "+item.Text, ": "))
+		}
+	}
+	if !r.Choice().Exact() {
+		return nil, nil, errors.New("the rules depend on which of the previous units remain, which one formula cannot leave open; retire those that go, or leave out the previous plan")
+	}
+	var f sat.Formula
+	if err = f.Build(ctx, func() { e = New(&f, ground.FromRoster(r), Options{}) }); errors.Is(err, sat.ErrTooLarge) {
+		err = fmt.Errorf("the problem needs more than %d clauses", sat.MaxClauses)
+	}
+	return e, r, err
+}
+
 func appendGroup(text []byte, g *ground.Problem, r *roster.Roster, index int, cells []cell) []byte {
 	group := &g.Groups[index]
 	if group.IsMachine() {
 		return text
 	}
-	seats := g.RosterUnits[group.First : group.First+group.Count]
+	units := g.RosterUnits[group.First : group.First+group.Count]
 	place := func(lit sat.Lit, host int32) {
 		text = fmt.Appendf(text, "c place %d %d %q\n", lit.DIMACS(), index, g.Hosts[host].Source.Name)
 	}
 	text = fmt.Appendf(text, "c group %d", index)
-	for _, seat := range seats {
-		text = fmt.Appendf(text, " %q", r.Name(seat))
+	for _, unit := range units {
+		text = fmt.Appendf(text, " %q", r.Name(unit))
 	}
 	text = append(text, '\n')
 	if group.Fixed != nil {

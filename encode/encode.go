@@ -1,6 +1,6 @@
 // Package encode turns a placement problem into clauses, and a model of those
-// clauses back into a plan. [WriteDIMACS] gives the clauses to any SAT solver.
-// [Encoding] gives the same ones to gini; it is for berth's own solver alone, as
+// clauses back into a plan. [WriteDIMACS] gives the clauses to any SAT solver, and
+// [ReadSolution] takes its answer. [Encoding] gives the same clauses to gini; it is for berth's own solver alone, as
 // its arguments are of internal types.
 //
 // Replicas are interchangeable, so the variables count a group's units on each

@@ -10,6 +10,21 @@ import (
 	"github.com/berth-planner/berth/model"
 )
 
+func ExampleReadSolution() {
+	problem := &model.Problem{
+		Hosts:        []model.Host{{Name: "ash"}, {Name: "elm"}},
+		Applications: []model.Application{{Name: "db", Units: 1}},
+	}
+	// What `cadical problem.cnf` prints.
+	output := strings.NewReader("s SATISFIABLE\nv 1 -2 3 0\n")
+	plan, err := encode.ReadSolution(context.Background(), output, problem)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Units[0].Name(), "on", plan.Units[0].Host)
+	// Output: db/0 on elm
+}
+
 func ExampleWriteDIMACS() {
 	problem := &model.Problem{
 		Hosts:        []model.Host{{Name: "ash"}, {Name: "elm"}},

@@ -152,10 +152,10 @@ func (p *portfolio) runSAT(ctx context.Context) {
 }
 
 func (p *portfolio) runAll(ctx context.Context) {
-	endBuilding := instrument.Phase(ctx, "count and build")
+	endBuilding := instrument.Phase(ctx, "counting and building")
 	p.begin(ctx)
 	endBuilding()
-	defer instrument.Phase(ctx, "search")()
+	defer instrument.Phase(ctx, "searching")()
 	if p.Best != nil {
 		p.report()
 	}
