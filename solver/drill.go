@@ -201,6 +201,10 @@ func (d *drill) allowance(ctx context.Context, losses int) time.Duration {
 	return max(time.Until(deadline)/time.Duration(losses), 3*d.setUp)
 }
 
+// isSmall reports whether so many lost units are few enough for the quick way. Where that
+// fails it spends far more on each than a replan does, which also has counting to refute it.
+func (d *drill) isSmall(lost int) bool { return lost <= max(256, len(d.roster.Units)/50) }
+
 func verdictOf(loss *model.Loss) model.Verdict {
 	switch {
 	case loss.Outage != nil || loss.NoQuorum != nil:
@@ -229,8 +233,8 @@ func (d *drill) lose(ctx context.Context, lost domain, left int) model.Loss {
 	if lost.noManagers {
 		loss.NoManagers, loss.Restart = true, model.Infeasible
 		loss.Conflict = &model.Conflict{Minimal: true, Members: []model.Culprit{managersCulprit(&d.running, lost)}}
-	} else if d.search != nil && d.triesRestarts() && !clock.Expired(ctx) {
-		limited, cancel := context.WithTimeout(ctx, d.allowance(ctx, left))
+	} else if d.search != nil && d.triesRestarts() && d.isSmall(len(units)) && !clock.Expired(ctx) {
+		limited, cancel := context.WithTimeout(ctx, d.allowance(ctx, 2*left)) // half is for the replans
 		defer cancel()
 		d.restartQuickly(limited, hosts, &loss)
 	}
