@@ -139,8 +139,12 @@ func (l *labeller) liveContainers(order []int32) (names map[int32]string, next m
 	for _, ownersFirst := range []bool{true, false} {
 		for _, unit := range order {
 			owner, old := l.Units[unit].Container, l.identities[unit].Old
-			if owner != None && (owner == unit) == ownersFirst && names[owner] == "" && old != nil &&
-				!used[old.Machine] && strings.HasPrefix(old.Machine, l.containerPrefix(owner)) {
+			if owner == None || (owner == unit) != ownersFirst || names[owner] != "" || old == nil || !strings.HasPrefix(old.Machine, l.containerPrefix(owner)) {
+				continue
+			}
+			if l.Problem.Applications[l.Units[owner].App].Staged { // it stays where it is, whoever else is there
+				names[owner] = old.Machine
+			} else if !used[old.Machine] {
 				names[owner], used[old.Machine] = old.Machine, true
 			}
 		}

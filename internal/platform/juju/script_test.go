@@ -184,6 +184,21 @@ func TestScriptForAMatchingModelDoesNothing(t *testing.T) {
 	try(t, given.solve(t, "juju-script")).mustCall(t)
 }
 
+func TestAnOmittedApplicationKeepsTheContainerThatItShares(t *testing.T) {
+	given := files{"status.yaml": example(t, "status.yaml"), "b.yaml": `applications:
+  metal: {charm: x, num_units: 3}
+  guest: {charm: x, num_units: 2, to: ["kvm:metal=0", "kvm:metal=1"]}
+  probe: {charm: x, num_units: 1, to: [rabbitmq=0]}`}
+	result := given.solve(t, "juju-script")
+	mustHave(t, machines(result), "guest/0=0/kvm/0", "rabbitmq/0=0/kvm/0", "probe/0=0/kvm/0")
+	try(t, result).mustCall(t, "deploy|BUNDLE", "add-unit|probe|--to|0/kvm/0")
+	if state := apply(t, written(given.solve(t, "terraform"))); state.made > 0 || state.applications["probe"].Machines[0] != "0/kvm/0" {
+		t.Errorf("Terraform makes %d machines, and puts probe on %v", state.made, state.applications["probe"].Machines)
+	}
+	given["b.yaml"] = "applications: {metal: {charm: x, num_units: 3}}"
+	mustHave(t, machines(given.solve(t, "")), "guest/0=0/kvm/0", "rabbitmq/0=0/kvm/0")
+}
+
 func TestScriptNamesTheController(t *testing.T) {
 	given := files{"status.yaml": status("controller: east", "", ""), "b.yaml": "applications: {b: {charm: x, num_units: 1, to: [a]}}"}
 	if got := try(t, given.solve(t, "juju-script"), "JUJU_MODEL=west:m").file("model"); got != "east:m" {
