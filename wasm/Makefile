@@ -1,4 +1,4 @@
-# The page and the npm package. Needs Go and Node 20 or later; test, bench and screenshot also need Chromium.
+# The page and the npm package. Needs Go and Node 20 or later; test, bench and screenshot also need Chromium, and test Firefox.
 export GO ?= go
 OUT ?= $(CURDIR)/dist
 PORT ?= 8080

@@ -91,7 +91,9 @@ test("a partial plan shows what waits, and why", async (t) => {
   await answer(page, "No plan exists");
   await button(page, "Place what fits").click();
   assert.match(await answer(page, "2 units must wait"), /8 units on 4 hosts/);
-  assert.match((await texts(page, ".waiting .unit")).join(), /^web\/\d,web\/\d$/);
+  const waiting = await texts(page, ".waiting .unit");
+  assert.equal(waiting.length, 2);
+  assert.equal(new Set([...waiting, ...(await texts(page, ".host .unit"))]).size, 10);
   assert.match(await page.locator(".conflict").innerText(), /cpu/);
   await paste(page, BUNDLE);
   await answer(page, "The files are sound");
@@ -141,12 +143,15 @@ for (const [role, flag] of [
 
     files["spare.yaml"] = "hosts: {spare: {zone: az3, resources: {cpu: 32, memory: 128G}}}";
     await pick(page, { "spare.yaml": files["spare.yaml"] });
+    await answer(page, /No plan exists|breaks/);
+    await page.locator(".findings").getByRole("button", { name: "with its hosts" }).first().click();
+    await page.locator(".file-bar select:focus").selectOption({ label: `${role}, with its hosts` });
     await answer(page, /fits|holds/);
     await button(page, "Take c-0 down").click();
     await page.getByText("There is a plan").waitFor();
     assert.equal(
       await saved(page, "Plan (JSON)"),
-      await asked("solve", "spare.yaml", "--previous=status.yaml", "--down=c-0", "-o=json"),
+      await asked("solve", "status.yaml", "spare.yaml", "--previous=status.yaml", "--down=c-0", "-o=json"),
     );
   });
 }

@@ -6,7 +6,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname } from "node:path";
 import { after } from "node:test";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { inFolder } from "./problems.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
@@ -14,16 +14,11 @@ const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networki
 export const WIDE = { width: 1440, height: 900 };
 export const NARROW = { width: 375, height: 740 };
 
-const program = (name) => execFileSync("which", [name], { encoding: "utf8" }).trim();
-const startChromium = () =>
-  chromium.launch({ executablePath: process.env.CHROMIUM ?? program("chromium"), args: FLAGS });
-/** This channel drives a stock Firefox, through WebDriver BiDi. */
-export const startFirefox = () =>
-  firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? program("firefox-esr") });
+/** Where a program is on the path. */
+export const program = (name) => execFileSync("which", [name], { encoding: "utf8" }).trim();
 
 /** Serves a flat folder of dist/. `extra` has further files, by name. */
-export async function launch(folder = "page", extra = {}, start = startChromium) {
-  const browser = await start();
+export async function serve(folder = "page", extra = {}) {
   const server = createServer(async ({ url }, response) => {
     const name = url.endsWith("/") ? "index.html" : basename(url);
     const body = extra[name] ?? (await readFile(`dist/${folder}/${name}`).catch(() => undefined));
@@ -32,7 +27,13 @@ export async function launch(folder = "page", extra = {}, start = startChromium)
     response.end(found ? body : "");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const address = `http://127.0.0.1:${server.address().port}/tools/berth/`;
+  return { server, address: `http://127.0.0.1:${server.address().port}/tools/berth/` };
+}
+
+/** Serves such a folder, and starts Chromium. */
+export async function launch(folder, extra) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? program("chromium"), args: FLAGS });
+  const { server, address } = await serve(folder, extra);
 
   return {
     /** Opens the page in a profile of its own, and notes what it asks for and what it throws. */

@@ -59,8 +59,8 @@ test("the drill has each loss's units, moves and verdict, worst first", async (t
     (await texts(page, "tbody tr")).map((row) => row.trim().replace(/\s+/g, " ")),
     [
       "c 2 2 fails: too few are left of web",
-      "a 1 0 degraded: db/0 must wait",
-      "b 1 0 degraded: db/1 must wait",
+      "a 1 – degraded: db/0 must wait",
+      "b 1 – degraded: db/1 must wait",
       "d 1 1 survives",
     ],
   );

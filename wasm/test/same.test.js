@@ -106,6 +106,7 @@ test("a Rancher template's methods and fields", async () => {
     [".Stack.Name", "valid"],
     [".Environment.Name", "valid"],
     [".Stacks", "invalid"],
+    ["div 1 0", "invalid"], // a panic, which must be recovered in a stripped module too
   ]) {
     const files = { "shop/docker-compose.yml": `version: "2"\nservices:\n  web-{{ ${asked} }}: {image: nginx}\n` };
     assert.equal(

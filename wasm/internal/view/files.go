@@ -16,6 +16,8 @@ type File struct {
 	Read bool   `json:"read"`
 	// PlacesUnits says that it could serve as --previous or --plan.
 	PlacesUnits bool `json:"placesUnits"`
+	// ListsHosts says that it could serve as an inventory.
+	ListsHosts bool `json:"listsHosts"`
 }
 
 // AddFile notes what a file is, and what can be written from it.
@@ -23,6 +25,7 @@ func (v *View) AddFile(name string, data []byte, result *berth.Result) {
 	file := File{Name: name, Read: slices.Contains(result.Read, name) && !slices.Contains(result.LeftOut, name)}
 	if format := load.Recognise(platform.NewSource(name, data)); format != nil {
 		file.Kind, file.PlacesUnits = format.Name, format.ReadRunning != nil || format.Name == "plan"
+		file.ListsHosts = format.ReadInventory != nil && !format.IsDeployment
 		if format.IsDeployment && file.Read && len(v.Outputs) == 0 {
 			for _, output := range load.PlatformOf(format).Outputs {
 				v.Outputs = append(v.Outputs, output.Name)

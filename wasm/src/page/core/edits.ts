@@ -14,7 +14,10 @@ export function withChanged(work: Work, name: string, changes: Partial<WorkFile>
 /** Adds files, each in place of any of its name. Blank tabs make way. */
 export function withFiles(work: Work, added: WorkFile[]): Work {
   const byName = new Map(work.files.filter((file) => !isBlank(file)).map((file) => [file.name, file]));
-  for (const file of added) byName.set(file.name, { ...file, role: byName.get(file.name)?.role ?? file.role });
+  for (const file of added) {
+    const { role, withHosts } = byName.get(file.name) ?? file;
+    byName.set(file.name, { ...file, role, withHosts });
+  }
   return { ...work, files: [...byName.values()] };
 }
 
@@ -63,5 +66,5 @@ function isSole(role: WorkFile["role"]): boolean {
 }
 
 function setAside(file: WorkFile): WorkFile {
-  return { ...file, role: "referenced" };
+  return { ...file, role: "referenced", withHosts: undefined };
 }

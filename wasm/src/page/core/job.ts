@@ -24,7 +24,7 @@ export function jobFor(command: Command, { files, settings }: Work): PageJob {
   const members = inFolders(filled);
   const inputs = filled.flatMap((file) => {
     if (members.has(file)) return folderOf(file.name);
-    return file.role === "input" ? file.name : [];
+    return file.role === "input" || file.withHosts ? file.name : [];
   });
   return {
     command,

@@ -1,7 +1,7 @@
 // The library's messages name the command line's flags. These are the page's words for them.
 import { OUTPUTS } from "../../api/lists.js";
 import type { Output } from "../../api/types.js";
-import { ROLE_LABELS, SETTING_LABELS, type Settings } from "./work.js";
+import { ROLE_LABELS, SETTING_LABELS, WITH_HOSTS, type Settings } from "./work.js";
 
 /** A control of the page. */
 export type Target = { setting: keyof Settings } | "role" | "download" | "picture";
@@ -36,6 +36,7 @@ const LINKS = new Map<string, Piece>([
   link("--previous", ROLE_LABELS.previous, "role"),
   link("--plan", ROLE_LABELS.plan, "role"),
   link("--from", ROLE_LABELS.catalogue, "role"),
+  link("--with-hosts", WITH_HOSTS, "role"),
   link("--down", "Take down", "picture"),
   link("--drain", "Drain", "picture"),
 ]);
@@ -48,11 +49,18 @@ function link(flag: string, label: string, target: Target): [string, Piece] {
 const FLAG =
   /`[^`]*`|(?<![\w-])(?:(?<flag>--(?:set|overcommit|max-moves|retire)) (?<value>[^\s,;()]*[\dA-Z=/](?:[^\s,;()]*[^\s,;():])?)|(?<coded>--(?:allow|survive|dialect|engine|pin)) (?<code>[a-z]+(?:-[a-z]+)+|host|zone|none|rancher|swarm|compose|sat)\b|--[a-z][a-z-]*|-o [a-z][a-z-]*)/g;
 
+/** Phrases that need more than a flag's name changed. --with-hosts stands for the link to that use of a file. */
+const PHRASES: [RegExp, string][] = [
+  [/, or use `berth validate`, which needs none| \(--host\)/, ""],
+  [/(-o [a-z-]+) --pin (host|zone)\b/g, "$1, pinned by $2,"],
+  [/name (\S+) among the files too/, "use $1 --with-hosts"],
+  [/ask about that with --app/, "ask about"],
+  [/`berth drill --lose \S+`/, "the failure drill"],
+];
+
 /** Cuts a message into text and the controls that it names: "give --set A=1" is "give A=1 under Variables". */
 export function pieces(message: string): Piece[] {
-  const text = message
-    .replace(", or use `berth validate`, which needs none", "")
-    .replace(/(-o [a-z-]+) --pin (host|zone)\b/g, "$1, pinned by $2,");
+  const text = PHRASES.reduce((changed, [phrase, words]) => changed.replace(phrase, words), message);
   const cut: Piece[] = [];
   let end = 0;
   for (const { 0: whole, index, groups = {} } of text.matchAll(FLAG)) {

@@ -5,7 +5,7 @@ import type { PageJob } from "./job.js";
 
 /** What internal/view tells the page beside the result. It is no part of the public API. */
 export interface View {
-  files: { name: string; kind: string; read: boolean; placesUnits: boolean }[];
+  files: { name: string; kind: string; read: boolean; placesUnits: boolean; listsHosts: boolean }[];
   outputs: Output[];
   /** What a drill can lose. */
   scopes: string[];

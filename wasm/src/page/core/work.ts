@@ -25,6 +25,8 @@ const fileSchema = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   text: v.string(),
   role: v.optional(v.picklist(["input", "folder", "previous", "plan", "catalogue", "referenced"]), "input"),
+  /** It says where units are, and is an input too, for its hosts. */
+  withHosts: v.optional(v.boolean()),
   /** The example that it came from, until the user replaces its text. */
   example: v.optional(v.string()),
 });
@@ -53,6 +55,8 @@ export const ROLE_LABELS: Record<WorkFile["role"], string> = {
   catalogue: "Hosts on offer",
   referenced: "Only if referred to",
 };
+
+export const WITH_HOSTS = "with its hosts";
 
 export const SETTING_LABELS: Record<keyof Settings, string> = {
   objective: "Objective",

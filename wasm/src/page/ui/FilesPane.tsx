@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { parsePlace } from "../core/place.js";
 import { leftOut } from "../core/preview.js";
-import { folderOf, nameProblem, ROLE_LABELS, shortName, type WorkFile } from "../core/work.js";
+import { folderOf, nameProblem, ROLE_LABELS, shortName, WITH_HOSTS, type WorkFile } from "../core/work.js";
 import { attachEditor } from "../editor/attach.js";
 import { takePicked } from "../state/intake.js";
 import { complain } from "../state/notice.js";
@@ -96,9 +96,21 @@ function Picker({ icon, label, folder }: { icon: LucideIcon; label: string; fold
   return <IconButton icon={icon} label={label} onClick={pick} />;
 }
 
+type Use = Pick<WorkFile, "role" | "withHosts">;
+
+const valueOf = ({ role, withHosts }: Use) => (withHosts ? `${role}+hosts` : role);
+
+function usesOf(file: WorkFile, hasUnitsAndHosts: boolean): Use[] {
+  return (Object.keys(ROLE_LABELS) as WorkFile["role"][]).flatMap((role) => {
+    if (role === "folder" && !folderOf(file.name)) return [];
+    const canBeBoth = (role === "previous" || role === "plan") && (hasUnitsAndHosts || file.withHosts);
+    return (canBeBoth ? [undefined, true] : [undefined]).map((withHosts) => ({ role, withHosts }));
+  });
+}
+
 function FileBar({ file }: { file: WorkFile }) {
-  const kind = latest.value?.view.files.find(({ name }) => name === file.name)?.kind;
-  const roles = Object.entries(ROLE_LABELS).filter(([role]) => role !== "folder" || folderOf(file.name));
+  const { kind, listsHosts, placesUnits } = latest.value?.view.files.find(({ name }) => name === file.name) ?? {};
+  const uses = usesOf(file, Boolean(listsHosts && placesUnits));
   const rename = (input: HTMLInputElement) => {
     const name = input.value.trim();
     const problem = name !== file.name && nameProblem(work.value, name);
@@ -121,14 +133,14 @@ function FileBar({ file }: { file: WorkFile }) {
       {kind && <span class="kind">{kind}</span>}
       <select
         aria-label="Use of this file"
-        value={file.role}
+        value={valueOf(file)}
         onChange={(event) => {
-          changeFile(file.name, { role: event.currentTarget.value as WorkFile["role"] });
+          changeFile(file.name, uses[event.currentTarget.selectedIndex] ?? {});
         }}
       >
-        {roles.map(([role, label]) => (
-          <option key={role} value={role}>
-            {label}
+        {uses.map((use) => (
+          <option key={valueOf(use)} value={valueOf(use)}>
+            {ROLE_LABELS[use.role] + (use.withHosts ? `, ${WITH_HOSTS}` : "")}
           </option>
         ))}
       </select>

@@ -15,10 +15,12 @@ interface Finding {
 export function Diagnostics({ result, known }: { result: Result; known?: Result }) {
   const shown = new Set(known?.diagnostics?.map(({ text }) => text));
   const warnings = result.diagnostics?.filter(({ severity, text }) => severity === "warning" && !shown.has(text)) ?? [];
+  // Where the answer is no, a warning may be the cause.
+  const few = result.status === "infeasible" || result.status === "broken" ? 8 : 4;
   return (
     <>
       <Mistakes result={result} />
-      <Fold icon={TriangleAlert} tone="unsure" noun="warning" findings={warnings} open={warnings.length < 4} />
+      <Fold icon={TriangleAlert} tone="unsure" noun="warning" findings={warnings} open={warnings.length < few} />
     </>
   );
 }
