@@ -4,10 +4,11 @@ BENCH ?= .
 FUZZTIME ?= 20s
 HEAT_PYTHON ?= /usr/bin/python3
 KUBERNETES_BIN ?= $(HOME)/kubernetes/bin
+CADICAL ?= cadical
 DOCKER ?= docker
 DOCKER_COMPOSE ?= $(DOCKER) compose
 
-.PHONY: build test test-compose test-heat test-kubernetes test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
+.PHONY: build test test-cadical test-compose test-heat test-kubernetes test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
@@ -15,6 +16,10 @@ build:
 # TESTFLAGS=-race is what CI adds.
 test:
 	$(GO) test $(TESTFLAGS) ./...
+
+# Another SAT solver decides the clauses of the seeded small problems, and its models are decoded and checked.
+test-cadical:
+	CADICAL='$(CADICAL)' $(GO) test -count 1 -run CaDiCaL ./solver
 
 # Docker's clients read the Compose samples and the stacks that berth writes. Needs no daemon.
 test-compose:

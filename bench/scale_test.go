@@ -145,7 +145,8 @@ func BenchmarkTenfold(b *testing.B) {
 	for _, shape := range []struct {
 		kind string
 		size int
-	}{{"planted", 10_000}, {"huge", 10_000}, {"stacks", 20_000}, {"chain", 10_000}} {
+	}{{"planted", 10_000}, {"huge", 10_000}, {"stacks", 20_000}, {"chain", 10_000},
+		{"teams", 10_000}, {"rack-stacks", 10_000}, {"tenants", 10_000}, {"wildcards", 10_000}} {
 		b.Run(shape.kind, func(b *testing.B) {
 			problems := []*contest.Problem{onDisk(b, shape.kind, shape.size), onDisk(b, shape.kind, shape.size/10)}
 			var seconds, memory [2]float64

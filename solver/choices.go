@@ -8,6 +8,7 @@ import (
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
@@ -89,7 +90,9 @@ func (f finder) run(ctx context.Context, r *roster.Roster, g *ground.Problem, st
 		return f.strategy(ctx, f, r)
 	}
 	if g == nil {
+		endGrounding := instrument.Phase(ctx, "grounding")
 		g = ground.FromRoster(r)
+		endGrounding()
 	}
 	if f.restrict != nil {
 		g = f.restrict(g)

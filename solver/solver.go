@@ -13,6 +13,7 @@ import (
 	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/internal/verify"
@@ -110,7 +111,9 @@ const (
 
 func solve(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
 	found := finder{Options: options}.find(ctx, r, nil)
+	endChecking := instrument.Phase(ctx, "checking the plan")
 	outcome := found.outcome(r.Problem, options.Objectives)
+	endChecking()
 	if outcome.Status == model.Infeasible && depth > statusOnly {
 		outcome.Conflict = explainRefutation(ctx, r, found, options, depth)
 	}

@@ -26,7 +26,7 @@ func TestEverySubsolverAgreesWithTryingEverything(outer *testing.T) {
 			objectives := s.objectives()
 			all := tryEverything(problem, objectives)
 			for _, name := range portfolio.Names() {
-				for _, off := range [][]string{{portfolio.Counting}, {portfolio.LocalSearch}} {
+				for _, off := range [][]string{{instrument.Counting}, {instrument.LocalSearch}} {
 					recorder := &instrument.Recorder{Forced: []string{name}, Off: off}
 					holdClaims(t, name, all, objectives, solver.SolveBriefly(instrument.With(t.Context(), recorder), problem, objectives))
 					for _, ran := range recorder.Subsolvers() {

@@ -4,7 +4,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/berth-planner/berth/bench/internal/contest"
 	"github.com/berth-planner/berth/bench/internal/generate"
+	"github.com/berth-planner/berth/internal/outfile"
 )
 
 func main() {
@@ -31,7 +34,7 @@ func newRoot() *cobra.Command {
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "go run ./bench/cmd"},
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(generateCommand(), runCommand())
+	root.AddCommand(generateCommand(), runCommand(), partsCommand())
 	return root
 }
 
@@ -43,7 +46,7 @@ const (
 )
 
 func generateCommand() *cobra.Command {
-	spec := generate.Default("planted", 1000)
+	spec, previous := generate.Default("planted", 1000), ""
 	command := &cobra.Command{
 		Use: "generate", Short: "Write a problem to standard output", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -51,11 +54,14 @@ func generateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			answer := fmt.Sprintf("With --objective %s the optimum is %d.", problem.Objective, problem.Optimum)
-			if problem.Hidden == nil {
-				answer = "No plan exists. The conflict is " + strings.Join(problem.Guilty, ", ") + "."
+			if problem.Runs != (previous != "") {
+				return errors.New("--previous goes with the kinds that already run, and those need it")
+			} else if problem.Runs {
+				err = outfile.Write(previous, false, func(w io.Writer) error { return contest.WritePlan(w, problem.Hidden) })
 			}
-			_, err = fmt.Fprintf(command.OutOrStdout(), "# %s\n%s", answer, problem.YAML)
+			if err == nil {
+				_, err = fmt.Fprintf(command.OutOrStdout(), "# %s\n%s", problem.Answer(), problem.YAML)
+			}
 			return err
 		},
 	}
@@ -63,6 +69,7 @@ func generateCommand() *cobra.Command {
 	flags.StringVar(&spec.Kind, "kind", spec.Kind, kindHelp)
 	flags.IntVar(&spec.Size, "size", spec.Size, sizeHelp)
 	flags.Float64Var(&spec.Fill, "fill", spec.Fill, fillHelp)
+	flags.StringVar(&previous, "previous", "", "for a kind that already runs, write that plan to this `file`")
 	addMixFlags(flags, &spec)
 	return command
 }

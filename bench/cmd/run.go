@@ -13,6 +13,7 @@ import (
 
 	"github.com/berth-planner/berth/bench/internal/contest"
 	"github.com/berth-planner/berth/bench/internal/generate"
+	"github.com/berth-planner/berth/bench/internal/public"
 	"github.com/berth-planner/berth/bench/internal/results"
 	"github.com/berth-planner/berth/internal/outfile"
 	"github.com/berth-planner/berth/internal/platform/kubernetes/controlplane"
@@ -31,6 +32,7 @@ type run struct {
 	contenders []string
 	count      int
 	objective  string
+	format     string
 	kinds      []string
 	sizes      []int
 	fills      []float64
@@ -55,6 +57,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&r.rules.Python, "python", os.Getenv(contest.PythonVariable), "a Python with OR-Tools, for cp-sat; also $"+contest.PythonVariable)
 	flags.StringVar(&r.rules.Kubernetes, "kubernetes", os.Getenv(controlplane.Variable), "the `folder` with etcd and Kubernetes' servers; also $"+controlplane.Variable)
 	flags.StringVar(&r.objective, "objective", "penalty", "for your files: penalty or hosts")
+	flags.StringVar(&r.format, "format", "", "read each file as an instance of a public set: "+strings.Join(public.Formats(), ", "))
 	for i := range r.outputs {
 		flags.StringVar(&r.outputs[i].path, r.outputs[i].flag, "", "write "+r.outputs[i].help+" to this `file`")
 	}
@@ -82,8 +85,10 @@ func (r *run) check(files []string, given func(flag string) bool) error {
 		return errors.New("--timeout and --count must be above 0")
 	case r.objective != string(model.Penalty) && r.objective != string(model.Hosts):
 		return fmt.Errorf("--objective is penalty or hosts, not %q", r.objective)
-	case len(files) == 0 && given("objective"):
-		return errors.New("--objective is for your own files; a generated problem's follows from its --kind")
+	case given("objective") && (len(files) == 0 || r.format != ""):
+		return errors.New("--objective is for your own files; another problem's follows from its --kind or --format")
+	case r.format != "" && len(files) == 0:
+		return errors.New("--format needs the files of your copy of the set")
 	case len(files) > 0 && slices.ContainsFunc(strings.Fields("kind size fill zones rules soft tenants seed"), given):
 		return errors.New("give either files or flags that generate problems, not both")
 	}
@@ -110,15 +115,19 @@ func (r *run) execute(command *cobra.Command, files []string) error {
 			err = errors.Join(err, outfile.Write(out.path, false, func(w io.Writer) error { return out.write(w, all) }))
 		}
 	}
-	for _, result := range all {
-		if result.Status == contest.Wrong || result.Status == contest.Failed {
-			err = errors.Join(err, fmt.Errorf("%s on %s: %s: %s", result.Contender, result.Problem.Name, result.Status, result.Note))
-		}
-	}
-	return err
+	return errors.Join(err, faults(all))
 }
 
 func (r *run) problems(files []string, folder string) (problems []*contest.Problem, err error) {
+	if r.format != "" {
+		for _, file := range files {
+			more, err := contest.Import(r.format, file, folder)
+			if problems = append(problems, more...); err != nil {
+				return nil, err
+			}
+		}
+		return problems, nil
+	}
 	if len(files) > 0 {
 		problem, err := contest.Open(files, model.Objective(r.objective))
 		return []*contest.Problem{problem}, err

@@ -26,6 +26,17 @@ func Place(ctx context.Context, p *ground.Problem, objective model.Objective) gr
 			c.add(int32(g), host)
 		}
 	}
+	// What runs is left where it is.
+	for _, pool := range p.Pools {
+		group := pool.Groups[0]
+		free := plan.Hosts(&p.Groups[group])
+		for _, home := range pool.Homes {
+			for ; home.Count > 0 && len(free) > 0 && free[0] == ground.None; home.Count-- {
+				free[0], free = home.Host, free[1:]
+				c.add(group, home.Host)
+			}
+		}
+	}
 	for round, progress := 0, true; progress; round++ {
 		progress = false
 		for g := range p.Groups {

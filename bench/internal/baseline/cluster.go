@@ -112,9 +112,11 @@ func (c *cluster) asSubject(r *rule, group, host int32) int32 {
 		return oneIf(r.b.in[domain] == 0 && (len(r.b.in) > 0 || !c.has(r.B, group)))
 	case model.Apart:
 		return oneIf(r.a.in[domain] >= r.Limit)
-	default:
+	case model.AwayFrom, model.Isolate:
 		return c.added(r, group, domain)
+	case model.Stay: // units that run are never moved
 	}
+	return 0
 }
 
 // added is the violations that a unit adds to a rule that keeps two sets apart.

@@ -7,11 +7,13 @@ import (
 	"io"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/berth-planner/berth"
 	"github.com/berth-planner/berth/bench/internal/baseline"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/model"
 )
 
@@ -43,9 +45,13 @@ func serve(contender string) error {
 	case Baseline:
 		got, err = task.baseline(tell)
 	case Gini:
-		got, err = task.berth("sat", tell)
+		got, err = task.berth(context.Background(), "sat", tell)
 	default:
-		got, err = task.berth("auto", tell)
+		ctx := context.Background()
+		if off, ok := strings.CutPrefix(contender, Without); ok {
+			ctx = instrument.With(ctx, &instrument.Recorder{Off: []string{off}})
+		}
+		got, err = task.berth(ctx, "auto", tell)
 	}
 	if err != nil {
 		return err
@@ -57,9 +63,9 @@ func serve(contender string) error {
 func (j job) timeout() time.Duration { return time.Duration(j.Seconds * float64(time.Second)) }
 
 // berth does all that berth solve -o json does.
-func (j job) berth(engine string, tell func(event)) (answer, error) {
-	result := berth.Run(context.Background(), disk{}, berth.Request{
-		Inputs: j.Files, Objectives: []model.Objective{j.Objective}, Timeout: j.timeout(), Engine: engine,
+func (j job) berth(ctx context.Context, engine string, tell func(event)) (answer, error) {
+	result := berth.Run(ctx, disk{}, berth.Request{
+		Inputs: j.Files, Previous: j.Previous, MaxMoves: j.MaxMoves, Objectives: j.Objectives, Timeout: j.timeout(), Engine: engine,
 		Progress: func(p berth.Progress) {
 			if p.Cost != nil {
 				tell(event{Point: Point{Cost: p.Cost.Of(j.Objective)}})
@@ -69,8 +75,17 @@ func (j job) berth(engine string, tell func(event)) (answer, error) {
 	err := result.Write(io.Discard, berth.Style{Format: "json"})
 	got, end := answer{Plan: result.Plan}, event{Status: result.Status}
 	switch {
-	case result.Status == model.Feasible:
-		end.Note = fmt.Sprint("bound ", result.Bound[j.Objective])
+	case result.Cost != nil:
+		var notes []string
+		for i, objective := range j.Objectives {
+			if i > 0 {
+				notes = append(notes, fmt.Sprint(objective, " ", result.Cost.Of(objective)))
+			}
+			if result.Bound[objective] < result.Cost.Of(objective) {
+				notes = append(notes, fmt.Sprint("bound ", result.Bound[objective]))
+			}
+		}
+		end.Note = strings.Join(notes, ", ")
 	case result.Conflict != nil && result.Conflict.Minimal:
 		for _, member := range result.Conflict.Members {
 			got.Conflict = append(got.Conflict, member.ID)
@@ -84,7 +99,7 @@ func (j job) berth(engine string, tell func(event)) (answer, error) {
 func (j job) baseline(tell func(event)) (answer, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), j.timeout())
 	defer cancel()
-	problem, _, err := read(j.Files)
+	problem, _, err := read(berth.Request{Inputs: j.Files, Previous: j.Previous, MaxMoves: j.MaxMoves})
 	if err != nil {
 		return answer{}, err
 	}

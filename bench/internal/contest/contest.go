@@ -4,6 +4,7 @@ package contest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ const (
 	Baseline = "baseline"
 	Gini     = "gini"
 	CPSAT    = "cp-sat"
+	// Without, before the name of a subsolver, is berth with that one switched off.
+	Without = "without "
 	// Scheduler is kube-scheduler, which takes only Kubernetes' files, and so runs only when asked for.
 	Scheduler = "kube-scheduler"
 )
@@ -82,7 +85,9 @@ func (rules Rules) Run(ctx context.Context, p *Problem, contender string) Result
 		}
 		return result
 	}
-	if answer, err := rules.watch(ctx, &result); err != nil {
+	if answer, err := rules.watch(ctx, &result); errors.Is(err, errors.ErrUnsupported) {
+		result.Status, result.Note = Skipped, "its model lacks a rule form of this problem"
+	} else if err != nil {
 		result.Status, result.Note = Failed, err.Error()
 	} else if fault := p.judge(&result, answer); fault != "" {
 		result.Status, result.Cost, result.Trace, result.Note = Wrong, nil, nil, fault
@@ -93,7 +98,7 @@ func (rules Rules) Run(ctx context.Context, p *Problem, contender string) Result
 // judge fills in the cost, and says what is wrong with an answer.
 func (p *Problem) judge(result *Result, answer answer) (fault string) {
 	if result.Status == model.Infeasible {
-		if slices.Sort(answer.Conflict); p.optimum != nil {
+		if slices.Sort(answer.Conflict); p.hasPlan {
 			return "a plan exists"
 		} else if p.guilty != nil && answer.Conflict != nil && !slices.Equal(answer.Conflict, p.guilty) {
 			return "it blames " + strings.Join(answer.Conflict, ", ")

@@ -2,6 +2,7 @@ package contest
 
 import (
 	_ "embed"
+	"errors"
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
@@ -14,11 +15,13 @@ const PythonVariable = "ORTOOLS_PYTHON"
 //go:embed cpsat.py
 var cpsatModel string
 
-// plainProblem is what cpsat.py needs of a ground problem with no previous plan.
+// plainProblem is what cpsat.py needs of a ground problem.
 type plainProblem struct {
 	Hosts    []plainHost
 	Groups   []plainGroup
 	Rules    []plainRule
+	Pools    []ground.Pool
+	MaxMoves int64 // negative for no cap
 	Sets     [][]int32
 	HostSets [][]int32
 	DomainOf [][]int32 // by scope and host
@@ -44,12 +47,15 @@ type plainRule struct {
 
 var ruleKinds = map[model.RuleKind]string{
 	model.OnHosts: "on", model.OffHosts: "off", model.Beside: "beside", model.AwayFrom: "away",
-	model.Together: "together", model.Apart: "apart", model.Spread: "spread", model.Isolate: "isolate",
+	model.Together: "together", model.Apart: "apart", model.Spread: "spread", model.Isolate: "isolate", model.Stay: "stay",
 }
 
-func plain(problem *model.Problem) *plainProblem {
+func plain(problem *model.Problem) (*plainProblem, error) {
 	g, _ := ground.Build(problem)
-	p := &plainProblem{Sets: g.Sets}
+	p := &plainProblem{Sets: g.Sets, Pools: g.Pools, MaxMoves: -1}
+	if g.MaxMovesBy != ground.None {
+		p.MaxMoves = g.MaxMoves
+	}
 	for _, host := range g.Hosts {
 		p.Hosts = append(p.Hosts, plainHost{host.Capacity, host.Cost, host.Cordoned})
 	}
@@ -57,6 +63,9 @@ func plain(problem *model.Problem) *plainProblem {
 		p.Groups = append(p.Groups, plainGroup{group.Count, group.Needs, group.Fixed, group.Free})
 	}
 	for _, rule := range g.Rules {
+		if !g.Plain(&rule) {
+			return nil, errors.ErrUnsupported
+		}
 		p.Rules = append(p.Rules, plainRule{rule, ruleKinds[rule.Kind]})
 	}
 	for _, set := range g.HostSets {
@@ -65,5 +74,5 @@ func plain(problem *model.Problem) *plainProblem {
 	for _, scope := range g.Scopes {
 		p.DomainOf = append(p.DomainOf, scope.DomainOf)
 	}
-	return p
+	return p, nil
 }

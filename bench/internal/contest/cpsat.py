@@ -32,12 +32,16 @@ class Placement:
         self.count = [{host: self.model.NewIntVar(0, top, "") for host, top in tops.items()} for tops in self.most]
         for group, counts in zip(problem.Groups, self.count):
             self.model.Add(self.total(counts.values()) == group.Count)
+        self.at_home = [self.homecomers(pool) for pool in problem.Pools]
+        moves = sum(pool.Remain for pool in problem.Pools) - self.total(self.at_home)
+        if problem.MaxMoves >= 0:
+            self.model.Add(moves <= problem.MaxMoves)
         for rule in problem.Rules:
-            # The penalty is no part of the objective `hosts`.
+            # The penalty is no part of the other objectives.
             if not rule.Weight or objective == "penalty":
                 getattr(self, rule.Kind)(rule)
         rent = [self.load(host, objective == "hosts") for host in range(len(problem.Hosts))]
-        self.model.Minimize(self.total(rent + self.penalties))
+        self.model.Minimize(self.total(rent + self.penalties + ([moves] if objective == "moves" else [])))
 
     def total(self, terms: Iterable[Expr]) -> Expr:
         """A sum that is an expression even when it is empty."""
@@ -82,6 +86,18 @@ class Placement:
             if not groups[g].Free:
                 self.model.Add(self.count[g][h] <= self.most[g][h] * used)
         return host.Cost * used
+
+    def homecomers(self, pool: Record) -> Expr:
+        """How many of a pool's units are on a host that held as many."""
+        staying = [self.model.NewIntVar(0, home.Count, "") for home in pool.Homes]
+        for home, units in zip(pool.Homes, staying):
+            self.model.Add(units <= self.total(self.count[g].get(home.Host, 0) for g in pool.Groups))
+        return self.total(staying)
+
+    def stay(self, rule: Record) -> None:
+        for index in rule.Pools:
+            pool = self.problem.Pools[index]
+            self.model.Add(self.at_home[index] + self.allowance(rule, pool.Remain) >= pool.Remain - pool.Lost)
 
     def members(self, index: int) -> frozenset[int]:
         return frozenset(self.problem.Sets[index])

@@ -14,7 +14,7 @@ import (
 // schedule has a real control plane make a problem's pods, and then starts its scheduler on them.
 func (rules Rules) schedule(ctx context.Context, result *Result) error {
 	text, units := "", result.Problem.Units
-	for _, name := range result.Problem.files {
+	for _, name := range result.Problem.request.Inputs {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			return err

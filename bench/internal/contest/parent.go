@@ -21,10 +21,13 @@ import (
 // that its memory can be read, and writes its answer.
 
 type job struct {
-	Files     []string
-	Objective model.Objective
-	Seconds   float64
-	Ground    *plainProblem `json:",omitempty"` // for CP-SAT
+	Files      []string
+	Previous   string
+	MaxMoves   *int
+	Objectives []model.Objective // Objective, then any others
+	Objective  model.Objective
+	Seconds    float64
+	Ground     *plainProblem `json:",omitempty"` // for CP-SAT
 }
 
 type event struct {
@@ -44,10 +47,11 @@ type answer struct {
 const grace = 5 * time.Second
 
 func (rules Rules) command(p *Problem, contender string) (*exec.Cmd, job, error) {
-	task := job{Files: p.files, Objective: p.Objective, Seconds: rules.Timeout.Seconds()}
+	task := job{Files: p.request.Inputs, Previous: p.request.Previous, MaxMoves: p.request.MaxMoves, Objectives: p.request.Objectives, Objective: p.Objective, Seconds: rules.Timeout.Seconds()}
 	if contender == CPSAT {
-		task.Ground = plain(p.model)
-		return exec.Command(rules.Python, "-c", cpsatModel), task, nil
+		var err error
+		task.Ground, err = plain(p.model)
+		return exec.Command(rules.Python, "-c", cpsatModel), task, err
 	}
 	self, err := os.Executable()
 	child := exec.Command(self)

@@ -36,13 +36,34 @@ func Default(kind string, size int) Spec {
 type Problem struct {
 	YAML []byte
 	// Series is equal for problems that differ only in size.
-	Series    string
-	Objective model.Objective
+	Series string
+	// Objective is what is measured, and Then, unless empty, what counts after it.
+	Objective, Then model.Objective
+	// Runs says that Hidden is the previous plan, and MaxMoves may cap the moves from it.
+	Runs     bool
+	MaxMoves *int
+	// Open says that the optimum is not known.
+	Open bool
 	// Hidden is a plan that costs Optimum; nil if there is none.
 	Hidden  *model.Plan
 	Optimum int64
 	// Guilty are the sorted ids of the only minimal conflict, if there is no plan.
 	Guilty []string
+}
+
+// Answer says what is known of the problem, and how to pose it.
+func (p *Problem) Answer() string {
+	flags := strings.TrimSuffix(fmt.Sprintf("--objective %s,%s", p.Objective, p.Then), ",")
+	if p.MaxMoves != nil {
+		flags += fmt.Sprint(" --max-moves ", *p.MaxMoves)
+	}
+	switch {
+	case p.Hidden == nil:
+		return "No plan exists. The conflict is " + strings.Join(p.Guilty, ", ") + "."
+	case p.Open:
+		return "Solve it with --previous and " + flags + "."
+	}
+	return fmt.Sprintf("With %s the optimum is %d.", flags, p.Optimum)
 }
 
 type kind struct {
@@ -55,7 +76,22 @@ func planted(more ...func(*draft)) kind {
 	return kind{steps: append([]func(*draft){(*draft).plant}, more...), filled: true}
 }
 
+func filled(steps ...func(*draft)) kind { return kind{steps: steps, filled: true} }
+
 var kinds = map[string]kind{
+	"consolidate":       filled((*draft).consolidate),
+	"budget":            filled((*draft).consolidate, (*draft).withinBudget),
+	"pools":             filled((*draft).pools),
+	"rebalance":         filled((*draft).rebalance, (*draft).withinBudget),
+	"unchanged":         planted((*draft).tear, (*draft).replanUnchanged),
+	"teams":             filled((*draft).teams),
+	"rack-stacks":       filled((*draft).rackStacks),
+	"tenants":           filled((*draft).tenants),
+	"services":          planted((*draft).depend),
+	"scarce":            filled((*draft).scarce),
+	"wildcards":         {steps: []func(*draft){(*draft).wildcards}},
+	"colouring":         {steps: []func(*draft){(*draft).colouring}},
+	"conflict-stranded": {steps: []func(*draft){(*draft).stranded}},
 	"planted":           planted(),
 	"torn":              planted((*draft).tear),
 	"mixed":             planted((*draft).squareAmongOthers),
@@ -63,8 +99,8 @@ var kinds = map[string]kind{
 	"conflict-capacity": planted((*draft).tooFewGPUs),
 	"conflict-triangle": planted((*draft).triangle),
 	"conflict-zones":    planted((*draft).spreadYetTogether),
-	"packing":           {steps: []func(*draft){(*draft).pack}, filled: true},
-	"kubernetes":        {steps: []func(*draft){(*draft).plantDeployments}, filled: true},
+	"packing":           filled((*draft).pack),
+	"kubernetes":        filled((*draft).plantDeployments),
 	"interlocked":       {steps: []func(*draft){(*draft).squareAlone}},
 	"huge":              {steps: []func(*draft){(*draft).hugeApplication}},
 	"stacks":            {steps: []func(*draft){(*draft).isolatedStacks}},
@@ -98,8 +134,8 @@ func (s Spec) check() error {
 		return fmt.Errorf("there is no kind %q; the kinds are %s", s.Kind, strings.Join(Kinds(), ", "))
 	case s.Size < smallest || s.Size > limit.Hosts/2:
 		return fmt.Errorf("size must be from %d to %d, not %d", smallest, limit.Hosts/2, s.Size)
-	case s.Kind == "interlocked" && s.Size > largestSquare:
-		return fmt.Errorf("size must be at most %d for interlocked, which has size × size applications", largestSquare)
+	case (s.Kind == "interlocked" || s.Kind == "colouring") && s.Size > largestSquare:
+		return fmt.Errorf("size must be at most %d for %s, which grows with its square", largestSquare, s.Kind)
 	case s.Zones < 1 || s.Zones > s.Size:
 		return fmt.Errorf("zones must be from 1 to the size, not %d", s.Zones)
 	case s.Zones == 1 && (s.Kind == "conflict-zones" || s.Kind == "conflict-triangle"):

@@ -48,7 +48,7 @@ func TestHiddenPlanHoldsAndCostsTheOptimum(t *testing.T) {
 			Rules: 1 - share.Draw(t, "rules"), Soft: share.Draw(t, "soft"), Tenants: share.Draw(t, "tenants"),
 		})
 		cost, violations := verify.Plan(read(t, fsys), problem.Hidden)
-		if len(violations) > 0 && !violations[0].Soft || cost.Of(problem.Objective) != problem.Optimum {
+		if len(violations) > 0 && !violations[0].Soft || !problem.Open && cost.Of(problem.Objective) != problem.Optimum {
 			t.Fatalf("the hidden plan costs %+v, not %d, or breaks a rule: %v", cost, problem.Optimum, violations)
 		}
 	})

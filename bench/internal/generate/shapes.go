@@ -1,6 +1,12 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/berth-planner/berth/model"
+)
 
 func (d *draft) addHosts(count int) {
 	for range count {
@@ -38,4 +44,57 @@ func (d *draft) chain() {
 	for i := 1; i < d.Size; i++ {
 		d.addApp(fmt.Sprint("link-", i), d.hosts[:2], ", to: [link-%d]", i-1)
 	}
+}
+
+// wildcards gives each host five pairs of services, and each pair two rules whose patterns start with a star.
+func (d *draft) wildcards() {
+	d.addHosts(d.Size)
+	for pair := range 5 * d.Size {
+		home := pair % (d.Size - 1)
+		d.addApp(fmt.Sprintf("api-%d-live", pair), d.hosts[home:][:1], ", needs: {%s}", size{2, 4})
+		d.addApp(fmt.Sprintf("api-%d-standby", pair), d.hosts[home+1:][:1], ", needs: {%s}", size{2, 4})
+		d.addRule(`anti-affinity: "*-%d-*"`, pair)
+		d.addRule(`anti-affinity: "*-%d-live", hosts: "*-%d"`, pair, home+1)
+	}
+}
+
+// colouring has 25 units for each of half the hosts, and keeps random pairs from different hosts apart.
+// One unit of each host excludes those of all the others, so that no fewer will do.
+func (d *draft) colouring() {
+	d.addHosts(d.Size)
+	colours := d.Size / 2
+	for i := range 25 * colours {
+		app := d.addApp(fmt.Sprint("v", i), d.hosts[i%colours:][:1], "")
+		for j, other := range d.apps[:i] {
+			if i < colours || (i-j)%colours != 0 && d.chance(0.2) {
+				d.addRule("anti-affinity: %s, with: %s", app.name, other.name)
+			}
+		}
+	}
+	d.answer.Objective, d.answer.Optimum = model.Hosts, int64(colours)
+}
+
+// scarce has every unit prefer an SSD. A host takes two, which leave a quarter of it idle.
+func (d *draft) scarce() {
+	hosts := d.addEqualHosts(d.Size)
+	hosts[0].ssd = true
+	byDisk := slices.SortedStableFunc(slices.Values(hosts), func(a, b *host) int { return strings.Compare(b.disk(), a.disk()) })
+	for i, h := range byDisk[:max(1, share(d.Size, d.Fill))] {
+		d.addApp(fmt.Sprint("svc-", i), []*host{h, h}, ", needs: {%s}", size{24, 32 + 32*(i%3)})
+		if !h.ssd {
+			d.answer.Optimum += 2
+		}
+	}
+	d.addRule("affinity: svc-*, hosts: disk=ssd, soft: 1")
+}
+
+// stranded has hosts rich in cpu and hosts rich in memory, each of which takes three units, and one unit too many.
+func (d *draft) stranded() {
+	for i := range d.Size {
+		d.addHost([]size{{96, 128}, {32, 512}}[i%2])
+	}
+	for i, needs := range []size{{9, 40}, {10, 36}, {10, 42}} {
+		d.addApp(fmt.Sprint("svc-", i), make([]*host, d.Size+i/2), ", needs: {%s}", needs)
+	}
+	d.answer.Guilty = []string{"capacity:cpu", "capacity:memory"}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/exact"
@@ -24,7 +25,7 @@ type neighbourhoodSearch struct {
 	sweeps int64
 }
 
-func (*neighbourhoodSearch) name() string { return Neighbourhoods }
+func (*neighbourhoodSearch) name() string { return instrument.Neighbourhoods }
 
 func (n *neighbourhoodSearch) priority(p *portfolio) priority {
 	switch {
@@ -82,7 +83,7 @@ func (n *neighbourhoodSearch) generateTask(p *portfolio, effort int64) task {
 // decomposition has gini bound the penalty around each soft rule that the best plan breaks.
 type decomposition struct{ *exact.Decomposition }
 
-func (*decomposition) name() string { return Decomposition }
+func (*decomposition) name() string { return instrument.Decomposition }
 
 func (d *decomposition) priority(p *portfolio) priority {
 	if p.gap() == model.Penalty && (d.Decomposition == nil || !d.Done()) {

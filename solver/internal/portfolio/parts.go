@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/bound"
@@ -39,17 +40,17 @@ func (p *portfolio) divide(ctx context.Context) {
 // split divides a problem into its independent components.
 func (p *portfolio) split(ctx context.Context) {
 	due := splitAfter
-	if p.recorder.IsForced(Components) {
+	if p.recorder.IsForced(instrument.Components) {
 		due = 0
 	}
-	if p.turns != due || p.recorder.IsOff(Components) {
+	if p.turns != due || p.recorder.IsOff(instrument.Components) {
 		return
 	}
 	components := p.g.Components()
 	if components == nil {
 		return
 	}
-	p.division = &division{name: Components, outward: func(i int, inner, whole ground.Assignment) { components[i].Outward(inner, whole) }}
+	p.division = &division{name: instrument.Components, outward: func(i int, inner, whole ground.Assignment) { components[i].Outward(inner, whole) }}
 	for _, c := range components {
 		part := newPortfolio(ctx, c.Problem, Options{Objectives: p.Objectives, Seed: p.Seed, Start: c.Inward(p.Start), Incumbent: c.Inward(p.Best)})
 		part.mostClauses = min(p.mostClauses, max(2*p.mostClauses/len(components), firstClauses))
@@ -60,7 +61,7 @@ func (p *portfolio) split(ctx context.Context) {
 // fixMoves leaves only the units that may still move, once a replan has no more moves than
 // counting forces. The work on the later objectives is then in proportion to what changed.
 func (p *portfolio) fixMoves(ctx context.Context) {
-	if gap := p.gap(); p.triedFixing || gap == "" || gap == model.Moves || p.Objectives[0] != model.Moves || len(p.g.Pools) == 0 || p.recorder.IsOff(FixedMoves) {
+	if gap := p.gap(); p.triedFixing || gap == "" || gap == model.Moves || p.Objectives[0] != model.Moves || len(p.g.Pools) == 0 || p.recorder.IsOff(instrument.FixedMoves) {
 		return
 	}
 	p.triedFixing = true
@@ -78,7 +79,7 @@ func (p *portfolio) fixMoves(ctx context.Context) {
 	}
 	part := newPortfolio(ctx, pinned.Problem, options)
 	part.triedFixing, part.mostClauses = true, p.mostClauses
-	p.division = &division{name: FixedMoves, parts: []*portfolio{part},
+	p.division = &division{name: instrument.FixedMoves, parts: []*portfolio{part},
 		outward: func(_ int, inner, whole ground.Assignment) { copy(whole, pinned.Outward(inner)) }}
 }
 

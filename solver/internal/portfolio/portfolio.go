@@ -145,7 +145,7 @@ func (p *portfolio) runSAT(ctx context.Context) {
 	}
 	for !prover.Done() && p.continues(ctx) {
 		prover.Run(ctx, longestTurn)
-		p.credit(WholeSAT, prover.Spent()-p.Spent, func() { p.takeFromProver(prover) })
+		p.credit(instrument.WholeSAT, prover.Spent()-p.Spent, func() { p.takeFromProver(prover) })
 		p.Spent = prover.Spent()
 		p.report()
 	}
@@ -171,8 +171,8 @@ func (p *portfolio) begin(ctx context.Context) {
 	defer refuted()
 	incumbent := p.Best
 	parallel.Both(func() {
-		if !p.recorder.IsOff(Counting) {
-			p.credit(Counting, 0, p.takeFromCounting)
+		if !p.recorder.IsOff(instrument.Counting) {
+			p.credit(instrument.Counting, 0, p.takeFromCounting)
 		}
 		if p.Verdict == sat.Unsatisfiable {
 			refuted()
@@ -190,7 +190,7 @@ func (p *portfolio) begin(ctx context.Context) {
 		return
 	}
 	p.Spent, p.subsolvers = p.search.Spent(), p.newSubsolvers()
-	p.credit(LocalSearch, p.Spent, func() { p.takeFromSearch(p.search) })
+	p.credit(instrument.LocalSearch, p.Spent, func() { p.takeFromSearch(p.search) })
 
 }
 

@@ -10,26 +10,12 @@ import (
 	"github.com/berth-planner/berth/solver/internal/parallel"
 )
 
-// The names of the subsolvers, as statistics show them and [instrument.Recorder] takes them.
-const (
-	Counting       = "counting"
-	LocalSearch    = "local-search"
-	FixedMoves     = "fixed-moves"
-	Neighbourhoods = "neighbourhoods"
-	WholeSAT       = "whole-sat"
-	Decomposition  = "decomposition"
-	SecondSearch   = "second-search"
-	TradeOffs      = "trade-offs"
-	TabuCol        = "tabucol"
-	Components     = "components"
-)
-
 // Names lists the subsolvers that can be forced: all but counting and the local search, which always run.
 func Names() (names []string) {
 	for _, s := range new(portfolio).newSubsolvers() {
 		names = append(names, s.name())
 	}
-	return append(names, FixedMoves, Components)
+	return append(names, instrument.FixedMoves, instrument.Components)
 }
 
 // A subsolver takes turns beside the local search.
@@ -101,7 +87,7 @@ func (p *portfolio) takeTurn(ctx context.Context, effort int64) {
 		work = other.generateTask(p, effort)
 	}
 	parallel.Both(func() {
-		if !p.recorder.IsOff(LocalSearch) {
+		if !p.recorder.IsOff(instrument.LocalSearch) {
 			p.search.Run(ctx, effort, lowerBound)
 		}
 	}, func() {
@@ -110,7 +96,7 @@ func (p *portfolio) takeTurn(ctx context.Context, effort int64) {
 		}
 	})
 	p.Spent += effort
-	p.credit(LocalSearch, effort, func() { p.takeFromSearch(p.search) })
+	p.credit(instrument.LocalSearch, effort, func() { p.takeFromSearch(p.search) })
 	if other != nil {
 		p.credit(other.name(), effort, synchronise)
 	}

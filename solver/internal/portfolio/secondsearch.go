@@ -3,13 +3,14 @@ package portfolio
 import (
 	"context"
 
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/solver/internal/search"
 )
 
 // secondSearch is a local search with other settings, which starts from each better plan.
 type secondSearch struct{ search *search.Search }
 
-func (*secondSearch) name() string { return SecondSearch }
+func (*secondSearch) name() string { return instrument.SecondSearch }
 
 func (*secondSearch) priority(p *portfolio) priority {
 	if p.Best == nil {

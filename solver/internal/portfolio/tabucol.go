@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/colouring"
 )
@@ -22,7 +23,7 @@ type tabuCol struct {
 	failures        int // starts that found no room for some unit
 }
 
-func (*tabuCol) name() string { return TabuCol }
+func (*tabuCol) name() string { return instrument.TabuCol }
 
 func (t *tabuCol) priority(p *portfolio) priority {
 	const mostFailures = 16

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/bound"
 )
@@ -13,7 +14,7 @@ import (
 // so many moves, and few moves leave so many hosts or so much penalty.
 type tradeOffs struct{ triedFor model.Objective }
 
-func (*tradeOffs) name() string { return TradeOffs }
+func (*tradeOffs) name() string { return instrument.TradeOffs }
 
 func (t *tradeOffs) priority(p *portfolio) priority {
 	gap := p.gap()

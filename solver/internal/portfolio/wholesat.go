@@ -5,6 +5,7 @@ import (
 
 	"github.com/berth-planner/berth/encode"
 	"github.com/berth-planner/berth/internal/ground"
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/exact"
 )
@@ -20,7 +21,7 @@ type wholeSAT struct {
 	tooLarge int // clauses that were not enough
 }
 
-func (*wholeSAT) name() string { return WholeSAT }
+func (*wholeSAT) name() string { return instrument.WholeSAT }
 
 func (w *wholeSAT) priority(p *portfolio) priority {
 	switch {
