@@ -123,8 +123,8 @@ func (b *buying) refusal(ctx context.Context) *model.Outcome {
 	if b.witness == nil {
 		b.witness = b.each(int(b.size))
 	}
-	outcome := b.explainFailure(ctx, b.with(b.witness))
-	if outcome.Status != model.Infeasible {
+	outcome := b.trials.try(ctx, b.with(b.witness), nil, withRemedies)
+	if outcome.Status != model.Infeasible || outcome.Conflict == nil {
 		outcome = &model.Outcome{Status: model.Infeasible, Conflict: &model.Conflict{}, Amended: outcome.Amended}
 	}
 	return outcome

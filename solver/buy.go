@@ -215,7 +215,7 @@ func (b *buying) solveWith(ctx context.Context, counts []int, start *model.Plan)
 	if start = cmp.Or(start, b.plan()); start != nil {
 		_, start = b.used(start)
 	}
-	return b.trials.try(ctx, problem, start)
+	return b.trials.try(ctx, problem, start, statusOnly)
 }
 
 // propose tries purchases with less and less to spare, or else with more and more.

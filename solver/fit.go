@@ -75,6 +75,9 @@ type fitting struct {
 	room    *headroom
 	// ceiling is an estimate of the most units.
 	ceiling int
+	// expected is a number that is all but sure to be one too many, and explained its conflict.
+	expected  int
+	explained *model.Outcome
 }
 
 func newFitting(r *roster.Roster, index int32, options Options) *fitting {
@@ -144,7 +147,7 @@ func (f *fitting) answer(ctx context.Context) *model.Outcome {
 	case f.units >= f.most:
 		return misuse("nothing limits %s: even %d units fit. Say what a unit needs, or add a rule that keeps its units apart", f.name(), f.units)
 	case f.bound < 0:
-		outcome := f.explainFailure(ctx, f.resized(f.Problem, f.leastSound()))
+		outcome := f.trials.try(ctx, f.resized(f.Problem, f.leastSound()), nil, withRemedies)
 		outcome.Status, outcome.Plan, outcome.Cost, outcome.Bound = model.Infeasible, nil, nil, nil
 		return outcome
 	case f.best == nil:
@@ -155,7 +158,11 @@ func (f *fitting) answer(ctx context.Context) *model.Outcome {
 	limited, cancel := share(ctx, 0.5)
 	defer cancel()
 	if f.verdicts[f.bound+1] != model.Invalid && f.bound < f.most {
-		if failure := f.explainFailure(limited, f.resized(f.Problem, f.bound+1)); failure.Conflict != nil {
+		failure := f.explained
+		if failure == nil || f.expected != f.bound+1 {
+			failure = f.trials.try(limited, f.resized(f.Problem, f.bound+1), f.plan(), withRemedies)
+		}
+		if failure.Conflict != nil {
 			conflict, fit.Beyond = failure.Conflict, failure.Amended
 			// That fewer units fit is the answer, and no remedy.
 			conflict.Remedies = slices.DeleteFunc(conflict.Remedies, func(remedy model.Remedy) bool {
@@ -195,7 +202,7 @@ func (f *fitting) search(ctx context.Context) (done bool) {
 	if previous, moves := f.Problem.Previous, f.Problem.MaxMoves; previous != nil {
 		filled := min(guess, f.room.beside(previous))
 		if f.try(ctx, filled); *moves == 0 && f.units == filled {
-			guess = filled
+			guess, f.expected = filled, filled+1
 		}
 	}
 	// Where each solve is dear, most of the estimate is likelier to pay than a cautious start.
@@ -237,7 +244,14 @@ func (f *fitting) try(ctx context.Context, units int) bool {
 	if units <= f.units || units > f.bound || f.verdicts[units] != "" {
 		return units == f.units
 	}
-	outcome := f.trials.try(ctx, f.resized(f.Problem, units), f.plan())
+	depth := statusOnly
+	if units == f.expected && f.best != nil {
+		depth = withRemedies
+	}
+	outcome := f.trials.try(ctx, f.resized(f.Problem, units), f.plan(), depth)
+	if depth > statusOnly && outcome.Conflict != nil {
+		f.explained = outcome
+	}
 	switch {
 	case hasPlan(outcome):
 		f.best, f.units = outcome, units
@@ -271,7 +285,7 @@ func (f *fitting) tighten(ctx context.Context, units int) {
 			f.try(ctx, units)
 			status = f.verdicts[units]
 		} else {
-			status = f.trials.try(ctx, f.resized(relaxed.Problem, units), f.plan()).Status
+			status = f.trials.try(ctx, f.resized(relaxed.Problem, units), f.plan(), statusOnly).Status
 		}
 		if status == model.Infeasible {
 			f.bound = min(f.bound, units-1)

@@ -10,6 +10,7 @@ import (
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/conflict"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -47,7 +48,7 @@ func (t *trials) brief(size int64) portfolio.Options {
 }
 
 // try looks for any plan that has steps and survives what it must.
-func (t *trials) try(ctx context.Context, problem *model.Problem, start *model.Plan) *model.Outcome {
+func (t *trials) try(ctx context.Context, problem *model.Problem, start *model.Plan, depth depth) *model.Outcome {
 	if len(problem.Hosts) == 0 && slices.ContainsFunc(problem.Applications, func(app model.Application) bool { return app.Units+len(app.Members) > 0 }) {
 		return &model.Outcome{Status: model.Infeasible}
 	}
@@ -55,7 +56,11 @@ func (t *trials) try(ctx context.Context, problem *model.Problem, start *model.P
 		if problem.Survive != "" {
 			t.left -= 10 * sizeOf(r) // for the drill
 		}
-		return arrange(ctx, r, t.brief(sizeOf(r)), statusOnly, t.startingFrom(start))
+		options := t.brief(sizeOf(r))
+		if depth > statusOnly { // a refutation that was found before must be found again
+			options.Effort *= 2
+		}
+		return arrange(ctx, r, options, depth, t.startingFrom(start))
 	})
 	t.left -= portfolio.KiloWork
 	outcome.Amended = problem
@@ -70,7 +75,7 @@ func hasPlan(outcome *model.Outcome) bool {
 
 // startingFrom is a planner that tries a plan's hosts first, and counts its effort.
 func (t *trials) startingFrom(start *model.Plan) planner {
-	return func(ctx context.Context, r *roster.Roster, options portfolio.Options, _ depth) *model.Outcome {
+	return func(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
 		var found finding
 		if f := (finder{Options: options}); r.Choice().Exact() {
 			found = f.run(ctx, r, nil, start)
@@ -78,8 +83,42 @@ func (t *trials) startingFrom(start *model.Plan) planner {
 			found = f.find(ctx, r, nil)
 		}
 		t.left -= found.Spent + 5*sizeOf(r)
-		return found.outcome(r.Problem, options.Objectives)
+		outcome := found.outcome(r.Problem, options.Objectives)
+		if outcome.Status == model.Infeasible && depth > statusOnly {
+			outcome.Conflict = t.explain(ctx, r, found, options, depth)
+		}
+		return outcome
 	}
+}
+
+// explain words a refutation. A remedy takes a solve, and a question has had several, so that
+// a large problem is offered only more hosts, and a long conflict is left as it is.
+func (t *trials) explain(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options, depth depth) *model.Conflict {
+	const large, long = 30_000, 200
+	if sizeOf(r) < large || t.best == nil || refuted.g == nil {
+		return explainRefutation(ctx, r, refuted, options, depth)
+	} else if len(refuted.Core) > long {
+		return conflict.New(r.Problem, refuted.g, refuted.core()).Conflict(false)
+	}
+	shrunk := shrinkRefutation(ctx, r, refuted, options)
+	clash := conflict.New(r.Problem, shrunk.g, shrunk.members)
+	found := clash.Conflict(shrunk.minimal)
+	if depth == withRemedies && r.Problem.Survive == "" {
+		found.Remedies = clash.Remedies(true, func(changed *model.Problem, _ []model.Objective) *model.Outcome {
+			if len(changed.Hosts) == len(r.Problem.Hosts) {
+				return nil
+			}
+			own := *t // remedies are tried side by side
+			outcome := checked(changed, func(r *roster.Roster) *model.Outcome {
+				return own.startingFrom(t.plan())(ctx, r, portfolio.Options{Seed: t.Seed, Effort: remedyEffort + 8*sizeOf(r)}, statusOnly)
+			})
+			if outcome.Plan == nil || outcome.Cost.Moves > 0 && !keepsMinimums(ctx, changed, t.Seed) {
+				return nil
+			}
+			return outcome
+		})
+	}
+	return found
 }
 
 // polish improves the best plan on the objectives, and keeps only the bounds that it meets:
@@ -116,17 +155,6 @@ func (t *trials) polish(ctx context.Context) *model.Outcome {
 }
 
 func noAnswer(*roster.Roster) *model.Outcome { return &model.Outcome{} }
-
-// explainFailure gives the conflict of a problem that a trial refuted, with its remedies.
-func (t *trials) explainFailure(ctx context.Context, problem *model.Problem) *model.Outcome {
-	outcome := checked(problem, func(r *roster.Roster) *model.Outcome {
-		options := t.brief(sizeOf(r))
-		options.Effort *= 4
-		return arrange(ctx, r, options, withRemedies, solve)
-	})
-	outcome.Amended = problem
-	return outcome
-}
 
 // afterLosing is what must have a plan if everything can restart without some hosts. It leaves
 // out the rules whose force depends on the plan from which units restart.

@@ -40,6 +40,8 @@ func (c *Clash) summary() string {
 		return fmt.Sprintf("By %s alone %s %s %s, and can use %d", c.g.Resources[r.Resource].Name, who, needs, count(r.Demand, "host"), r.Supply)
 	case bound.Room:
 		return fmt.Sprintf("%s %s %s, and %s room for %d", who, has, count(r.Demand, "unit"), c.hostsHave(r.Hosts), r.Supply)
+	case bound.Vacant:
+		return fmt.Sprintf("%s has %s to place, and beside the units that stay there is room for %d", c.g.Groups[r.Groups[0]].Application.Name, count(r.Demand, "unit"), r.Supply)
 	case bound.Pigeonhole:
 		return c.pigeonhole()
 	case bound.Tied:
