@@ -61,7 +61,7 @@ func TestFalseAnswersAreCaught(t *testing.T) {
 	}
 	hidden, lower, impossible := answer{Plan: made.Hidden}, *p, *p
 	lower.optimum = new(made.Optimum - 1)
-	impossible.optimum, impossible.guilty = nil, []string{"a", "b"}
+	impossible.hasPlan, impossible.optimum, impossible.guilty = false, nil, []string{"a", "b"}
 	for _, c := range []struct {
 		problem *Problem
 		status  model.Status

@@ -3,6 +3,7 @@ package public
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/berth-planner/berth/internal/verify/verifytest"
@@ -42,7 +43,7 @@ func TestEachFormatGivesItsOptimum(t *testing.T) {
 			t.Fatalf("%s: %d instances, %v", sample.format, len(instances), err)
 		}
 		for i, instance := range instances {
-			problem := verifytest.Problem(t, string(instance.YAML))
+			problem := verifytest.Problem(t, strings.TrimPrefix(string(instance.YAML), "berth: 1\n"))
 			problem.Previous = instance.Previous
 			outcome := solver.Solve(t.Context(), problem, solver.Options{Objectives: []model.Objective{instance.Objective}})
 			if outcome.Status != model.Optimal || outcome.Cost.Of(instance.Objective) != sample.costs[i] {

@@ -19,7 +19,7 @@ func (p *portfolio) confine() {
 	if len(p.g.Pools) > 0 && slices.Contains(p.Objectives[:at], model.Moves) || slices.ContainsFunc(p.g.Hosts, func(host ground.Host) bool { return host.Overflow }) {
 		return
 	}
-	p.search = p.newSearch(search.Options{Confined: true})
+	p.search, p.second.firstFit = p.newSearch(search.Options{Confined: true}), true
 }
 
 // mayWin reports whether a search with no plan yet is on hosts that cost less than the best plan's.

@@ -32,7 +32,7 @@ func (p *portfolio) divide(ctx context.Context) {
 		p.split(ctx)
 	}
 	if p.division != nil {
-		p.subsolvers, p.whole, p.index = []subsolver{}, wholeSAT{}, nil
+		p.subsolvers, p.whole, p.second, p.index = []subsolver{}, wholeSAT{}, secondSearch{}, nil
 		parallel.Each(len(p.division.parts), func(i int) { p.division.parts[i].begin(ctx) })
 	}
 }
@@ -53,6 +53,7 @@ func (p *portfolio) split(ctx context.Context) {
 	p.division = &division{name: instrument.Components, outward: func(i int, inner, whole ground.Assignment) { components[i].Outward(inner, whole) }}
 	for _, c := range components {
 		part := newPortfolio(ctx, c.Problem, Options{Objectives: p.Objectives, Seed: p.Seed, Start: c.Inward(p.Start), Incumbent: c.Inward(p.Best)})
+		part.firstClauses = min(p.firstClauses, 4*p.firstClauses/len(components))
 		part.mostClauses = min(p.mostClauses, max(2*p.mostClauses/len(components), firstClauses))
 		p.division.parts = append(p.division.parts, part)
 	}
@@ -91,7 +92,7 @@ func (p *portfolio) takeTurnInParts(ctx context.Context, effort int64) {
 		if !part.settled() && part.subsolvers != nil {
 			open = append(open, part)
 		} else {
-			part.search, part.subsolvers, part.whole, part.division = nil, nil, wholeSAT{}, nil
+			*part = portfolio{Options: part.Options, Result: part.Result, g: part.g}
 		}
 	}
 	parallel.Each(len(open), func(i int) { open[i].takeTurn(ctx, max(firstTurn, effort/int64(len(open)))) })

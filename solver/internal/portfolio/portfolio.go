@@ -72,18 +72,19 @@ type portfolio struct {
 	recorder   *instrument.Recorder
 	subsolvers []subsolver
 	whole      wholeSAT
+	second     secondSearch
 	index      *exact.Neighbourhoods // made on demand
 
 	// division, unless nil, has taken over from the search and the subsolvers.
-	division    *division
-	triedFixing bool
-	added       int64 // the units that have not run before
-	mostClauses int
-	confined    bool // the local search has been started anew on few hosts
-	turns       int
-	violations  int  // the local search's fewest, a turn ago
-	stalled     bool // the last turn did not lower that
-	repairs     int
+	division                  *division
+	triedFixing               bool
+	added                     int64 // the units that have not run before
+	firstClauses, mostClauses int
+	confined                  bool // the local search has been started anew on few hosts
+	turns                     int
+	violations                int  // the local search's fewest, a turn ago
+	stalled                   bool // the last turn did not lower that
+	repairs                   int
 	// improvedAt is the effort at the last gain worth waiting for, and improvedTo the cost then.
 	improvedAt int64
 	improvedTo model.Cost
@@ -104,7 +105,7 @@ func Run(ctx context.Context, g *ground.Problem, options Options) Result {
 }
 
 func newPortfolio(ctx context.Context, g *ground.Problem, options Options) *portfolio {
-	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx), mostClauses: mostClauses, added: int64(g.Units)}
+	p := &portfolio{Options: options, g: g, recorder: instrument.From(ctx), firstClauses: firstClauses, mostClauses: mostClauses, added: int64(g.Units)}
 	for _, pool := range g.Pools {
 		p.added -= int64(pool.Remain)
 	}

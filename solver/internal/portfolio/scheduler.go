@@ -33,6 +33,7 @@ const (
 	unlikely                 // it runs only when forced
 	spare                    // it runs when no other is due
 	due
+	urgent
 )
 
 // A task is one turn's work. It runs beside the local search, so it touches
@@ -43,7 +44,7 @@ func nothing() {}
 
 // newSubsolvers lists them. Of those with the highest priority, the first runs.
 func (p *portfolio) newSubsolvers() []subsolver {
-	all := []subsolver{&tradeOffs{}, &tabuCol{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &secondSearch{}}
+	all := []subsolver{&tradeOffs{}, &tabuCol{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &p.second}
 	return slices.DeleteFunc(all, func(s subsolver) bool { return p.recorder.IsOff(s.name()) })
 }
 
@@ -56,7 +57,7 @@ func (p *portfolio) schedule() (chosen subsolver) {
 	p.stalled = p.search.Violations() >= max(1, p.violations)
 	p.violations = p.search.Violations()
 	// Most problems fall to the local search before any other could start.
-	idle, highest := p.Best == nil && !p.stalled && p.whole.prover == nil || p.turns == 1, unlikely
+	idle, highest := p.Best == nil && !p.stalled && p.whole.prover == nil || p.turns == 1 && !p.second.firstFit, unlikely
 	for _, s := range p.subsolvers {
 		forced := p.recorder.IsForced(s.name())
 		if idle && !forced {

@@ -40,7 +40,7 @@ func (*wholeSAT) allowance(p *portfolio) int {
 	if p.gap() == model.Hosts {
 		earned /= 32
 	}
-	return int(min(int64(p.mostClauses), firstClauses+earned))
+	return int(min(int64(p.mostClauses), int64(p.firstClauses)+earned))
 }
 
 func (w *wholeSAT) mayBuild(p *portfolio) bool {

@@ -18,7 +18,9 @@ func (s *Search) construct(ctx context.Context, confined bool) bool {
 	if confined {
 		s.openCheapest()
 	}
-	s.placeAtHome(ctx, order, confined)
+	if s.placeAtHome(ctx, order, confined); s.firstFit {
+		s.homeShare = leastHomeShare // no home is worth an overload
+	}
 	s.sampleBudget = samplesPerItem*len(s.host) + samplesPerHost*len(s.g.Hosts)
 	for _, index := range order {
 		k := &s.types[index]

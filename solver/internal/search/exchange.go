@@ -94,6 +94,14 @@ func (s *Search) apply(t exchange) {
 	}
 }
 
+// bringHome returns to a host the items that have left it.
+func (s *Search) bringHome(home int32) {
+	for _, item := range s.liftNatives(nil, home) {
+		s.place(item, append(s.noHints(), home), false)
+		s.open.set(s.host[item], true)
+	}
+}
+
 // liftNatives lifts the items that have left a home, and adds them to a list.
 func (s *Search) liftNatives(lifted []int32, home int32) []int32 {
 	if len(s.pools) == 0 {

@@ -43,6 +43,10 @@ func (s *Search) seekPlan() {
 		s.commit()
 		return
 	}
+	if s.confined && s.steps%1024 == 0 {
+		// A few violations can wait for a way that leaves units at home. Many would take too long.
+		s.loosenHomes(min(s.homeShare, float64(fewViolations+len(s.open.items)/8)/float64(1+s.hardBroken)))
+	}
 	s.repair(s.confined)
 	// Among many violations, one fewer is chance and not progress.
 	if s.hardBroken < s.fewestBroken && (!s.confined || s.hardBroken <= s.fewestBroken-s.fewestBroken/16) {
@@ -50,6 +54,13 @@ func (s *Search) seekPlan() {
 	} else if s.confined && s.steps-s.stalledSince > int64(stallSteps+8*s.hardBroken) {
 		s.confined = s.openMore() || s.oneIn(2)
 		s.fewestBroken, s.stalledSince = s.hardBroken, s.steps
+	}
+}
+
+// loosenHomes lowers the weight of moves to a share, if fewer hosts matter more and no cap forbids it.
+func (s *Search) loosenHomes(share float64) {
+	if at := slices.Index(s.objectives, model.Hosts); at >= 0 && s.moveCap == none && !slices.Contains(s.objectives[:at], model.Moves) {
+		s.homeShare = min(1, max(leastHomeShare, share))
 	}
 }
 
@@ -119,13 +130,17 @@ func (s *Search) perturb(lowerBound model.Cost) bool {
 		s.openUsed()
 	}
 	c := classOf(s.objectives[s.objective])
-	if c == hard {
+	if s.homeShare = 1; c == hard {
+		s.loosenHomes(fewSteps / s.patience[s.objective])
 		// A batch goes at most a quarter of the way to the bound.
 		s.batch = min(s.batch, int(float64(len(s.used.items))*(1-float64(lowerBound.Hosts)/float64(s.best.Hosts)))/4)
 		s.closeHosts(max(1, s.batch))
 		return true
 	}
 	index := s.anyOf(s.violatedSoft[c].items)
+	if c == penalty && s.moveCap != none {
+		index = s.costliestOf(int(s.below(proposals)), index)
+	}
 	if c == moves && s.confined {
 		if s.oneIn(4) && s.exchangeHomes() {
 			return true
@@ -143,6 +158,18 @@ func (s *Search) perturb(lowerBound model.Cost) bool {
 		s.regroupFor(constraint, s.confined)
 	}
 	return true
+}
+
+// costliestOf draws some more broken soft rules, and gives the one that costs most: capped moves are best spent there.
+func (s *Search) costliestOf(draws int, index int32) int32 {
+	s.work += int64(draws)
+	for range draws {
+		other := s.anyOf(s.violatedSoft[penalty].items)
+		if a, b := s.constraintAt(other), s.constraintAt(index); a.Weight*a.broken > b.Weight*b.broken {
+			index = other
+		}
+	}
+	return index
 }
 
 // classOf gives the class of constraints that make up an objective; Hosts has none.

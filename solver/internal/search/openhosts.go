@@ -13,6 +13,7 @@ type ranking struct {
 	byValue []int32 // the ready hosts, best value first; made on demand
 	// The hosts of byValue before unproven were opened unseen, and may turn out to suit no item.
 	unproven int
+	opened   int       // those before it are open, until there is a plan
 	poolsAt  [][]*pool // by home; made on demand
 }
 
@@ -134,7 +135,10 @@ func (s *Search) rankHosts() (enough int) {
 // closedHostFor gives the best-value closed host that suits a lifted item.
 func (s *Search) closedHostFor(k *itemType) choice {
 	best, samples := noChoice, 0
-	for _, host := range s.byValue {
+	for s.opened < len(s.byValue) && s.open.has(s.byValue[s.opened]) {
+		s.opened++
+	}
+	for _, host := range s.byValue[s.opened:] {
 		if s.open.has(host) || !k.domain.allowed.Has(host) {
 			continue
 		}
@@ -144,7 +148,7 @@ func (s *Search) closedHostFor(k *itemType) choice {
 			break
 		}
 	}
-	s.work += int64(len(s.open.items)/8 + samples)
+	s.work += int64(samples)
 	return best
 }
 
@@ -154,7 +158,7 @@ func (s *Search) openIfNeeded(p *placement) {
 	for s.unproven > 0 && s.used.has(s.byValue[s.unproven-1]) {
 		s.unproven--
 	}
-	needed := p.host == none || s.rulesObjectToAll(p)
+	needed := s.firstFit || p.host == none || s.rulesObjectToAll(p)
 	if !needed && s.unproven == 0 {
 		return
 	}
@@ -166,6 +170,7 @@ func (s *Search) openIfNeeded(p *placement) {
 	if s.open.set(closed.host, true); s.unproven > 0 && s.byValue[s.unproven-1] != closed.host {
 		s.unproven--
 		s.open.set(s.byValue[s.unproven], false)
+		s.opened = min(s.opened, s.unproven)
 	}
 }
 
@@ -209,6 +214,10 @@ func (s *Search) openMore() (helped bool) {
 			s.open.set(to, true)
 		}
 		s.move(item, to)
+		// Under a cap, the moves of those that return can be spent elsewhere.
+		if s.moveCap != none {
+			s.bringHome(to)
+		}
 	}
 	return helped
 }

@@ -97,11 +97,19 @@ func (s *state) recountMoves(p *pool, homeGain int32) {
 
 // homeWorth is the weight of one more unit at home.
 func (s *state) homeWorth(p *pool) float64 {
-	weight := s.constraintAt(p.index).weight
+	weight := float64(s.constraintAt(p.index).weight * s.homeShare)
 	for _, index := range p.stays {
 		weight += s.constraintAt(index).weight
 	}
 	return weight
+}
+
+// homeDelta is the part of the cost delta of moving a counted item that is for its homes.
+func (s *state) homeDelta(k *itemType, from, to int32) (delta float64) {
+	for _, part := range k.pools {
+		delta -= float64(s.homeWorth(part.pool) * float64(part.homeGain(from, -part.units)+part.homeGain(to, part.units)))
+	}
+	return delta
 }
 
 // passesCordon reports whether all of an item's units would be at home on a host.

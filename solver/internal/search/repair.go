@@ -168,7 +168,7 @@ func (s *Search) findSwap(l *candidateMove, best *step) {
 	// the swap is with the very item that they object to.
 	wary := !s.oneIn(4)
 	for _, host := range l.hosts {
-		if bestCase < 0 || l.tenancy != nil || l.wide > 0 {
+		if bestCase < 0 || l.tenancy != nil || l.wide > 0 || l.pools != nil {
 			gain := s.costDelta(l.itemType, host) - l.stay
 			if best.sawBetterHost = best.sawBetterHost || gain < -tiny; wary {
 				l.bestCase = gain
@@ -239,7 +239,7 @@ func (s *Search) tryResidents(l *candidateMove, host int32, first, n int, best *
 		if change+l.bestCase >= best.change || change+l.bestCase > -tiny && !l.bare() || s.tabuUntil[other] > s.steps {
 			continue
 		}
-		if k := s.typeOf(other); k != l.itemType && k.domain.allowed.Has(l.from) {
+		if k := s.typeOf(other); k != l.itemType && k.domain.allowed.Has(l.from) && change+l.bestCase+s.homeDelta(k, host, l.from) < best.change {
 			if change += s.swapDelta(l, k, host); change < best.change {
 				best.item, best.host, best.other, best.change = l.item, host, other, change
 			}

@@ -27,6 +27,8 @@ type Options struct {
 	// Confined builds on the cheapest hosts that could hold the demand, and opens
 	// others only as it must. It finds a first plan later, but on far fewer hosts.
 	Confined bool
+	// FirstFit has such a search open a host for any item that fits no open one, and so have a plan at once.
+	FirstFit bool
 	// Start, unless nil, has the host that each unit tries first, or None.
 	Start ground.Assignment
 }
@@ -40,7 +42,7 @@ type Search struct {
 	random *rand.Rand
 	steps  int64
 
-	thorough bool
+	thorough, firstFit bool
 
 	buildWidth   int     // hosts sampled for each item that is placed
 	sampleBudget int     // hosts that long looks may still sample
@@ -58,7 +60,7 @@ func New(g *ground.Problem, options Options) *Search {
 	s.countReplicas()
 	s.formClusters()
 	s.judgeCrowding()
-	s.thorough, s.confined, s.buffer = options.Thorough, options.Confined, make([]int32, 0, 16*widestSample)
+	s.thorough, s.firstFit, s.confined, s.buffer = options.Thorough, options.FirstFit, options.Confined, make([]int32, 0, 16*widestSample)
 	return s
 }
 

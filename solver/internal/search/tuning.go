@@ -35,6 +35,9 @@ const (
 	// homeWeight keeps a unit at home until a violation has resisted all else for
 	// a while. From consolidate and services with a loss.
 	homeWeight = 8
+	// Where hosts matter more, it shrinks with the violations, or the steps of an attempt, beyond a few:
+	// to this share at least. From consolidate.
+	fewViolations, fewSteps, leastHomeShare = 32, 1000, 1.0 / 16
 
 	// leastPatience is the fewest steps that a perturbation gets to pay off. From torn.
 	leastPatience = 24

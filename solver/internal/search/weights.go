@@ -24,9 +24,11 @@ func (c class) objective() model.Objective {
 type weights struct {
 	level    [hard + 1]float64 // by class
 	heaviest float64           // of the soft rules
-	nothing  []int64
-	raised   bag // numbered as in violated
-	raises   int
+	// homeShare is how much of their weight the moves have, which is less while they stand in the way of fewer hosts.
+	homeShare float64
+	nothing   []int64
+	raised    bag // numbered as in violated
+	raises    int
 
 	// Among equal hosts an overload escapes its weight by changing host. So when
 	// packing, items gain weight too, which multiplies the overload penalty of the host they are on.
@@ -48,7 +50,7 @@ func (s *state) setWeights(objectives []model.Objective) {
 			}
 		}
 	}
-	s.heaviest = 1
+	s.heaviest, s.homeShare = 1, 1
 	for i := range s.g.Rules {
 		s.heaviest = max(s.heaviest, float64(s.g.Rules[i].Weight))
 	}
