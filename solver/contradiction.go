@@ -21,8 +21,9 @@ func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 	g := ground.FromRoster(r)
 	dropUnknownPartners(g, r)
 	anywhere, roomy, left := exact.NewHostFree(g), onAmpleHosts(g), 5*portfolio.MegaWork
+	exhausted := func() bool { return left <= 0 || clock.Expired(ctx) }
 	decide := func(constraints []int32) exact.Answer {
-		if left <= 0 || clock.Expired(ctx) {
+		if exhausted() {
 			return exact.Answer{}
 		}
 		// gini is slow to find that thirty followers are too many for twenty leaders.
@@ -38,10 +39,10 @@ func contradiction(ctx context.Context, r *roster.Roster) *model.Conflict {
 	if answer.Verdict != sat.Unsatisfiable {
 		return nil
 	}
-	core, minimal := conflict.Shrink(answer.Core, decide)
+	core, minimal := conflict.Shrink(answer.Core, exhausted, decide)
 	refuted := finding{g: g}
 	refuted.Core = core
-	return conflict.New(r.Problem, g, refuted.core()).Conflict(minimal)
+	return conflict.New(ctx, r.Problem, g, refuted.core()).Conflict(ctx, minimal)
 }
 
 // dropUnknownPartners drops each Beside whose partners may be units that only

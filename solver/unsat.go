@@ -42,14 +42,17 @@ type shrunkConflict struct {
 
 func shrinkRefutation(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options) shrunkConflict {
 	defer instrument.Phase(ctx, "shrinking the conflict")()
-	g, members, minimal := refuted.g, refuted.blamed, false
-	if g != nil {
+	// Wording cannot be cut short, so it gets some of the time.
+	ctx, cancel := share(ctx, 0.85)
+	defer cancel()
+	g, members, minimal := refuted.g, refuted.core(), false
+	if g != nil && !clock.Expired(ctx) {
 		o := oracle{slice: g.KeepOnly(refuted.Core).Slice(), options: options, counted: refuted.Counted, left: shrinkEffort}
-		refuted.Core, minimal = conflict.Shrink(o.narrow(ctx, refuted.Core), func(constraints []int32) exact.Answer { return o.decide(ctx, constraints) })
+		refuted.Core, minimal = conflict.Shrink(o.narrow(ctx, refuted.Core), func() bool { return o.left <= 0 || clock.Expired(ctx) }, func(constraints []int32) exact.Answer { return o.decide(ctx, constraints) })
 		members = refuted.core()
 	}
 	choice := r.Choice()
-	if !choice.Exact() {
+	if !choice.Exact() || g == nil {
 		g = ground.FromRoster(r)
 	}
 	if filters := filtersBehind(r, g, members); len(filters) > 0 || !choice.Exact() {
@@ -65,10 +68,10 @@ func shrinkRefutation(ctx context.Context, r *roster.Roster, refuted finding, op
 // word puts a conflict in its user's words.
 func (c shrunkConflict) word(ctx context.Context, problem *model.Problem, seed uint64, depth depth) *model.Conflict {
 	defer instrument.Phase(ctx, "wording and remedies")()
-	clash := conflict.New(problem, c.g, c.members)
+	clash := conflict.New(ctx, problem, c.g, c.members)
 	clash.WhoeverRemains(c.shrinking)
-	found := clash.Conflict(c.minimal)
-	if depth > withConflict {
+	found := clash.Conflict(ctx, c.minimal)
+	if depth > withConflict && !clock.Expired(ctx) {
 		found.Remedies = clash.Remedies(depth == withRemedies, func(changed *model.Problem, objectives []model.Objective) *model.Outcome {
 			return try(ctx, changed, idsOf(c.members), portfolio.Options{Objectives: objectives, Seed: seed})
 		})
@@ -133,17 +136,16 @@ func shrinkByID(ctx context.Context, choice *roster.Choice, core, filters []grou
 	for i := range indexes {
 		indexes[i] = int32(i)
 	}
-	indexes, minimal = conflict.Shrink(indexes, func(indexes []int32) exact.Answer {
-		if left <= 0 || clock.Expired(ctx) {
-			return exact.Answer{}
-		}
+	indexes, minimal = conflict.Shrink(indexes, func() bool { return left <= 0 || clock.Expired(ctx) }, func(indexes []int32) exact.Answer {
 		kept, dropped := idsOf(listed(indexes)), idsOf(filters)
 		maps.DeleteFunc(dropped, func(id string, _ bool) bool { return kept[id] })
 		kept[pending.Facts] = true
 		f.Options, f.verdictOnly = portfolio.Options{OnlySAT: f.OnlySAT, Seed: f.Seed, Effort: questionEffort}, true
 		f.restrict = func(g *ground.Problem) *ground.Problem { return keepIDs(g, kept) }
 		found := f.among(ctx, choice.Unfiltered(dropped))
-		left -= found.Spent
+		if left -= found.Spent; found.g != nil {
+			left -= 5 * int64(len(choice.Problem().Hosts)+len(choice.Problem().Rules)) // for the grounding
+		}
 		used := idsOf(slices.Concat(found.core(), filters))
 		return exact.Answer{Verdict: found.Verdict, Core: slices.DeleteFunc(indexes, func(i int32) bool { return !used[all[i].ID] })}
 	})
@@ -156,9 +158,15 @@ func try(ctx context.Context, problem *model.Problem, blamed map[string]bool, op
 		return nil
 	}
 	outcome := checked(problem, func(r *roster.Roster) *model.Outcome {
+		if clock.Expired(ctx) {
+			return &model.Outcome{}
+		}
 		g := ground.FromRoster(r)
+		if clock.Expired(ctx) {
+			return &model.Outcome{}
+		}
 		core := keepIDs(g, blamed).Slice()
-		if 2*core.Units < g.Units && r.Choice().Exact() && portfolio.Run(ctx, core, portfolio.Options{Effort: remedyEffort}).Best == nil {
+		if 2*core.Units < g.Units && r.Choice().Exact() && portfolio.Run(ctx, core, portfolio.Options{Effort: remedyEffort}).Best == nil || clock.Expired(ctx) {
 			return &model.Outcome{}
 		}
 		options.Effort = remedyEffort + 8*int64(g.Units)

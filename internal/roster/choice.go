@@ -25,6 +25,9 @@ type Choice struct {
 // Choice gives every way to pick the units of the roster's problem.
 func (r *Roster) Choice() *Choice { return &Choice{problem: r.Problem, families: r.families} }
 
+// Problem is the one whose units are chosen.
+func (c *Choice) Problem() *model.Problem { return c.problem }
+
 // Exact reports whether the choice's roster has just the plans that the choice has.
 func (c *Choice) Exact() bool { return c.inexact() == nil }
 

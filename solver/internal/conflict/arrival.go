@@ -75,11 +75,16 @@ func (c *Clash) atHome(set int32) map[int32]int {
 // crowding does the arithmetic of an anti-affinity that binds on arrival, which counting passes
 // over: a domain has room for the rule's limit, or for the units that already crowd it.
 func (c *Clash) crowding() string {
-	allowed := c.g.Allowed()
+	if !c.g.HasArrivalRules() {
+		return ""
+	}
+	allowed, tries := c.g.Allowed(), 50 // each of which looks at all the hosts
 	for i := range c.g.Rules {
 		rule := &c.g.Rules[i]
 		if rule.Kind != model.Apart || !rule.OnArrival {
 			continue
+		} else if tries--; tries < 0 {
+			break
 		}
 		scope, reach := &c.g.Scopes[rule.Scope], ground.NewHostSet(len(c.g.Hosts))
 		for _, group := range c.g.Sets[rule.A] {

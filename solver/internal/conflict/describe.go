@@ -2,10 +2,12 @@ package conflict
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/model"
@@ -26,11 +28,12 @@ type Clash struct {
 	count *bound.Refutation
 	// shrinking names the applications of which every choice of units was refuted on its own.
 	shrinking []string
+	groups    map[*model.Application]int // how many each has; made on demand
 }
 
 // New studies constraints that cannot hold together. Some may be known only to other
 // ground problems, for other choices of the units.
-func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint) *Clash {
+func New(ctx context.Context, problem *model.Problem, g *ground.Problem, members []ground.Constraint) *Clash {
 	known, all := make(map[string]int32, len(g.Constraints)), *g
 	for i, constraint := range g.Constraints {
 		known[constraint.ID] = int32(i)
@@ -53,7 +56,10 @@ func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint)
 		c.count = bound.New(c.g).Refute()
 	}
 	// Units that cannot move are as good as fixed, and then counting may see the rest.
-	if anchored, by := c.g.Anchored(); c.count == nil && len(by) > 0 {
+	if c.count != nil || clock.Expired(ctx) {
+		return c
+	}
+	if anchored, by := c.g.Anchored(); len(by) > 0 {
 		if c.count = bound.New(anchored.Problem).Refute(); c.count != nil {
 			c.g = anchored.Problem
 		}
@@ -64,25 +70,33 @@ func New(problem *model.Problem, g *ground.Problem, members []ground.Constraint)
 // WhoeverRemains notes that the arithmetic is that of one choice of these applications' units.
 func (c *Clash) WhoeverRemains(applications []string) { c.shrinking = applications }
 
-// Conflict words the clash, in the order of the files.
-func (c *Clash) Conflict(minimal bool) *model.Conflict {
+// Conflict words the clash, in the order of the files. Each detail looks at all the hosts
+// or units, so only so many members get one, and fewer once the time is up.
+func (c *Clash) Conflict(ctx context.Context, minimal bool) *model.Conflict {
+	const mostDetails, fewestDetails = 200, 10
 	conflict := &model.Conflict{Minimal: minimal, Summary: c.summary()}
 	if others := "no other choice of the " + phrase.List(c.shrinking, mostNames) + " units that remain helps"; c.shrinking != nil && conflict.Summary != "" {
 		conflict.Summary += ", and " + others
 	}
-	for _, index := range c.core {
+	order := slices.SortedStableFunc(slices.Values(c.core), func(i, j int32) int {
+		a, b := c.g.Constraints[i].At, c.g.Constraints[j].At
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	for n, index := range order {
 		constraint := &c.g.Constraints[index]
-		text, detail := c.describe(index)
+		text, detail := c.describe(index, n < fewestDetails || n < mostDetails && !clock.Expired(ctx))
 		conflict.Members = append(conflict.Members, model.Culprit{ID: constraint.ID, At: constraint.At, Text: text, Detail: detail})
 	}
-	slices.SortStableFunc(conflict.Members, func(a, b model.Culprit) int {
-		return cmp.Or(strings.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line)
-	})
 	return conflict
 }
 
-func (c *Clash) describe(index int32) (text, detail string) {
+func (c *Clash) describe(index int32, inDetail bool) (text, detail string) {
 	constraint, rules := &c.g.Constraints[index], c.rules[index]
+	if !inDetail {
+		if rules = nil; constraint.Origin == ground.FromRule {
+			return phrase.Rule(constraint.Rule), ""
+		}
+	}
 	switch constraint.Origin {
 	case ground.FromCapacity:
 		r := slices.IndexFunc(c.g.Resources, func(r ground.Resource) bool { return r.Constraint == index })

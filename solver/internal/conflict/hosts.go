@@ -74,11 +74,14 @@ func (c *Clash) smallestZone() string {
 	return slices.MinFunc(slices.Sorted(maps.Keys(sizes)), func(a, b string) int { return sizes[a] - sizes[b] })
 }
 
-// hostRules are the clash's rules about hosts, one for each set of hosts.
+// mostHostRules is how many rules each host is held against, to pick one for a remedy.
+const mostHostRules = 16
+
+// hostRules are the clash's first rules about hosts, one for each set of hosts.
 func (c *Clash) hostRules() (rules []hostRule) {
 	seen := map[int32]bool{ground.None: true}
 	for i := range c.g.Rules {
-		if rule := &c.g.Rules[i]; !seen[rule.Hosts] {
+		if rule := &c.g.Rules[i]; !seen[rule.Hosts] && len(rules) < mostHostRules {
 			seen[rule.Hosts], rules = true, append(rules, c.hostRuleOf(rule))
 		}
 	}
@@ -138,12 +141,13 @@ func (c *Clash) hostsToCopy(evenDown bool) (models []*model.Host) {
 
 // otherHostRules are a few of the hard host rules that bind the clash's units, in it or not.
 func (c *Clash) otherHostRules() (rules []hostRule) {
-	const most = 16
-	subjects, seen := c.subjects(), map[int32]bool{}
+	subjects, seen := map[*model.Application]bool{}, map[int32]bool{}
+	for _, group := range c.subjects() {
+		subjects[c.g.Groups[group].Application] = true
+	}
 	for i := range c.whole.Rules {
-		if rule := &c.whole.Rules[i]; len(rules) < most && rule.Filters() && !seen[rule.Hosts] && slices.ContainsFunc(subjects, func(group int32) bool {
-			return c.g.Groups[group].Application == c.whole.Groups[c.whole.Sets[rule.A][0]].Application
-		}) {
+		rule := &c.whole.Rules[i]
+		if len(rules) < mostHostRules && rule.Filters() && !seen[rule.Hosts] && subjects[c.whole.Groups[c.whole.Sets[rule.A][0]].Application] {
 			seen[rule.Hosts], rules = true, append(rules, c.hostRuleOf(rule))
 		}
 	}

@@ -108,18 +108,21 @@ func times(n int64) string {
 
 // names lists groups, as their application where all of its groups are there.
 func (c *Clash) names(groups []int32) (list string, many bool) {
-	missing := map[*model.Application]int{}
-	for _, group := range c.g.Groups {
-		missing[group.Application]++
+	if c.groups == nil {
+		c.groups = map[*model.Application]int{}
+		for _, group := range c.g.Groups {
+			c.groups[group.Application]++
+		}
 	}
+	listed := map[*model.Application]int{}
 	for _, i := range groups {
-		missing[c.g.Groups[i].Application]--
+		listed[c.g.Groups[i].Application]++
 	}
 	var names []string
 	named := map[*model.Application]bool{}
 	for _, i := range groups {
 		switch group := &c.g.Groups[i]; {
-		case group.IsMachine() || missing[group.Application] > 0:
+		case group.IsMachine() || listed[group.Application] < c.groups[group.Application]:
 			names, many = append(names, group.Name), many || group.Count > 1
 		case !named[group.Application]:
 			names, named[group.Application] = append(names, group.Application.Name), true
