@@ -125,7 +125,11 @@ func (s *partialSearch) find(ctx context.Context, options portfolio.Options) fin
 	if options.Improved != nil {
 		fewest.Improved = func(*model.Cost) { options.Improved(nil) }
 	}
-	limited, cancel := share(ctx, 0.7)
+	fraction := 1.0
+	if !s.choice.Exact() {
+		fraction = 0.7
+	}
+	limited, cancel := share(ctx, fraction)
 	defer cancel()
 	first := fewest.among(limited, s.choice)
 	if first.plan == nil {
@@ -206,7 +210,18 @@ func (s *partialSearch) fewest(ctx context.Context, f finder, r *roster.Roster) 
 		found.Result = runHeld(ctx, p, found.g, count.Surplus, nil, briefly(f.Options, found.g))
 		spent += found.Spent
 	}
-	if found.LowerBound = f.Known; found.Best == nil || found.Cost.Penalty > f.Known.Penalty {
+	if found.Best == nil && !f.OnlySAT {
+		// Any plan first, for which no time is held back.
+		anyPlan := f.Options
+		anyPlan.Objectives, anyPlan.Known, found.g = nil, model.Cost{}, p.Fewest(p.All())
+		if found.Result = portfolio.Run(ctx, found.g, anyPlan); found.Best != nil {
+			found.Cost, _ = found.g.Score(found.Best)
+		}
+		spent += found.Spent
+	}
+	if found.LowerBound = f.Known; f.OnlySAT || found.Best != nil && found.Cost.Penalty > f.Known.Penalty {
+		ctx, cancel := share(ctx, 0.6)
+		defer cancel()
 		if f.Incumbent, found.g = found.Best, p.Fewest(p.All()); f.Start != nil && !f.OnlySAT {
 			// Otherwise the search would wander among equal plans, far from the one that runs.
 			f.Objectives = []model.Objective{model.Penalty, model.Moves}

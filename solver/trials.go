@@ -98,11 +98,11 @@ func (t *trials) explain(ctx context.Context, r *roster.Roster, refuted finding,
 	if sizeOf(r) < large || t.best == nil || refuted.g == nil {
 		return explainRefutation(ctx, r, refuted, options, depth)
 	} else if len(refuted.Core) > long {
-		return conflict.New(r.Problem, refuted.g, refuted.core()).Conflict(false)
+		return conflict.New(ctx, r.Problem, refuted.g, refuted.core()).Conflict(ctx, false)
 	}
 	shrunk := shrinkRefutation(ctx, r, refuted, options)
-	clash := conflict.New(r.Problem, shrunk.g, shrunk.members)
-	found := clash.Conflict(shrunk.minimal)
+	clash := conflict.New(ctx, r.Problem, shrunk.g, shrunk.members)
+	found := clash.Conflict(ctx, shrunk.minimal)
 	if depth == withRemedies && r.Problem.Survive == "" {
 		found.Remedies = clash.Remedies(true, func(changed *model.Problem, _ []model.Objective) *model.Outcome {
 			if len(changed.Hosts) == len(r.Problem.Hosts) {
