@@ -150,45 +150,61 @@ func (d *drill) fails(loss model.Loss) bool {
 // triesRestarts reports whether the answer depends on them.
 func (d *drill) triesRestarts() bool { return !d.isGate || !d.running.MayDegrade }
 
-// run tries every loss the quick way. The rest then share the time that is left,
-// and do so again while that gives them much more than they had.
+// run tries every loss the quick way, and replans the rest. Who waits is found last,
+// since no verdict depends on it.
 func (d *drill) run(ctx context.Context, domains []domain, progress func(Progress)) []model.Loss {
-	losses, done := make([]model.Loss, len(domains)), 0
-	var open []int
-	note := func(i int) (goOn bool) {
-		if losses[i].Verdict = verdictOf(&losses[i]); losses[i].Restart == model.Unknown {
-			open = append(open, i)
-		} else {
+	losses, done, failed := make([]model.Loss, len(domains)), 0, false
+	note := func(i int) (isSettled bool) {
+		losses[i].Verdict, isSettled = verdictOf(&losses[i]), losses[i].Restart != model.Unknown
+		if isSettled {
 			done++
 		}
 		if progress != nil {
 			progress(Progress{Done: done, Total: len(domains)})
 		}
-		return !d.isGate || !d.fails(losses[i])
+		failed = failed || d.fails(losses[i])
+		return isSettled
 	}
+	var open []int
 	for i, lost := range domains {
 		if losses[i] = d.lose(ctx, lost, len(domains)-i); !note(i) {
+			open = append(open, i)
+		}
+		if d.isGate && (failed || i == len(domains)-1 && !d.triesRestarts()) {
 			return losses
 		}
 	}
-	for before := time.Duration(0); len(open) > 0 && d.triesRestarts() && !clock.Expired(ctx); {
-		turn := open
-		if d.allowance(ctx, len(turn)) <= 2*before {
-			break
+	d.takeTurns(ctx, open, func(ctx context.Context, i int) bool {
+		if d.isGate && failed {
+			return true
 		}
+		d.replan(ctx, domains[i], &losses[i])
+		return note(i)
+	})
+	if !d.isGate {
+		open = slices.DeleteFunc(open, func(i int) bool { return losses[i].Restart != model.Infeasible })
+		d.takeTurns(ctx, open, func(ctx context.Context, i int) bool { return d.listPending(ctx, domains[i], &losses[i]) })
+	}
+	return losses
+}
+
+// takeTurns shares the time that is left between some losses, and again
+// between those that are not settled while that gives them much more than they had.
+func (d *drill) takeTurns(ctx context.Context, open []int, settle func(ctx context.Context, loss int) bool) {
+	for before := time.Duration(0); len(open) > 0 && d.allowance(ctx, len(open)) > 2*before; {
+		turn := open
 		before, open = d.allowance(ctx, len(turn)), nil
 		for n, i := range turn {
 			if clock.Expired(ctx) {
-				break
+				return
 			}
 			limited, cancel := context.WithTimeout(ctx, d.allowance(ctx, len(turn)-n))
-			d.replan(limited, domains[i], &losses[i])
-			if cancel(); !note(i) {
-				return losses
+			if !settle(limited, i) {
+				open = append(open, i)
 			}
+			cancel()
 		}
 	}
-	return losses
 }
 
 // allowance is the time for one of so many losses. With less than a few times the set-up, none would get anywhere.

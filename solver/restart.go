@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/berth-planner/berth/internal/availability"
 	"github.com/berth-planner/berth/internal/diag"
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
@@ -91,52 +93,39 @@ func (d *drill) replan(ctx context.Context, lost domain, loss *model.Loss) {
 		depth = withConflict
 	}
 	plan := solve
-	if !d.isGate {
-		plan = listingPending(loss)
-	}
 	if len(d.running.Availability) > 0 { // the defaults bar no plan
-		plan = inSafeOrder(plan)
+		plan = inSafeOrder
 	}
 	outcome := solveWithout(ctx, &d.running, lost, options, depth, plan)
-	loss.LeftBehind = slices.DeleteFunc(loss.LeftBehind, func(unit string) bool { return slices.Contains(loss.Pending, unit) })
 	loss.Restart, loss.Moves = outcome.Status, int(cmp.Or(outcome.Cost, &model.Cost{}).Moves)
 	if loss.Conflict = outcome.Conflict; loss.Conflict != nil {
 		d.explained++
 	}
 }
 
-// listingPending is the [planner] that, if its first problem has no plan, notes in a loss who must wait.
-func listingPending(loss *model.Loss) planner {
-	asked := false
-	return func(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
-		if asked {
-			return solve(ctx, r, options, depth)
-		}
-		asked = true
-		whole := finder{Options: options}.find(ctx, r, nil)
-		outcome := whole.outcome(r.Problem, options.Objectives)
-		if outcome.Status != model.Infeasible {
-			return outcome
-		}
-		limited, cancel := share(ctx, 0.7)
-		defer cancel()
-		fewest := options
-		fewest.Objectives = nil
-		for _, unit := range cmp.Or(solveInPart(limited, r, fewest, statusOnly, whole, false).Plan, &model.Plan{}).Pending {
-			loss.Pending = append(loss.Pending, unit.Name())
-		}
-		if depth > statusOnly {
-			outcome.Conflict = explainRefutation(ctx, r, whole, options, depth)
-		}
-		return outcome
-	}
+// inSafeOrder is the [planner] that takes only plans which have steps.
+func inSafeOrder(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
+	return arrange(ctx, r, options, depth, solve)
 }
 
-// inSafeOrder is the [planner] that takes only those plans of another which have steps.
-func inSafeOrder(plan planner) planner {
-	return func(ctx context.Context, r *roster.Roster, options portfolio.Options, depth depth) *model.Outcome {
-		return arrange(ctx, r, options, depth, plan)
+// listPending finds who must wait after a loss that has no plan, and reports whether it did.
+func (d *drill) listPending(ctx context.Context, lost domain, loss *model.Loss) (isSettled bool) {
+	inPart := func(ctx context.Context, r *roster.Roster, options portfolio.Options, _ depth) *model.Outcome {
+		a := &arrangement{Roster: r, minimums: availability.New(r)}
+		if conflict := a.imply(); conflict != nil {
+			return &model.Outcome{Status: model.Infeasible}
+		}
+		var refuted finding
+		refuted.Verdict, options.Objectives = sat.Unsatisfiable, nil
+		return solveInPart(ctx, a.with(nil), options, statusOnly, refuted, false)
 	}
+	outcome := solveWithout(ctx, &d.running, lost, d.options, statusOnly, inPart)
+	for _, unit := range cmp.Or(outcome.Plan, &model.Plan{}).Pending {
+		loss.Pending = append(loss.Pending, unit.Name())
+	}
+	waits := setOf(loss.Pending)
+	loss.LeftBehind = slices.DeleteFunc(loss.LeftBehind, func(unit string) bool { return waits[unit] })
+	return outcome.Status != model.Unknown
 }
 
 // solveWithout plans with a domain's hosts dead.

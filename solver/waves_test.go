@@ -1,13 +1,18 @@
 package solver_test
 
 import (
+	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/berth-planner/berth/internal/instrument"
 	"github.com/berth-planner/berth/internal/seeded"
+	"github.com/berth-planner/berth/internal/verify"
 	"github.com/berth-planner/berth/internal/verify/verifytest"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
@@ -83,6 +88,51 @@ func TestWavesAreTheFewestOfAnyPartition(outer *testing.T) {
 	})
 	if statuses[model.Optimal] < 50 || statuses[model.Broken] < 50 {
 		outer.Errorf("the problems are lopsided: %v", statuses)
+	}
+}
+
+func TestWavesFindAGroupingThatFirstFitMisses(t *testing.T) {
+	const hosts, hidden = 90, 3
+	for _, zoned := range []bool{false, true} {
+		random, text, running := rand.New(rand.NewPCG(1, 0)), "hosts:\n", ""
+		wave := random.Perm(hosts)
+		for h := range hosts {
+			if text += fmt.Sprintf("  h%d: {", h); zoned {
+				text += fmt.Sprint("zone: z", wave[h]%hidden)
+			}
+			text += "}\n"
+		}
+		text += "applications:\n"
+		for i := range 8 * hosts {
+			if a, b := random.IntN(hosts), random.IntN(hosts); wave[a]%hidden != wave[b]%hidden {
+				text, running = text+fmt.Sprintf("  a%d: {units: 2}\n", i), running+fmt.Sprintf(" a%d/0=h%d a%[1]d/1=h%[3]d", i, a, b)
+			}
+		}
+		// With zones to go by, the answer needs no search.
+		recorder := &instrument.Recorder{}
+		if zoned {
+			recorder.Off = []string{instrument.LocalSearch, instrument.WholeSAT, instrument.Neighbourhoods}
+		}
+		problem, plan := verifytest.Problem(t, text), verifytest.Plan(running)
+		outcome := solver.Waves(instrument.With(t.Context(), recorder), problem, plan, nil, 0, solver.Options{})
+		if outcome.Status != model.Optimal || len(outcome.Waves.Groups) != hidden {
+			t.Errorf("with zones %t: %s, in %d waves", zoned, outcome.Status, len(outcome.Waves.Groups))
+		}
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if outcome := solver.Waves(ended, problem, plan, nil, 0, solver.Options{}); outcome.Status != model.Feasible || len(outcome.Waves.Groups) <= hidden {
+			t.Errorf("with no time: %s, with %+v", outcome.Status, outcome.Waves)
+		}
+	}
+}
+
+func TestTheCheckerTurnsDownUnsafeWaves(t *testing.T) {
+	problem := verifytest.Problem(t, "hosts: {h: {count: 6}}\napplications: {db: {units: 2}}")
+	problem.Previous, problem.Managers = verifytest.Plan("db/0=h-0 db/1=h-1"), []string{"h-2", "h-3", "h-4"}
+	for wave, want := range map[string]string{"h-0 h-2": "<nil>", "h-0 h-1": "available:db", "h-2 h-3": "managers", "h-0 h-2 h-5": "3 hosts", "h-5 h-5": "twice"} {
+		if got := fmt.Sprint(verify.Waves(problem, problem.Previous, &model.Waves{Groups: [][]string{strings.Fields(wave)}}, 2)); !strings.Contains(got, want) {
+			t.Errorf("%s: %s", wave, got)
+		}
 	}
 }
 

@@ -112,32 +112,52 @@ func (d *descent) accept(waveOf []int) {
 	}
 }
 
-// run works in rounds of rising effort. Each takes away waves until one try fails, and
-// then tries from the bound upwards: that raises the bound, and where replicas were
-// placed in a pattern, its own number of waves is easier to find than one or two more.
+// few is how many numbers of waves are tried from the bound upwards.
+const few = 3
+
+// run has rounds of rising effort: until a deadline, or else one, and another if that ends far from the bound.
 func (d *descent) run(ctx context.Context) {
-	const mostLowTries, growth = 3, 4
-	stallLimit := 2 * portfolio.MegaWork
+	effort := 1500 * portfolio.KiloWork
 	if d.options.OnlySAT {
-		stallLimit = 30 * portfolio.MegaWork
+		effort *= 10
 	}
-	isOpen := func() bool { return d.count > d.bound && !clock.Expired(ctx) }
-	for effort := 100*portfolio.KiloWork + 10*int64(len(d.stakes)); isOpen() && (d.options.UntilDeadline || effort <= stallLimit); effort *= growth {
-		for isOpen() && d.try(ctx, d.count-1, effort) == sat.Satisfiable {
-		}
-		for waves, failed := d.bound, 0; isOpen() && waves < d.count-1 && failed < mostLowTries; waves++ {
-			if d.try(ctx, waves, effort) == sat.Unknown {
-				failed++
-			}
-		}
-		if d.tooLarge {
-			return
-		}
+	d.round(ctx, effort)
+	for again := d.count-d.bound >= max(few, d.bound/2); d.isOpen(ctx) && (again || d.options.UntilDeadline); again = false {
+		effort *= 2
+		d.round(ctx, effort)
 	}
 }
 
-// try looks for a grouping in so many waves, or for a proof that there is none.
-func (d *descent) try(ctx context.Context, waves int, effort int64) sat.Verdict {
+func (d *descent) isOpen(ctx context.Context) bool {
+	return d.count > d.bound && !d.tooLarge && !clock.Expired(ctx)
+}
+
+// round takes away one wave at a time, and also tries the few numbers from the bound upwards.
+// That raises the bound; and where replicas were placed in a pattern, its own number
+// of waves is easier to find than one that is somewhat higher.
+func (d *descent) round(ctx context.Context, effort int64) {
+	failed := map[int]bool{}
+	succeeds := func(waves int) bool {
+		failed[waves] = failed[waves] || !d.isOpen(ctx) || !d.try(ctx, waves, effort)
+		return !failed[waves]
+	}
+	climb := func() {
+		for waves := d.bound; waves < min(d.count, d.bound+few); waves++ {
+			succeeds(waves)
+		}
+	}
+	for d.count-d.bound > few && d.isOpen(ctx) && d.try(ctx, d.count-1, effort/8) {
+	}
+	if d.count-d.bound > few {
+		climb()
+	}
+	for succeeds(d.count - 1) {
+	}
+	climb()
+}
+
+// try looks for a grouping in so many waves, or for a proof that there is none. It reports whether it found a grouping.
+func (d *descent) try(ctx context.Context, waves int, effort int64) bool {
 	core, peeled := d.peel(waves)
 	waveOf := slices.Repeat([]int{none}, len(d.stakes))
 	if len(core) > 0 {
@@ -148,7 +168,7 @@ func (d *descent) try(ctx context.Context, waves int, effort int64) sat.Verdict 
 			d.bound = waves + 1
 		}
 		if d.tooLarge = result.TooLarge; result.Best == nil {
-			return result.Verdict
+			return false
 		}
 		for _, h := range core {
 			waveOf[h] = int(result.Best[first[h]])
@@ -156,5 +176,5 @@ func (d *descent) try(ctx context.Context, waves int, effort int64) sat.Verdict 
 	}
 	slices.Reverse(peeled)
 	d.accept(d.firstFit(waveOf, peeled))
-	return sat.Satisfiable
+	return true
 }
