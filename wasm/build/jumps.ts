@@ -4,14 +4,7 @@
 //
 // A jump sets local 0 and branches to the loop, and each call is followed by a branch out of the first block. All these
 // differ in their depth, which gzip cannot shrink. This puts in their place instructions that do the same.
-import { leb128, OP, operands, Reader, VOID } from "./binary.js";
-
-interface Instruction {
-  op: number;
-  args: number[];
-  /** Its offset in the function. */
-  at: number;
-}
+import { instructionsOf, leb128, OP, VOID, type Instruction } from "./binary.js";
 
 const UNWINDS = Buffer.of(OP.end, OP.i32Const, 1, OP.end);
 const RETURN_IF = [OP.if, VOID, OP.i32Const, 1, OP.return, OP.end];
@@ -71,15 +64,4 @@ function lastOutermost(code: Instruction[]): number {
     if (op === OP.end) depth--;
   }
   return last;
-}
-
-function instructionsOf(body: Buffer): Instruction[] {
-  const reader = new Reader(body);
-  for (let locals = 2 * reader.number(); locals > 0; locals--) reader.number();
-  const code: Instruction[] = [];
-  while (!reader.isDone()) {
-    const [at, op] = [reader.at, reader.byte()];
-    code.push({ op, args: operands(op, reader), at });
-  }
-  return code;
 }

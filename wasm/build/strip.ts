@@ -4,7 +4,20 @@ import { Reader } from "./binary.js";
 
 const MAGIC = Buffer.of(0xf1, 0xff, 0xff, 0xff, 0, 0, 1, 8);
 const HEADER = { functions: 8, names: 32, units: 40, tables: 56, index: 64 };
-const FUNCTION = { name: 4, stack: 16, files: 20, lines: 24, otherCount: 28, unit: 32, firstLine: 36, others: 44 };
+const FUNCTION = {
+  name: 4,
+  stack: 16,
+  files: 20,
+  lines: 24,
+  tableCount: 28,
+  unit: 32,
+  firstLine: 36,
+  dataCount: 43,
+  tables: 44,
+};
+/** What only traces of arguments read, and preemption by signal, which WebAssembly lacks: see internal/abi. */
+const UNUSED = { tables: [0, 3], data: [5, 6] };
+const NO_DATA = 0xffffffff;
 
 /** The runtime tells its own functions by name. */
 const NEEDED_NAME = /^(runtime|reflect)\./;
@@ -27,7 +40,14 @@ export function stripTraces(memory: Buffer): void {
     if (NEEDED_NAME.test(names.at(record.readUInt32LE(FUNCTION.name)).toString())) keep(names, FUNCTION.name);
     else record.writeUInt32LE(0, FUNCTION.name);
     keep(tables, FUNCTION.stack);
-    for (let n = 0; n < record.readUInt32LE(FUNCTION.otherCount); n++) keep(tables, FUNCTION.others + 4 * n);
+    const [tableCount, dataCount] = [record.readUInt32LE(FUNCTION.tableCount), record.readUInt8(FUNCTION.dataCount)];
+    for (let n = 0; n < tableCount; n++) {
+      if (UNUSED.tables.includes(n)) record.writeUInt32LE(0, FUNCTION.tables + 4 * n);
+      else keep(tables, FUNCTION.tables + 4 * n);
+    }
+    for (const n of UNUSED.data.filter((n) => n < dataCount)) {
+      record.writeUInt32LE(NO_DATA, FUNCTION.tables + 4 * (tableCount + n));
+    }
   }
 }
 
