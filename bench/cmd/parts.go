@@ -29,6 +29,7 @@ var trials = []struct {
 	{instrument.TradeOffs, "consolidate", 300},
 	{instrument.Components, "pools", 300},
 	{instrument.TabuCol, "colouring", 20},
+	{instrument.SetCovering, "triples", 40},
 	{instrument.SecondSearch, "rack-stacks", 1000},
 }
 

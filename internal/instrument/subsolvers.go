@@ -11,5 +11,6 @@ const (
 	SecondSearch   = "second-search"
 	TradeOffs      = "trade-offs"
 	TabuCol        = "tabucol"
+	SetCovering    = "set-covering"
 	Components     = "components"
 )

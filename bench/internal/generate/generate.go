@@ -89,6 +89,7 @@ var kinds = map[string]kind{
 	"tenants":           filled((*draft).tenants),
 	"services":          planted((*draft).depend),
 	"scarce":            filled((*draft).scarce),
+	"triples":           filled((*draft).triples),
 	"wildcards":         {steps: []func(*draft){(*draft).wildcards}},
 	"colouring":         {steps: []func(*draft){(*draft).colouring}},
 	"conflict-stranded": {steps: []func(*draft){(*draft).stranded}},

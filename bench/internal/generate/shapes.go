@@ -98,3 +98,21 @@ func (d *draft) stranded() {
 	}
 	d.answer.Guilty = []string{"capacity:cpu", "capacity:memory"}
 }
+
+// triples cuts some of many equal hosts into three units each, which leave nothing free.
+func (d *draft) triples() {
+	whole := size{512, 512}
+	full := max(1, share(d.Size, d.Fill))
+	for i := range d.Size {
+		h, left := d.addHost(whole), whole
+		for piece := 0; piece < 3 && i < full; piece++ {
+			needs := left
+			if piece < 2 {
+				needs = size{128 + d.random.IntN(64), 128 + d.random.IntN(64)}
+			}
+			d.addApp(fmt.Sprint("vm-", len(d.apps)), []*host{h}, ", needs: {%s}", needs)
+			left = left.less(needs)
+		}
+	}
+	d.answer.Objective, d.answer.Optimum = model.Hosts, int64(full)
+}

@@ -44,7 +44,7 @@ func nothing() {}
 
 // newSubsolvers lists them. Of those with the highest priority, the first runs.
 func (p *portfolio) newSubsolvers() []subsolver {
-	all := []subsolver{&tradeOffs{}, &tabuCol{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &p.second}
+	all := []subsolver{&tradeOffs{}, &tabuCol{}, &setCovering{}, &neighbourhoodSearch{}, &p.whole, &decomposition{}, &p.second}
 	return slices.DeleteFunc(all, func(s subsolver) bool { return p.recorder.IsOff(s.name()) })
 }
 
