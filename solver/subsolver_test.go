@@ -1,6 +1,7 @@
 package solver_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -20,24 +21,33 @@ import (
 // is forced on, with those two switched off in turn. It may then settle nothing, but must claim nothing false.
 func TestEverySubsolverAgreesWithTryingEverything(outer *testing.T) {
 	tasks, gains := map[string]int{}, map[string]int{}
-	for _, kind := range slices.Sorted(maps.Keys(draws)) {
-		seeded.Check(outer, 60, func(t *rapid.T) {
-			s, problem := drawProblem(outer, t, kind)
-			objectives := s.objectives()
-			all := tryEverything(problem, objectives)
-			for _, name := range portfolio.Names() {
-				for _, off := range [][]string{{instrument.Counting}, {instrument.LocalSearch}} {
-					recorder := &instrument.Recorder{Forced: []string{name}, Off: off}
-					holdClaims(t, name, all, objectives, solver.SolveBriefly(instrument.With(t.Context(), recorder), problem, objectives))
-					for _, ran := range recorder.Subsolvers() {
-						if ran.Name == name {
-							tasks[name], gains[name] = tasks[name]+ran.Tasks, gains[name]+ran.Plans+ran.Bounds+ran.Repairs
-						}
+	hold := func(t *rapid.T, problem *model.Problem, objectives []model.Objective) {
+		all := tryEverything(problem, objectives)
+		for _, name := range portfolio.Names() {
+			for _, off := range [][]string{{instrument.Counting}, {instrument.LocalSearch}} {
+				recorder := &instrument.Recorder{Forced: []string{name}, Off: off}
+				holdClaims(t, name, all, objectives, solver.SolveBriefly(instrument.With(t.Context(), recorder), problem, objectives))
+				for _, ran := range recorder.Subsolvers() {
+					if ran.Name == name {
+						tasks[name], gains[name] = tasks[name]+ran.Tasks, gains[name]+ran.Plans+ran.Bounds+ran.Repairs
 					}
 				}
 			}
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(draws)) {
+		seeded.Check(outer, 50, func(t *rapid.T) {
+			s, problem := drawProblem(outer, t, kind)
+			hold(t, problem, s.objectives())
 		})
 	}
+	seeded.Check(outer, 20, func(t *rapid.T) {
+		s, text := &site{t: t}, "hosts: {h: {count: 4, resources: {cpu: 9, disk: 9}}}\nrules: [{anti-affinity: a0, with: a1}]\napplications:\n"
+		for i := range 4 {
+			text += fmt.Sprintf("  a%d: {needs: {cpu: %d, disk: %d}}\n", i, s.number(1, 7), s.number(1, 7))
+		}
+		hold(t, verifytest.Problem(outer, text), []model.Objective{model.Hosts})
+	})
 
 	for _, name := range portfolio.Names() {
 		if gains[name] == 0 {
