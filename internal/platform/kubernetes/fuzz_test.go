@@ -1,6 +1,12 @@
 package kubernetes_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,18 +24,56 @@ func FuzzFiles(f *testing.F) {
 	}
 	f.Add(threeNodes, commented+statefulSet("db", 2, mounts("data")), runningPod("StatefulSet", "db-0", "n1", mounts("data"))+volume("data", "a", "ReadWriteOnce"))
 	f.Fuzz(func(t *testing.T, nodes, apps, running string) {
-		files := folder{"nodes.yaml": nodes, "apps.yaml": apps, "running.yaml": running}
-		for _, request := range []berth.Request{{Drain: []string{"n1"}}, pinTo("host")} {
-			request.Timeout = 200 * time.Millisecond
-			a := files.run(request)
-			if a.says("internal") {
-				t.Fatalf("%s\n%s", a, files)
-			}
-			for _, file := range a.Files {
-				if again := (folder{"apps.yaml": string(file.Data)}).run(pinTo("none")); again.says("syntax") || again.says("wrong-type") {
-					t.Fatalf("%s\n%s", again, file.Data)
-				}
-			}
-		}
+		survive(t, folder{"nodes.yaml": nodes, "apps.yaml": apps, "running.yaml": running})
 	})
+}
+
+func survive(t *testing.T, files folder) {
+	for _, request := range []berth.Request{{Drain: []string{"n*0"}, Partial: true}, pinTo("host")} {
+		request.Timeout = time.Second
+		a := files.run(request)
+		if a.says("internal") {
+			t.Fatalf("%s\n%s", a, files)
+		}
+		if again := (folder{"apps.yaml": a.written()}).run(pinTo("none")); again.says("syntax") || again.says("wrong-type") {
+			t.Fatalf("%s\n%s", again, a.written())
+		}
+	}
+}
+
+// spoil replaces a few of the values within a value.
+func (d dice) spoil(value any) any {
+	if d.IntN(60) == 0 {
+		return pick[any](d, nil, "", "x", "a,b", "*", "a/b", -1, 0, 1e19, 0.5, true, []any{}, []any{nil}, object{}, object{"": nil})
+	}
+	switch value := value.(type) {
+	case []any:
+		for i := range value {
+			value[i] = d.spoil(value[i])
+		}
+	case object:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			value[key] = d.spoil(value[key])
+		}
+	}
+	return value
+}
+
+// A fuzzer's changes seldom leave valid YAML. These always do.
+func TestAnyValueInAnyFieldGetsAVerdict(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*clusters; seed++ {
+		d, files := dice{rand.New(rand.NewPCG(seed, 1))}, randomCluster(seed).files()
+		name := pick(d, slices.Sorted(maps.Keys(files))...)
+		documents := strings.Split(files[name], "---\n")[1:]
+		files[name] = ""
+		for _, document := range documents {
+			var value any
+			if err := json.Unmarshal([]byte(document), &value); err != nil {
+				t.Fatal(err)
+			}
+			text, _ := json.Marshal(d.spoil(value))
+			files[name] += "---\n" + string(text) + "\n"
+		}
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { survive(t, files) })
+	}
 }

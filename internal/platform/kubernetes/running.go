@@ -25,11 +25,20 @@ func readRunning(source *platform.Source, in *platform.Input) *model.Plan {
 			"this has no pods, so it does not say what runs where; use the output of `kubectl get pods,pdb,pv,pvc -A -o json`")
 		return nil
 	}
+	for _, o := range dump {
+		if (o.is("Pod") || o.is("ReplicaSet") || o.is("Job")) && (!isName(o.name) || !isName(o.namespace) || !isName(controllerOf(o).name)) {
+			in.Diags.Errorf(o.Pos(), "bad-value", "this %s, its namespace or its owner has no name that Kubernetes would give; use kubectl's output as it is", o.kind)
+			return nil
+		}
+	}
 	c := &cluster{catalogue: newCatalogue(dump, nil, &diag.List{}), alone: true}
 	c.workloads = c.assignPods(nil, dump)
 	nameWorkloads(c.workloads)
 	return c.runningPlan()
 }
+
+// isName is lenient, since the owners of pods may be of any kind.
+func isName(text string) bool { return text != "" && !strings.ContainsAny(text, "/*, ") }
 
 func hasFinished(o *object) bool {
 	phase := o.Get("status", "phase").Text()

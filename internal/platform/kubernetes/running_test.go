@@ -80,6 +80,7 @@ func TestWhatRunsNow(t *testing.T) {
 		{name: "eviction as a remedy", apps: edited(onFirst, "nodeSelector", "priorityClassName: system-cluster-critical, nodeSelector"),
 			running: big + runningPod("", "small", "n1", cpu("100m")), status: model.Infeasible, want: "evict 1 pod of lower priority, as preemption may: big on n1"},
 		{name: "nodes in the dump", nodes: "# none\n", apps: onFirst, running: threeNodes + twoOnFirst, status: model.Optimal, want: "new/0 on n1"},
+		{name: "a pod with no name", running: edited(twoOnFirst, "name: web-77-a, ", ""), status: model.Invalid, want: "running.yaml:2|has no name"},
 		{name: "a misspelt kind", running: edited(twoOnFirst, "kind: Pod", "kind: pod"), status: model.Invalid, want: `did you mean "Pod"`},
 		{name: "a table of pods", running: "NAMESPACE   NAME   READY   STATUS    RESTARTS\nshop   web-a   1/1   Running   0\n", status: model.Invalid, want: "give kubectl `-o json`"},
 		{name: "a table of nodes", nodes: "NAME   STATUS   ROLES   AGE\nn1   Ready   <none>   1d\n", apps: web(""), status: model.Invalid, want: "give kubectl `-o json`"},
