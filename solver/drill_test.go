@@ -99,6 +99,17 @@ applications: {db: {needs: {cpu: 3}}, web: {needs: {cpu: 2}}}
 	}
 }
 
+func TestUnitsWaitEvenWhereTheLossBreaksARuleOfThoseThatRun(t *testing.T) {
+	problem := verifytest.Problem(t, `
+hosts: {a: {}, b: {}}
+applications: {db: {}, web: {}}
+rules: [{affinity: db, hosts: a}, {affinity: web, with: db, scope: zone}, {available: "*", min: 0}]`)
+	loss := solver.Drill(t.Context(), problem, verifytest.Plan("db/0=a web/0=b"), "host", solver.Options{}).Losses[0]
+	if loss.Restart != model.Infeasible || !slices.Equal(loss.Pending, []string{"db/0"}) {
+		t.Errorf("%+v", loss)
+	}
+}
+
 func TestNoLossIsBlamedForAUnitThatWaitedBefore(t *testing.T) {
 	problem := verifytest.Problem(t, `
 hosts: {a: {resources: {cpu: 4}}, b: {resources: {cpu: 4}}, empty: {resources: {cpu: 1}}}

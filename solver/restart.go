@@ -110,16 +110,35 @@ func inSafeOrder(ctx context.Context, r *roster.Roster, options portfolio.Option
 
 // listPending finds who must wait after a loss that has no plan, and reports whether it did.
 func (d *drill) listPending(ctx context.Context, lost domain, loss *model.Loss) (isSettled bool) {
+	options := d.options
+	options.Objectives, options.Effort = nil, 300*portfolio.KiloWork+60*int64(len(d.roster.Units))
 	inPart := func(ctx context.Context, r *roster.Roster, options portfolio.Options, _ depth) *model.Outcome {
 		a := &arrangement{Roster: r, minimums: availability.New(r)}
 		if conflict := a.imply(); conflict != nil {
 			return &model.Outcome{Status: model.Infeasible}
 		}
 		var refuted finding
-		refuted.Verdict, options.Objectives = sat.Unsatisfiable, nil
+		refuted.Verdict = sat.Unsatisfiable
 		return solveInPart(ctx, a.with(nil), options, statusOnly, refuted, false)
 	}
-	outcome := solveWithout(ctx, &d.running, lost, d.options, statusOnly, inPart)
+	// A loss can break a spread or an affinity so that no waiting mends it. Then those that run are left as they are.
+	lenient, differs := d.running, false
+	lenient.Rules = slices.Clone(lenient.Rules)
+	for i := range lenient.Rules {
+		if rule := &lenient.Rules[i]; rule.Weight == 0 && !rule.OnArrival && (rule.Kind == model.Spread || rule.Kind == model.Beside || rule.Kind == model.Together) {
+			rule.OnArrival, differs = true, true
+		}
+	}
+	limited := ctx
+	if differs {
+		var cancel context.CancelFunc
+		limited, cancel = share(ctx, 0.5)
+		defer cancel()
+	}
+	outcome := solveWithout(limited, &d.running, lost, options, statusOnly, inPart)
+	if outcome.Plan == nil && differs {
+		outcome = solveWithout(ctx, &lenient, lost, options, statusOnly, inPart)
+	}
 	for _, unit := range cmp.Or(outcome.Plan, &model.Plan{}).Pending {
 		loss.Pending = append(loss.Pending, unit.Name())
 	}
