@@ -255,7 +255,9 @@ func (s *partialSearch) best(ctx context.Context, f finder, r *roster.Roster) (f
 			found.LowerBound = f.Known
 		}
 	}
-	if found.Best == nil || !isForced && ground.Better(f.Known, found.Cost, f.Objectives) {
+	// Among many units that seldom gains anything, so it is left to those who allow the time.
+	const many = 2000
+	if found.Best == nil || !isForced && ground.Better(f.Known, found.Cost, f.Objectives) && (f.UntilDeadline || p.Plain.Units <= many) {
 		spent := found.Spent
 		g, complete := p.Within(p.All(), s.shortage)
 		if f.Start, f.Incumbent = complete(p.Homes()), complete(found.Best); found.Best == nil {
