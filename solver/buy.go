@@ -7,12 +7,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/berth-planner/berth/internal/diag"
-	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/limit"
-	"github.com/berth-planner/berth/internal/phrase"
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
@@ -109,6 +106,9 @@ func (b *buying) count() {
 	for t := range types {
 		types[t] = purchase.Type{Cost: b.types[t].Cost, Stock: b.stock(t)}
 	}
+	for _, t := range b.needless() {
+		types[t].Stock = 0
+	}
 	problem := b.with(b.each(1))
 	scenarios := []purchase.Scenario{b.scenario(problem)}
 	for _, lost := range b.losses(problem) {
@@ -163,20 +163,47 @@ func (b *buying) bound() int64 {
 	return min(b.price, max(b.floor, least))
 }
 
+const (
+	// largePurchase is the units and hosts from which one host more or less hardly matters.
+	largePurchase = 2000
+	// firstSlack is the share of each volume that the first purchase to be tried has to spare.
+	firstSlack = 0.006
+)
+
+// sharpen gives the covers more effort, and drops the purchases that they then refute.
+func (b *buying) sharpen(ctx context.Context) {
+	const productsPerWork = 1000
+	for _, cover := range b.covers {
+		cover.Sharpen(ctx, int(min(b.scale, 1000)*3*portfolio.MegaWork/2*productsPerWork/int64(len(b.covers))))
+	}
+	if b.doubtful = slices.DeleteFunc(b.doubtful, func(counts []int) bool { return !b.tree.Admits(counts) }); len(b.doubtful) == 0 {
+		b.takeNext(ctx)
+	}
+}
+
 // isOpen reports whether to go on. Unless it is patient, a large search stops within a share of its bound.
 func (b *buying) isOpen(ctx context.Context) bool {
-	const large, closeEnough = 2000, 0.008
+	const closeEnough = 0.008
 	bound := b.bound()
-	return bound < b.price && b.goesOn(ctx) && (b.Patient || b.size < large || float64(b.price-bound) > closeEnough*float64(bound))
+	return bound < b.price && b.goesOn(ctx) && (b.Patient || b.size < largePurchase || float64(b.price-bound) > closeEnough*float64(bound))
 }
 
 func (b *buying) search(ctx context.Context) (done bool) {
 	maps.DeleteFunc(b.verdicts, func(_ string, verdict model.Status) bool { return verdict == model.Unknown })
 	if len(b.doubtful) == 0 {
-		b.takeNext()
+		b.takeNext(ctx)
 	}
 	if none := b.each(0); b.tree.Admits(none) {
 		b.try(ctx, none, nil)
+	}
+	// Most large problems need no more than their volumes.
+	if b.size > largePurchase && b.best == nil {
+		if counts := b.covers[len(b.covers)-1].Propose(ctx, firstSlack); counts != nil {
+			b.try(ctx, counts, nil)
+		}
+	}
+	if b.isOpen(ctx) {
+		b.sharpen(ctx)
 	}
 	b.propose(ctx)
 	b.enumerate(ctx, 12)
@@ -220,12 +247,12 @@ func (b *buying) solveWith(ctx context.Context, counts []int, start *model.Plan)
 
 // propose tries purchases with less and less to spare, or else with more and more.
 func (b *buying) propose(ctx context.Context) {
-	const first, least, most = 0.006, 0.0005, 4
+	const least, most = 0.0005, 4
 	works, fails := math.Inf(1), 0.0
-	for slack, failures := first, 0; slack >= least && slack <= most && works > 1.3*fails && b.isOpen(ctx); {
+	for slack, failures := firstSlack, 0; slack >= least && slack <= most && works > 1.3*fails && b.isOpen(ctx); {
 		var proposals [][]int
 		for _, cover := range slices.Backward(b.covers) {
-			if counts := cover.Propose(slack); counts != nil {
+			if counts := cover.Propose(ctx, slack); counts != nil {
 				proposals = append(proposals, counts)
 			}
 			b.left -= 20 * portfolio.KiloWork
@@ -248,10 +275,10 @@ func (b *buying) propose(ctx context.Context) {
 }
 
 // takeNext asks the tree for its next purchase, and reports whether there is one.
-func (b *buying) takeNext() bool {
+func (b *buying) takeNext(ctx context.Context) bool {
 	const nodes = 3000
 	before := b.tree.Nodes
-	counts := b.tree.Next(b.price, nodes)
+	counts := b.tree.Next(ctx, b.price, nodes)
 	if b.left -= int64(b.tree.Nodes-before) * int64(10+2*len(b.types)); counts != nil {
 		b.doubtful = append(b.doubtful, counts)
 	}
@@ -262,7 +289,7 @@ func (b *buying) takeNext() bool {
 func (b *buying) enumerate(ctx context.Context, most int) {
 	b.doubtful = slices.DeleteFunc(b.doubtful, func(counts []int) bool { return b.verdicts[fmt.Sprint(counts)] == model.Infeasible })
 	for at, doubts := 0, 0; most > 0 && doubts < 1+min(40, int(2000/b.size)) && b.isOpen(ctx); most-- {
-		if at == len(b.doubtful) && !b.takeNext() {
+		if at == len(b.doubtful) && !b.takeNext(ctx) {
 			if b.tree.Bound() >= b.price {
 				return
 			}
@@ -297,82 +324,4 @@ func (b *buying) descend(ctx context.Context) {
 			}
 		}
 	}
-}
-
-func (b *buying) purchase() *model.Purchase {
-	bill := &model.Purchase{Price: b.price, Bound: b.bound()}
-	for t, count := range b.counts {
-		if count > 0 {
-			bill.Items = append(bill.Items, model.Item{Type: b.types[t], Hosts: b.named(t, count)})
-		}
-	}
-	return bill
-}
-
-func (b *buying) answer(ctx context.Context) *model.Outcome {
-	b.dropIdle(ctx)
-	outcome := b.polish(ctx)
-	// Of purchases at one price, take that which is spread over the zones, unless the plan is worse.
-	if even := b.dealt(); (outcome.Cost.Penalty > 0 || slices.ContainsFunc(b.problem.Rules, isZoneSpread)) && !slices.Equal(even, b.counts) {
-		if b.best = b.solveWith(ctx, even, nil); hasPlan(b.best) {
-			if other := b.polish(ctx); !ground.Better(*outcome.Cost, *other.Cost, b.portfolio().Objectives) {
-				outcome, b.counts = other, even
-			}
-		}
-	}
-	if outcome.Status, outcome.Purchase = model.Feasible, b.purchase(); outcome.Purchase.Bound == b.price {
-		outcome.Status = model.Optimal
-	}
-	return outcome
-}
-
-func isZoneSpread(rule model.Rule) bool { return rule.Kind == model.Spread && rule.Scope == "zone" }
-
-// warnOfEmptyZones says where a spread holds only because some zone on offer gets no host.
-func (b *buying) warnOfEmptyZones(hosts []model.Host, diags *diag.List) {
-	empty := map[string]bool{}
-	for _, offer := range b.types {
-		empty[offer.Zone] = true
-	}
-	for i := range hosts {
-		delete(empty, hosts[i].Zone)
-	}
-	delete(empty, "")
-	if at := slices.IndexFunc(b.problem.Rules, func(rule model.Rule) bool { return isZoneSpread(rule) && rule.Weight == 0 }); at >= 0 && len(empty) > 0 {
-		diags.Warnf(b.problem.Rules[at].At, "empty-zone", "a spread compares only the zones that have hosts, and the cheapest purchase has none in %s; "+
-			"to buy for the loss of a zone, add --survive zone", phrase.Either(slices.Sorted(maps.Keys(empty)), mostNames))
-	}
-}
-
-// dropIdle gives up the hosts that hold nothing and are not needed, which a price of 0 would not.
-func (b *buying) dropIdle(ctx context.Context) {
-	if used, _ := b.used(b.best.Plan); b.problem.Survive == "" && !slices.Equal(used, b.counts) && b.tree.Admits(used) {
-		if outcome := b.solveWith(ctx, used, nil); hasPlan(outcome) {
-			b.best, b.counts, b.price = outcome, used, b.tree.Price(used)
-		}
-	}
-}
-
-// dealt shares the best purchase out evenly among types that differ only in where they are.
-func (b *buying) dealt() []int {
-	twins, counts := map[string][]int{}, make([]int, len(b.types))
-	key := func(t int) string {
-		return fmt.Sprint(b.types[t].Cost, b.types[t].Resources, b.types[t].Arch, strings.Join(b.types[t].Tags, ","))
-	}
-	for t := range b.types {
-		twins[key(t)] = append(twins[key(t)], t)
-	}
-	inZone := map[string]int{}
-	for i := range b.problem.Hosts {
-		inZone[b.problem.Hosts[i].Zone]++
-	}
-	for t, count := range b.counts {
-		for range count {
-			open := slices.DeleteFunc(slices.Clone(twins[key(t)]), func(twin int) bool { return counts[twin] == b.stock(twin) })
-			to := slices.MinFunc(open, func(x, y int) int { return inZone[b.types[x].Zone] - inZone[b.types[y].Zone] })
-			counts[to]++
-			inZone[b.types[to].Zone]++
-		}
-	}
-	return counts
 }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -212,6 +213,56 @@ func (c *catalogue) scenario(problem *model.Problem) purchase.Scenario {
 		}
 	}
 	return purchase.Scenario{Problem: g, Samples: samples}
+}
+
+// needless lists the types that no hard rule tells from another, which costs no more and never runs out.
+func (c *catalogue) needless() (types []int) {
+	if c.tellsApart() {
+		return nil
+	}
+	terms, scopes := map[model.Term]bool{}, map[string]bool{c.problem.Survive: true}
+	rules := slices.Clone(c.problem.Rules)
+	for _, machine := range c.problem.Machines {
+		rules = append(rules, machine.Filters...)
+	}
+	for _, app := range c.problem.Applications {
+		for _, to := range app.To {
+			if to.Kind == model.InZone {
+				scopes["zone"] = true
+			}
+		}
+	}
+	for _, rule := range rules {
+		if rule.Weight == 0 {
+			scopes[rule.Scope] = true
+			for _, term := range slices.Concat(slices.Concat(rule.Hosts, rule.Within)...) {
+				terms[term] = true
+			}
+		}
+	}
+	delete(scopes, "host")
+	hosts := c.with(c.each(1)).Hosts[len(c.problem.Hosts):]
+	allTerms, allScopes, keys := slices.Collect(maps.Keys(terms)), slices.Collect(maps.Keys(scopes)), make([]string, len(hosts))
+	cheapest := map[string]int{}
+	for t := range hosts {
+		key := fmt.Append(nil, hosts[t].Resources, hosts[t].Used)
+		for _, term := range allTerms {
+			key = strconv.AppendBool(key, selection.HostHas(&hosts[t], term))
+		}
+		for _, scope := range allScopes {
+			key = strconv.AppendQuote(key, hosts[t].Domain(scope))
+		}
+		keys[t] = string(key)
+		if best, known := cheapest[keys[t]]; c.types[t].Stock == model.AnyNumber && (!known || hosts[t].Cost < hosts[best].Cost) {
+			cheapest[keys[t]] = t
+		}
+	}
+	for t, key := range keys {
+		if best, known := cheapest[key]; known && best != t && hosts[best].Cost <= hosts[t].Cost {
+			types = append(types, t)
+		}
+	}
+	return types
 }
 
 // tellsApart reports whether the files say something of one new host that they do not of the others of its type.

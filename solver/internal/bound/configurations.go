@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/berth-planner/berth/solver/internal/lp"
+
 	"github.com/berth-planner/berth/internal/ground"
 )
 
@@ -48,13 +50,13 @@ func (c *Counter) configurations(requests []request, costOf func(host int32) int
 	if !c.afford(len(requests) + len(c.g.Hosts)) {
 		return nil
 	}
-	lp := &configurationLP{classes: c.itemClasses(requests)}
+	program := &configurationLP{classes: c.itemClasses(requests)}
 	known := map[string]int{}
 	var key []byte
 	for host := range int32(len(c.g.Hosts)) {
 		own := configurationHost{count: 1, cost: costOf(host)}
-		for i := range lp.classes {
-			if c.sets[lp.classes[i].region].Has(host) {
+		for i := range program.classes {
+			if c.sets[program.classes[i].region].Has(host) {
 				own.takes |= 1 << i
 			}
 		}
@@ -66,20 +68,20 @@ func (c *Counter) configurations(requests []request, costOf func(host int32) int
 			key = binary.AppendVarint(key, c.scarceLeft(r, host))
 		}
 		if at, ok := known[string(key)]; ok {
-			lp.types[at].count++
+			program.types[at].count++
 			continue
 		}
 		for r := range c.residuals {
 			own.left = append(own.left, c.scarceLeft(r, host))
 		}
-		if known[string(key)], lp.types = len(lp.types), append(lp.types, own); len(lp.types) > mostTypes {
+		if known[string(key)], program.types = len(program.types), append(program.types, own); len(program.types) > mostTypes {
 			return nil
 		}
 	}
-	if lp.classes == nil {
+	if program.classes == nil {
 		return nil
 	}
-	return lp
+	return program
 }
 
 func (c *Counter) scarceLeft(r int, host int32) int64 {
@@ -125,32 +127,32 @@ func (c *Counter) itemClasses(requests []request) (classes []itemClass) {
 
 // least gives a lower bound on the hosts' cost and the prices paid, and the values that prove
 // it. It stops early once it is plain that no bound is above known.
-func (c *Counter) least(lp *configurationLP, known int64) (bound int64, values []float64) {
+func (c *Counter) least(program *configurationLP, known int64) (bound int64, values []float64) {
 	var rightSide, costs []float64
-	for _, class := range lp.classes {
+	for _, class := range program.classes {
 		rightSide, costs = append(rightSide, float64(class.items)), append(costs, class.price)
 	}
-	for _, hosts := range lp.types {
+	for _, hosts := range program.types {
 		rightSide, costs = append(rightSide, float64(hosts.count)), append(costs, 0)
 	}
 	const nodeWork, margin = 8, 1e-6
-	master, rows := newSimplex(rightSide, costs), len(costs)
-	for master.objective() > float64(max(known, bound))+margin && c.afford(rows*rows/4) {
-		duals := master.duals()
-		if row, entry, cost := lp.enteringSlack(duals, costs); row >= 0 {
+	master, rows := lp.NewSimplex(rightSide, costs), len(costs)
+	for master.Objective() > float64(max(known, bound))+margin && c.afford(rows*rows/4) {
+		duals := master.Duals()
+		if row, entry, cost := program.enteringSlack(duals, costs); row >= 0 {
 			column := make([]float64, rows)
-			if column[row] = entry; !master.enter(column, cost) {
+			if column[row] = entry; !master.Enter(column, cost) {
 				break
 			}
 			continue
 		}
 		nodes := c.budget / nodeWork
-		dual, column, cost := lp.price(duals, &nodes)
-		c.budget = max(0, nodes*nodeWork-len(lp.classes)*len(lp.types)*nodeWork)
+		dual, column, cost := program.price(duals, &nodes)
+		c.budget = max(0, nodes*nodeWork-len(program.classes)*len(program.types)*nodeWork)
 		if proven := int64(math.Ceil(min(dual, ground.Unlimited) - margin)); proven > bound {
-			bound, values = proven, duals[:len(lp.classes)]
+			bound, values = proven, duals[:len(program.classes)]
 		}
-		if column == nil || !master.enter(column, cost) {
+		if column == nil || !master.Enter(column, cost) {
 			break
 		}
 	}
@@ -158,12 +160,12 @@ func (c *Counter) least(lp *configurationLP, known int64) (bound int64, values [
 }
 
 // enteringSlack finds a slack column of negative reduced cost: an item that pays, one too many, or an idle host.
-func (lp *configurationLP) enteringSlack(duals, costs []float64) (row int, entry, cost float64) {
+func (program *configurationLP) enteringSlack(duals, costs []float64) (row int, entry, cost float64) {
 	const tolerance = 1e-7
 	for i, dual := range duals {
 		if dual > costs[i]+tolerance {
 			return i, 1, costs[i]
-		} else if i < len(lp.classes) && dual < -tolerance {
+		} else if i < len(program.classes) && dual < -tolerance {
 			return i, -1, 0
 		}
 	}
@@ -171,25 +173,25 @@ func (lp *configurationLP) enteringSlack(duals, costs []float64) (row int, entry
 }
 
 // price gives the bound that the duals prove, and the mix of lowest reduced cost if that is negative.
-func (lp *configurationLP) price(duals []float64, nodes *int) (bound float64, column []float64, cost float64) {
+func (program *configurationLP) price(duals []float64, nodes *int) (bound float64, column []float64, cost float64) {
 	const tolerance, rounding = 1e-7, 1e-12
-	for i, class := range lp.classes {
+	for i, class := range program.classes {
 		duals[i] = min(max(0, duals[i]), class.price)
 		bound += float64(duals[i] * float64(class.items))
 	}
 	bound *= 1 - rounding
 	lowest := -tolerance
-	for t, hosts := range lp.types {
-		var items []knapsackItem
-		for i, class := range lp.classes {
+	for t, hosts := range program.types {
+		var items []lp.Item
+		for i, class := range program.classes {
 			if hosts.takes>>i&1 != 0 && duals[i] > 0 {
-				items = append(items, knapsackItem{class: i, needs: class.needs, most: class.perHost, value: duals[i]})
+				items = append(items, lp.Item{Class: i, Needs: class.needs, Most: class.perHost, Value: duals[i]})
 			}
 		}
-		most, mix := fill(items, hosts.left, len(duals), nodes)
+		most, mix := lp.Fill(items, hosts.left, len(duals), nodes)
 		bound -= float64(max(0, most-float64(hosts.cost)) * float64(hosts.count))
-		mix[len(lp.classes)+t] = 1
-		if reduced := float64(hosts.cost) - dot(mix, duals); reduced < lowest {
+		mix[len(program.classes)+t] = 1
+		if reduced := float64(hosts.cost) - lp.Dot(mix, duals); reduced < lowest {
 			lowest, column, cost = reduced, mix, float64(hosts.cost)
 		}
 	}
@@ -211,17 +213,17 @@ func (c *Counter) refuteConfigurations() *Refutation {
 	for i := range c.blocks {
 		requests[i] = request{int32(i), c.blocks[i].region, c.unitsPerItem(&c.blocks[i])}
 	}
-	lp := c.configurations(requests, free)
-	if lp == nil {
+	program := c.configurations(requests, free)
+	if program == nil {
 		return nil
 	}
-	leftOver, values := c.least(lp, 0)
+	leftOver, values := c.least(program, 0)
 	if leftOver == 0 {
 		return nil
 	}
 	figures, on := Refutation{Argument: Room}, premises{limited: true}
 	var regions []region
-	for i, class := range lp.classes {
+	for i, class := range program.classes {
 		if values[i] > 0 {
 			on.blocks, regions = append(on.blocks, class.blocks...), append(regions, class.region)
 			figures.Demand += class.items * int64(class.price)
@@ -246,15 +248,15 @@ func (c *Counter) hostsByConfigurations(known int64, taken region) int64 {
 			requests = append(requests, request{int32(i), c.blocks[i].region, 4 * dearest})
 		}
 	}
-	lp := c.configurations(requests, func(host int32) int64 {
+	program := c.configurations(requests, func(host int32) int64 {
 		if c.sets[taken].Has(host) {
 			return 0
 		}
 		return c.g.Hosts[host].Cost
 	})
-	if lp == nil {
+	if program == nil {
 		return known
 	}
-	least, _ := c.least(lp, known-sunk)
+	least, _ := c.least(program, known-sunk)
 	return max(known, sunk+least)
 }

@@ -76,29 +76,3 @@ func TestPinningKeptHomesKeepsTheOptimum(t *testing.T) {
 		t.Errorf("only %d problems were pinned", pins)
 	}
 }
-
-func TestKnapsackFindsTheBestMix(t *testing.T) {
-	seeded.Check(t, 300, func(t *rapid.T) {
-		amounts := rapid.SliceOfN(rapid.Int64Range(0, 9), 2, 2)
-		capacity := rapid.SliceOfN(rapid.Int64Range(0, 25), 2, 2).Draw(t, "capacity")
-		var items []knapsackItem
-		for i := range rapid.IntRange(0, 4).Draw(t, "items") {
-			needs := amounts.Filter(func(n []int64) bool { return n[0]+n[1] > 0 }).Draw(t, "needs")
-			items = append(items, knapsackItem{class: i, needs: needs, most: rapid.Int64Range(1, 5).Draw(t, "most"), value: float64(rapid.IntRange(1, 9).Draw(t, "value"))})
-		}
-		var best func(items []knapsackItem, a, b int64) float64
-		best = func(items []knapsackItem, a, b int64) (most float64) {
-			for n := int64(0); len(items) > 0 && n <= items[0].most && n*items[0].needs[0] <= a && n*items[0].needs[1] <= b; n++ {
-				most = max(most, float64(n)*items[0].value+best(items[1:], a-n*items[0].needs[0], b-n*items[0].needs[1]))
-			}
-			return most
-		}
-		want, plenty, few := best(items, capacity[0], capacity[1]), 1<<20, 3
-		if got, _ := fill(items, capacity, 4, &plenty); got < want || got > want+1e-6 {
-			t.Fatalf("gave %v for %v", got, want)
-		}
-		if got, _ := fill(items, capacity, 4, &few); got < want {
-			t.Fatalf("cut short, gave %v for %v", got, want)
-		}
-	})
-}

@@ -9,6 +9,7 @@ package purchase
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -38,6 +39,9 @@ type Cover struct {
 	rows    []row
 	// shares are the fractional counts that the linear program chose; nil if it was too large.
 	shares []float64
+	// isSharp says that scenarios have their mixes, which may be solved while overdrawn is negative.
+	isSharp   bool
+	overdrawn int
 	// Uneven says that some spread would ask more of a [Cover] that is even.
 	Uneven bool
 }
@@ -66,7 +70,7 @@ func (r *row) short(slack float64) float64 {
 func New(types []Type, scenarios []Scenario, even bool) *Cover {
 	c := &Cover{types: types}
 	for _, scenario := range scenarios {
-		d := newDemand(scenario)
+		d := newDemand(scenario, types)
 		d.addRuleRows()
 		c.Uneven = d.divide(even) || c.Uneven
 		d.addCountRows()
@@ -139,18 +143,21 @@ func (c *Cover) admits(counts []int, slack float64) bool {
 }
 
 // Propose gives a cheap purchase with a share of every volume to spare, or nil.
-func (c *Cover) Propose(slack float64) []int {
+func (c *Cover) Propose(ctx context.Context, slack float64) []int {
 	const nodes = 1500
 	least := make([]int, len(c.types))
+	var shares []float64
 	if c.shares != nil {
-		// Only the last few hosts are left to the rows, which know less than the linear program.
-		shares, _ := c.share(slack, c.shares)
-		for t, share := range shares {
-			least[t] = min(c.types[t].Stock, max(0, int(share)-1))
-		}
+		shares, _ = c.share(slack, c.shares)
+	} else {
+		shares = c.cheapestPoint(ctx, slack)
+	}
+	// Only the last few hosts are left to branch and bound.
+	for t, share := range shares {
+		least[t] = min(c.types[t].Stock, max(0, int(share)-1))
 	}
 	t := c.newTree(least, slack)
-	if counts := t.Next(math.MaxInt64, nodes); counts != nil {
+	if counts := t.Next(ctx, math.MaxInt64, nodes); counts != nil {
 		return counts
 	}
 	return t.dive()

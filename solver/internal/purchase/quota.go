@@ -37,7 +37,7 @@ func (d *demand) divide(even bool) (uneven bool) {
 					parts[key] = d.region(d.within(whole.region, rule.Scope, int32(domain)))
 				}
 				d.items[at].count -= quota
-				isDivided[group], d.items = true, append(d.items, item{quota, whole.needs, parts[key], whole.perHost})
+				isDivided[group], d.items = true, append(d.items, item{quota, whole.needs, parts[key], whole.perHost, group})
 			}
 			if isDivided[group] && whole.perHost < plenty && whole.count > 3*whole.perHost {
 				d.addRow(float64(whole.count), false, func(host int32) float64 { return float64(d.fit(&whole, host)) })

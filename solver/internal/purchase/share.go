@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/berth-planner/berth/solver/internal/lp"
+
 	"github.com/berth-planner/berth/internal/ground"
 )
 
@@ -58,7 +60,7 @@ func proportions(amounts, totals []float64, grain int) string {
 	return string(key)
 }
 
-func floats(amounts []int64) []float64 {
+func floats[N int | int64](amounts []N) []float64 {
 	converted := make([]float64, len(amounts))
 	for r, amount := range amounts {
 		converted[r] = float64(amount)
@@ -151,22 +153,22 @@ func (d *demand) gather(most int) {
 // buys only the types that those counts have.
 func (c *Cover) share(slack float64, among []float64) (counts []float64, cuts []row) {
 	const mostRows, mostClusters = 900, 48
-	p, scale := &program{columns: make([]column, len(c.types))}, 1.0
+	p, scale := &lp.Program{Columns: make([]lp.Column, len(c.types))}, 1.0
 	for _, offer := range c.types {
 		scale = max(scale, float64(offer.Cost))
 	}
 	isOffered := func(t int) bool { return c.types[t].Stock > 0 && (among == nil || among[t] > 1e-6) }
 	for t, offer := range c.types {
-		if p.columns[t].cost = float64(offer.Cost)/scale + 1e-7; isOffered(t) {
-			p.columns[t].entries = []entry{{p.addRow(-float64(offer.Stock)), -1}}
+		if p.Columns[t].Cost = float64(offer.Cost)/scale + 1e-7; isOffered(t) {
+			p.Columns[t].Entries = []lp.Entry{{Row: p.AddRow(-float64(offer.Stock)), Value: -1}}
 		}
 	}
 	for _, r := range c.rows {
-		if short := r.short(0); short > 0 && !r.isVolume && len(p.floors) < len(c.types)+60 {
-			at := p.addRow(1)
+		if short := r.short(0); short > 0 && !r.isVolume && len(p.Floors) < len(c.types)+60 {
+			at := p.AddRow(1)
 			for t, gives := range r.gives {
 				if gives > 0 && isOffered(t) {
-					p.columns[t].entries = append(p.columns[t].entries, entry{at, min(1, gives/short)})
+					p.Columns[t].Entries = append(p.Columns[t].Entries, lp.Entry{Row: at, Value: min(1, gives/short)})
 				}
 			}
 		}
@@ -176,11 +178,11 @@ func (c *Cover) share(slack float64, among []float64) (counts []float64, cuts []
 		if d.clusters == nil {
 			d.gather(max(16, mostClusters/len(c.demands)))
 		}
-		if firstRows[i] = d.addTo(p, slack, isOffered); len(p.floors) > mostRows {
+		if firstRows[i] = d.addTo(p, slack, isOffered); len(p.Floors) > mostRows {
 			return nil, nil
 		}
 	}
-	values, multipliers := p.solve()
+	values, multipliers := p.Solve(nil)
 	for i, d := range c.demands {
 		if among == nil {
 			cuts = append(cuts, d.cut(multipliers, firstRows[i]))
@@ -190,35 +192,35 @@ func (c *Cover) share(slack float64, among []float64) (counts []float64, cuts []
 }
 
 // addTo adds a scenario's rows and columns. It gives the first row of each type's resources, or -1, and then of each pool's.
-func (d *demand) addTo(p *program, slack float64, isOffered func(int) bool) (firstRows []int) {
+func (d *demand) addTo(p *lp.Program, slack float64, isOffered func(int) bool) (firstRows []int) {
 	// Rows that all start at 0 would keep the simplex method going round.
-	addRow := func(floor float64) int { return p.addRow(floor - float64(1e-9*float64(1+len(p.floors)%97))) }
+	addRow := func(floor float64) int { return p.AddRow(floor - float64(1e-9*float64(1+len(p.Floors)%97))) }
 	totals := d.totals()
 	for t, host := range d.Samples {
 		if firstRows = append(firstRows, -1); host != ground.None && isOffered(t) {
-			firstRows[t] = len(p.floors)
+			firstRows[t] = len(p.Floors)
 			for _, share := range d.shareOf(host, totals) {
-				p.columns[t].entries = append(p.columns[t].entries, entry{addRow(0), share})
+				p.Columns[t].Entries = append(p.Columns[t].Entries, lp.Entry{Row: addRow(0), Value: share})
 			}
 		}
 	}
 	for _, pool := range d.pools {
-		firstRows = append(firstRows, len(p.floors))
+		firstRows = append(firstRows, len(p.Floors))
 		for _, room := range pool.room {
 			addRow(-room)
 		}
 	}
 	for i, c := range d.clusters {
-		whole := p.addRow(1 + slack)
+		whole := p.AddRow(1 + slack)
 		for k, first := range firstRows {
 			if first < 0 || k < len(c.suits) && !c.suits[k] || k >= len(c.suits) && d.pools[k-len(c.suits)].suits>>i&1 == 0 {
 				continue
 			}
-			entries := []entry{{whole, 1}}
+			entries := []lp.Entry{{Row: whole, Value: 1}}
 			for r, volume := range c.volume {
-				entries = append(entries, entry{first + r, -volume})
+				entries = append(entries, lp.Entry{Row: first + r, Value: -volume})
 			}
-			p.columns = append(p.columns, column{entries: entries})
+			p.Columns = append(p.Columns, lp.Column{Entries: entries})
 		}
 	}
 	return firstRows

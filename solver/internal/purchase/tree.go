@@ -2,8 +2,12 @@ package purchase
 
 import (
 	"container/heap"
+	"context"
 	"math"
 	"slices"
+
+	"github.com/berth-planner/berth/internal/clock"
+	"github.com/berth-planner/berth/solver/internal/lp"
 )
 
 // Tree is a best-first branch and bound over the purchases that a [Cover] admits.
@@ -26,6 +30,7 @@ type box struct {
 	number      int
 	// point is the cheapest fractional purchase in it; nil until that is worked out.
 	point []float64
+	rows  int // that the point meets
 }
 
 // boxes is a heap, with the lowest bound on top and of equal ones the newest.
@@ -67,10 +72,10 @@ func (t *Tree) Bound() int64 {
 
 // Next gives the cheapest purchase that it has not given before. It gives nil if
 // there is none below a price, or it takes more than that many nodes.
-func (t *Tree) Next(below int64, nodes int) []int {
-	for until := t.Nodes + nodes; t.Nodes < until && t.Bound() < below; {
+func (t *Tree) Next(ctx context.Context, below int64, nodes int) []int {
+	for until := t.Nodes + nodes; t.Nodes < until && t.Bound() < below && !clock.Expired(ctx); {
 		b := heap.Pop(&t.open).(*box)
-		if b.point == nil {
+		if b.point == nil || b.rows < len(t.rows) {
 			if t.relax(b) {
 				heap.Push(&t.open, b)
 			}
@@ -80,6 +85,11 @@ func (t *Tree) Next(below int64, nodes int) []int {
 		if at >= 0 {
 			t.push(b, at, b.least[at], int(b.point[at]))
 			t.push(b, at, int(b.point[at])+1, b.most[at])
+			continue
+		}
+		if t.admits(counts, t.slack) && t.addCuts(ctx, floats(counts), t.slack) {
+
+			heap.Push(&t.open, b)
 			continue
 		}
 		t.exclude(b, counts)
@@ -149,9 +159,9 @@ func (t *Tree) dive() []int {
 // It reports false if the box has no purchase that meets the rows.
 func (t *Tree) relax(b *box) bool {
 	t.Nodes++
-	var dual program
+	var dual lp.Program
 	for _, offer := range t.types {
-		dual.addRow(-float64(offer.Cost) / t.scale)
+		dual.AddRow(-float64(offer.Cost) / t.scale)
 	}
 	useful := make([]float64, len(t.types)) // how many more of a type could help
 	for i := range t.rows {
@@ -160,28 +170,28 @@ func (t *Tree) relax(b *box) bool {
 		if short <= 0 {
 			continue
 		}
-		own, reach := column{cost: -1}, 0.0
+		own, reach := lp.Column{Cost: -1}, 0.0
 		for at, gives := range r.gives {
 			if share, room := min(1, gives/short), float64(b.most[at]-b.least[at]); share > 0 && room > 0 {
-				own.entries, reach = append(own.entries, entry{at, -share}), reach+float64(share*room)
+				own.Entries, reach = append(own.Entries, lp.Entry{Row: at, Value: -share}), reach+float64(share*room)
 				useful[at] = min(room, max(useful[at], math.Ceil(1/share)))
 			}
 		}
 		if reach < 1-rounding {
 			return false
 		}
-		dual.columns = append(dual.columns, own)
+		dual.Columns = append(dual.Columns, own)
 	}
-	rows := len(dual.columns)
+	rows := len(dual.Columns)
 	for at, room := range useful {
-		dual.columns = append(dual.columns, column{room, []entry{{at, 1}}})
+		dual.Columns = append(dual.Columns, lp.Column{Cost: room, Entries: []lp.Entry{{Row: at, Value: 1}}})
 	}
-	multipliers, point := dual.solve()
-	bound, reduced := 0.0, slices.Clone(dual.floors)
+	multipliers, point := dual.Solve(nil)
+	bound, reduced := 0.0, slices.Clone(dual.Floors)
 	for i, multiplier := range multipliers[:rows] {
 		bound += multiplier
-		for _, e := range dual.columns[i].entries {
-			reduced[e.row] -= float64(multiplier * e.value)
+		for _, e := range dual.Columns[i].Entries {
+			reduced[e.Row] -= float64(multiplier * e.Value)
 		}
 	}
 	margin := float64(bound * rounding)
@@ -190,7 +200,7 @@ func (t *Tree) relax(b *box) bool {
 		point[at] = float64(b.least[at]) + min(point[at], room)
 	}
 	steps := math.Ceil(float64(max(0, bound-margin)*t.scale) / float64(t.step))
-	b.point, b.bound = point, max(b.bound, t.Price(b.least)+int64(steps)*t.step)
+	b.point, b.rows, b.bound = point, len(t.rows), max(b.bound, t.Price(b.least)+int64(steps)*t.step)
 	return true
 }
 
