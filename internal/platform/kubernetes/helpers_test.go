@@ -143,9 +143,10 @@ func budget(app, limit string) string {
 func runningPod(kind, name, node, spec string) string {
 	app, _, _ := strings.Cut(name, "-")
 	owners := fmt.Sprintf("{kind: %s, name: %s, controller: true}", kind, app)
-	if kind == "Deployment" {
+	switch kind {
+	case "Deployment":
 		owners = "{kind: ReplicaSet, name: " + app + "-77, controller: true}"
-	} else if kind == "" {
+	case "":
 		owners = ""
 	}
 	if !strings.Contains(spec, "containers:") {

@@ -149,7 +149,8 @@ func checkRendered(source *platform.Source, diags *diag.List) bool {
 	case !strings.Contains(source.Text, "{{"):
 		return true
 	case source.Syntax != nil || slices.ContainsFunc(objectsOf(source), isTemplated):
-		line := 1 + strings.Count(source.Text[:strings.Index(source.Text, "{{")], "\n")
+		before, _, _ := strings.Cut(source.Text, "{{")
+		line := 1 + strings.Count(before, "\n")
 		diags.Errorf(model.Position{File: source.Name, Line: line}, "unrendered", "this is a template, with {{ }} in place of values; "+renderChart)
 	default:
 		return true

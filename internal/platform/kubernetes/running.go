@@ -142,9 +142,10 @@ func assignKeys(w *workload) (extra []*workload) {
 	taken := map[string]bool{}
 	w.running = slices.DeleteFunc(w.running, func(p *pod) bool {
 		p.key = strconv.Itoa(len(taken))
-		if w.kind == "StatefulSet" {
+		switch w.kind {
+		case "StatefulSet":
 			p.key = p.object.name[strings.LastIndexByte(p.object.name, '-')+1:]
-		} else if w.kind == "DaemonSet" {
+		case "DaemonSet":
 			p.key = cmp.Or(p.host, daemonNode(p.object))
 		}
 		if p.key == "" || taken[p.key] {
