@@ -83,7 +83,7 @@ func BenchmarkHroller(b *testing.B) {
 		fmt.Println("BenchmarkHroller skipped: hroller is not installed; Debian has it in ganeti-htools")
 		b.SkipNow()
 	}
-	for _, shape := range []struct{ hosts, unitsPerHost, hidden int }{{300, 40, 5}, {300, 40, 0}, {3000, 10, 0}} {
+	for _, shape := range []struct{ hosts, unitsPerHost, hidden int }{{300, 40, 5}, {300, 40, 0}, {1000, 10, 0}} {
 		b.Run(fmt.Sprintf("hosts=%d,units=%d,hidden=%d", shape.hosts, shape.unitsPerHost, shape.hidden), func(b *testing.B) {
 			m, path := newMirrored(shape.hosts, shape.unitsPerHost, shape.hidden), filepath.Join(b.TempDir(), "cluster.data")
 			if err := os.WriteFile(path, m.forGaneti(), 0o600); err != nil {

@@ -112,17 +112,14 @@ func (d *descent) accept(waveOf []int) {
 	}
 }
 
-// few is how many numbers of waves are tried from the bound upwards.
-const few = 3
-
-// run has rounds of rising effort: until a deadline, or else one, and another if that ends far from the bound.
+// run has one round or, until a deadline, rounds of rising effort.
 func (d *descent) run(ctx context.Context) {
 	effort := 1500 * portfolio.KiloWork
 	if d.options.OnlySAT {
 		effort *= 10
 	}
 	d.round(ctx, effort)
-	for again := d.count-d.bound >= max(few, d.bound/2); d.isOpen(ctx) && (again || d.options.UntilDeadline); again = false {
+	for d.options.UntilDeadline && d.isOpen(ctx) {
 		effort *= 2
 		d.round(ctx, effort)
 	}
@@ -136,24 +133,28 @@ func (d *descent) isOpen(ctx context.Context) bool {
 // That raises the bound; and where replicas were placed in a pattern, its own number
 // of waves is easier to find than one that is somewhat higher.
 func (d *descent) round(ctx context.Context, effort int64) {
+	const few = 3
 	failed := map[int]bool{}
-	succeeds := func(waves int) bool {
+	succeeds := func(waves int, effort int64) bool {
 		failed[waves] = failed[waves] || !d.isOpen(ctx) || !d.try(ctx, waves, effort)
 		return !failed[waves]
 	}
-	climb := func() {
+	climb := func(effort int64) {
 		for waves := d.bound; waves < min(d.count, d.bound+few); waves++ {
-			succeeds(waves)
+			// Such a find is evidence of a pattern, so the number below gets another try. The bound is seldom met.
+			if succeeds(waves, effort) && waves-1 > d.bound {
+				delete(failed, waves-1)
+			}
 		}
 	}
 	for d.count-d.bound > few && d.isOpen(ctx) && d.try(ctx, d.count-1, effort/8) {
 	}
 	if d.count-d.bound > few {
-		climb()
+		climb(effort)
 	}
-	for succeeds(d.count - 1) {
+	for succeeds(d.count-1, effort) {
 	}
-	climb()
+	climb(effort / 8) // which can hardly do more than raise the bound
 }
 
 // try looks for a grouping in so many waves, or for a proof that there is none. It reports whether it found a grouping.
