@@ -142,7 +142,8 @@ func (b *buying) consolidate(ctx context.Context) {
 			b.try(ctx, used, nil)
 		}
 	}
-	if !b.isOpen(ctx) {
+	// On many hosts, this is dear and gains only where counting is far off.
+	if !b.isOpen(ctx) || b.size > largePurchase && !b.Patient && b.price-b.bound() < b.price/32 {
 		return
 	}
 	counts := b.each(int(b.size))

@@ -163,12 +163,16 @@ func (b *buying) bound() int64 {
 	return min(b.price, max(b.floor, least))
 }
 
-const (
-	// largePurchase is the units and hosts from which one host more or less hardly matters.
-	largePurchase = 2000
-	// firstSlack is the share of each volume that the first purchase to be tried has to spare.
-	firstSlack = 0.006
-)
+// largePurchase is the units and hosts from which one host more or less hardly matters.
+const largePurchase = 2000
+
+// firstSlack is the share of each volume that the first purchase to be tried has to spare. A drill needs more to be quick.
+func (b *buying) firstSlack() float64 {
+	if b.problem.Survive != "" && !b.problem.MayDegrade {
+		return 0.024
+	}
+	return 0.006
+}
 
 // sharpen gives the covers more effort, and drops the purchases that they then refute.
 func (b *buying) sharpen(ctx context.Context) {
@@ -198,7 +202,7 @@ func (b *buying) search(ctx context.Context) (done bool) {
 	}
 	// Most large problems need no more than their volumes.
 	if b.size > largePurchase && b.best == nil {
-		if counts := b.covers[len(b.covers)-1].Propose(ctx, firstSlack); counts != nil {
+		if counts := b.covers[len(b.covers)-1].Propose(ctx, b.firstSlack()); counts != nil {
 			b.try(ctx, counts, nil)
 		}
 	}
@@ -249,7 +253,7 @@ func (b *buying) solveWith(ctx context.Context, counts []int, start *model.Plan)
 func (b *buying) propose(ctx context.Context) {
 	const least, most = 0.0005, 4
 	works, fails := math.Inf(1), 0.0
-	for slack, failures := firstSlack, 0; slack >= least && slack <= most && works > 1.3*fails && b.isOpen(ctx); {
+	for slack, failures := b.firstSlack(), 0; slack >= least && slack <= most && works > 1.3*fails && b.isOpen(ctx); {
 		var proposals [][]int
 		for _, cover := range slices.Backward(b.covers) {
 			if counts := cover.Propose(ctx, slack); counts != nil {
@@ -314,11 +318,15 @@ func (b *buying) descend(ctx context.Context) {
 		order[t] = t
 	}
 	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(b.types[y].Cost, b.types[x].Cost) })
+	doubts := 2 + 2*largePurchase/b.size // trials that may settle nothing
 	for step := (slices.Max(b.counts) + 1) / 2; step > 0; step /= 2 {
 		for _, t := range order {
-			for b.counts[t] >= step && b.isOpen(ctx) {
+			for b.counts[t] >= step && doubts > 0 && b.isOpen(ctx) {
 				fewer := slices.Clone(b.counts)
 				if fewer[t] -= step; !b.tree.Admits(fewer) || !b.try(ctx, fewer, nil) {
+					if b.verdicts[fmt.Sprint(fewer)] == model.Unknown {
+						doubts--
+					}
 					break
 				}
 			}

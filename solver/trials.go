@@ -23,6 +23,9 @@ type trials struct {
 	best *model.Outcome
 }
 
+// largeTrial is the units and hosts from which even an easy solve is worth saving.
+const largeTrial = 30_000
+
 // rounds searches once or, if patient, again with more effort until the search says that it is done.
 // It leaves some of the time for the plan's own objectives.
 func (t *trials) rounds(ctx context.Context, effort int64, search func(context.Context) (done bool)) {
@@ -54,7 +57,11 @@ func (t *trials) try(ctx context.Context, problem *model.Problem, start *model.P
 	}
 	outcome := checked(problem, func(r *roster.Roster) *model.Outcome {
 		if problem.Survive != "" {
-			t.left -= 10 * sizeOf(r) // for the drill
+			// A drill of hosts that are nearly full can take any time, and other trials need theirs.
+			var cancel context.CancelFunc
+			ctx, cancel = share(ctx, 0.3)
+			defer cancel()
+			t.left -= 40 * sizeOf(r)
 		}
 		options := t.brief(sizeOf(r))
 		if depth > statusOnly { // a refutation that was found before must be found again
@@ -92,18 +99,19 @@ func (t *trials) startingFrom(start *model.Plan) planner {
 }
 
 // explain words a refutation. A remedy takes a solve, and a question has had several, so that
-// a large problem is offered only more hosts, and a long conflict is left as it is.
+// a large problem is offered only more hosts, and a conflict that is short already, or very long, is not shrunk.
 func (t *trials) explain(ctx context.Context, r *roster.Roster, refuted finding, options portfolio.Options, depth depth) *model.Conflict {
-	const large, long = 30_000, 200
-	if sizeOf(r) < large || t.best == nil || refuted.g == nil {
+	const short, long = 6, 200
+	if sizeOf(r) < largeTrial || t.best == nil || refuted.g == nil {
 		return explainRefutation(ctx, r, refuted, options, depth)
-	} else if len(refuted.Core) > long {
-		return conflict.New(ctx, r.Problem, refuted.g, refuted.core()).Conflict(ctx, false)
 	}
-	shrunk := shrinkRefutation(ctx, r, refuted, options)
+	shrunk := shrunkConflict{g: refuted.g, members: refuted.core()}
+	if members := len(shrunk.members); members <= long && (t.Patient || members > short) {
+		shrunk = shrinkRefutation(ctx, r, refuted, options)
+	}
 	clash := conflict.New(ctx, r.Problem, shrunk.g, shrunk.members)
 	found := clash.Conflict(ctx, shrunk.minimal)
-	if depth == withRemedies && r.Problem.Survive == "" {
+	if depth == withRemedies && r.Problem.Survive == "" && len(shrunk.members) <= long {
 		found.Remedies = clash.Remedies(true, func(changed *model.Problem, _ []model.Objective) *model.Outcome {
 			if len(changed.Hosts) == len(r.Problem.Hosts) {
 				return nil
@@ -132,12 +140,12 @@ func (t *trials) polish(ctx context.Context) *model.Outcome {
 		starts = []*model.Plan{problem.Previous, best.Plan} // trials move units freely
 	}
 	for i, start := range starts {
-		if clock.Expired(ctx) || i > 0 && best != t.best || isZero && len(best.Plan.Units) > 20_000 {
+		if clock.Expired(ctx) || i > 0 && best != t.best || isZero && len(best.Plan.Units) > largeTrial {
 			break
 		}
 		r := roster.New(problem, nil)
 		if options.UntilDeadline = t.Patient && len(starts) == 1; !options.UntilDeadline {
-			options.Effort, options.StallLimit = 4*t.brief(sizeOf(r)).Effort/t.scale, 200*portfolio.KiloWork
+			options.Effort, options.StallLimit, options.BreakTies = portfolio.MegaWork+4*sizeOf(r), 200*portfolio.KiloWork, sizeOf(r) < largeTrial
 		}
 		if other := arrange(ctx, r, options, statusOnly, t.startingFrom(start)); hasPlan(other) && !ground.Better(*best.Cost, *other.Cost, options.Objectives) {
 			other.Amended, other.Diagnostics, best = problem, slices.Concat(checked(problem, noAnswer).Diagnostics, other.Diagnostics), other

@@ -34,6 +34,8 @@ func (c *checker) checkState(h *host) {
 	switch {
 	case h.unknown:
 		state = " is in no inventory"
+	case h.Draining:
+		state = " is being drained"
 	case h.State == model.Cordoned:
 		intruders, state = slices.DeleteFunc(intruders, c.isAtHome), " is cordoned and takes no new unit"
 	}
