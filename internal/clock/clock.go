@@ -14,6 +14,14 @@ func WithPause(ctx context.Context, pause func()) context.Context {
 	return context.WithValue(ctx, pauseKey{}, pause)
 }
 
+// Sooner gives a context whose deadline, if it has one, leaves so much time for other work, but at most a fifth of what is left.
+func Sooner(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithDeadline(ctx, deadline.Add(-min(by, max(0, time.Until(deadline)/5))))
+	}
+	return ctx, func() {}
+}
+
 // Expired reports whether ctx is done or past its deadline. It reads the clock
 // itself because timers do not fire while WebAssembly is busy.
 func Expired(ctx context.Context) bool {

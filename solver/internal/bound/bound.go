@@ -13,6 +13,9 @@ import (
 // Counter holds what the arguments share: which units travel together, and
 // where they can go. It is not safe for concurrent use.
 type Counter struct {
+	// Stop, unless nil, is asked before each argument whether time has run out.
+	Stop func() bool
+
 	// g has only the plain rules of whole.
 	g, whole *ground.Problem
 	// conditions are, by constraint, the others without which its rules would not be plain.
@@ -52,7 +55,7 @@ func (c *Counter) Refute() *Refutation {
 
 // Lower gives a cost that no plan can beat on one objective.
 func (c *Counter) Lower(objective model.Objective) int64 {
-	if c.refuted != nil {
+	if c.refuted != nil || c.stopped() {
 		return 0
 	}
 	moves := int64(math.MaxInt32)
@@ -62,8 +65,13 @@ func (c *Counter) Lower(objective model.Objective) int64 {
 	return c.curveOf(objective)(moves)
 }
 
+func (c *Counter) stopped() bool { return c.Stop != nil && c.Stop() }
+
 func (c *Counter) first(arguments ...func() *Refutation) *Refutation {
 	for _, argue := range arguments {
+		if c.stopped() {
+			break
+		}
 		c.resetBudget()
 		if refutation := argue(); refutation != nil {
 			return refutation

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/berth-planner/berth/internal/clock"
 	"github.com/berth-planner/berth/internal/ground"
@@ -92,6 +93,9 @@ type portfolio struct {
 
 // Run solves a problem.
 func Run(ctx context.Context, g *ground.Problem, options Options) Result {
+	if options.Incumbent == nil && clock.Expired(ctx) {
+		return Result{}
+	}
 	anchored, constraints := g.Anchored()
 	if options.OnlySAT || constraints == nil {
 		return run(ctx, g, options)
@@ -157,10 +161,19 @@ func (p *portfolio) runAll(ctx context.Context) {
 	p.begin(ctx)
 	endBuilding()
 	defer instrument.Phase(ctx, "searching")()
+	// A plan must still be checked, ordered and written.
+	withPlan, cancel := clock.Sooner(ctx, time.Duration(p.g.Units)*5*time.Microsecond)
+	defer cancel()
 	if p.Best != nil {
 		p.report()
 	}
-	for turn := firstTurn + p.Spent/4; p.subsolvers != nil && p.continues(ctx); turn = min(turn*3/2, max(turn, longestTurn)) {
+	for turn := firstTurn + p.Spent/4; p.subsolvers != nil; turn = min(turn*3/2, max(turn, longestTurn)) {
+		if p.Best != nil {
+			ctx = withPlan
+		}
+		if !p.continues(ctx) {
+			return
+		}
 		p.takeTurn(ctx, turn)
 		p.report()
 	}
@@ -173,13 +186,13 @@ func (p *portfolio) begin(ctx context.Context) {
 	incumbent := p.Best
 	parallel.Both(func() {
 		if !p.recorder.IsOff(instrument.Counting) {
-			p.credit(instrument.Counting, 0, p.takeFromCounting)
+			p.credit(instrument.Counting, 0, func() { p.count(ctx) })
 		}
 		if p.Verdict == sat.Unsatisfiable {
 			refuted()
 		}
 	}, func() {
-		if building.Err() == nil {
+		if !clock.Expired(building) {
 			if p.search = p.newSearch(search.Options{}); incumbent != nil {
 				p.search.Adopt(incumbent)
 			}
@@ -195,22 +208,17 @@ func (p *portfolio) begin(ctx context.Context) {
 
 }
 
-func (p *portfolio) takeFromCounting() {
-	lowerBound, refutation := count(p.g, p.Objectives)
-	if p.LowerBound = ground.Highest(p.LowerBound, lowerBound); refutation != nil {
+// count takes the bounds that counting proves, or its refutation.
+func (p *portfolio) count(ctx context.Context) {
+	counter := bound.New(p.g)
+	counter.Stop = func() bool { return clock.Expired(ctx) }
+	if refutation := counter.Refute(); refutation != nil {
 		p.Verdict, p.Core, p.Counted = sat.Unsatisfiable, refutation.Constraints, true
+		return
 	}
-}
-
-// count gives the bounds that counting proves, or its refutation.
-func count(g *ground.Problem, objectives []model.Objective) (lowerBound model.Cost, refutation *bound.Refutation) {
-	counter := bound.New(g)
-	if refutation = counter.Refute(); refutation == nil {
-		for _, objective := range objectives {
-			lowerBound = lowerBound.With(objective, counter.Lower(objective))
-		}
+	for _, objective := range p.Objectives {
+		p.LowerBound = ground.Highest(p.LowerBound, model.Cost{}.With(objective, counter.Lower(objective)))
 	}
-	return lowerBound, refutation
 }
 
 // settled reports whether there is a refutation, or a plan that meets the bound.

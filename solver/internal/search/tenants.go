@@ -51,6 +51,22 @@ func (s *Search) grows(k *itemType) bool {
 	return k.tenancy != nil && !s.built && slices.ContainsFunc(k.tenancy.lacking, func(amount float64) bool { return amount > 0 })
 }
 
+// claimTieBreak ranks the domains that a tenant could take by the room that it would leave idle, which is lost to
+// all others. While it grows they come before its own, and then after.
+func (s *Search) claimTieBreak(k *itemType, host int32) float64 {
+	t := k.tenancy
+	var idle, used float64
+	for r, capacity := range s.roomIn(t.rule.Scope).capacity[int(t.rule.domainOf[host])*s.resources:][:s.resources] {
+		wanted := min(capacity, max(t.lacking[r], float64(k.needs[r])))
+		idle, used = idle+float64((capacity-wanted)*s.scale[r]), used+float64(wanted*s.scale[r])
+	}
+	share := idle / (idle + used + tiny)
+	if s.grows(k) {
+		return share - 1
+	}
+	return share + 2
+}
+
 // settle puts an item on its first host.
 func (s *Search) settle(item, host int32) {
 	if t := s.typeOf(item).tenancy; t != nil && t.rule.a.in(t.rule.domainOf[host]) == 0 {

@@ -112,6 +112,9 @@ func relativeSizes(hosts []ground.Host) []float64 {
 // buildTieBreak ranks hosts of equal cost delta while building. Keeping a host's resources
 // in step leaves room that later items can use.
 func (s *Search) buildTieBreak(k *itemType, host int32, confined bool) float64 {
+	if t := k.tenancy; t != nil && t.rule.a.in(t.rule.domainOf[host]) == 0 {
+		return s.claimTieBreak(k, host)
+	}
 	lowest, highest := s.fullness(k, host)
 	tieBreak := highest - lowest + float64(0.3*highest)
 	if k.replicaCounts != nil && !confined {
