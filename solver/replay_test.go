@@ -181,10 +181,11 @@ func (c cluster) clashes(rule model.Rule, unit string, domain []string) bool {
 		}
 		fellow := func(other string) bool { return rule.Each == "" || c.app(other).Stack == c.app(subject).Stack }
 		rivals := slices.DeleteFunc(slices.Clone(domain), func(other string) bool {
-			switch inA := names(rule.Units, c.app(other)) && fellow(other); {
-			case rule.Kind == model.Apart:
+			inA := names(rule.Units, c.app(other)) && fellow(other)
+			if rule.Kind == model.Apart {
 				return !inA
-			case rule.Kind == model.Isolate:
+			}
+			if rule.Kind == model.Isolate {
 				return inA || rule.Others != nil && !names(rule.Others, c.app(other))
 			}
 			return other == subject || !names(rule.Others, c.app(other)) || !fellow(other)

@@ -70,7 +70,8 @@ func (a *arrangement) rehearse(ctx context.Context, outcome *model.Outcome, dept
 	lost, verdict := d.gate(ctx, domains)
 	if verdict == model.Unsettled {
 		return unsurvived("berth has a plan, but did not settle in time whether everything can restart without %s", lost), nil
-	} else if verdict == model.Survives {
+	}
+	if verdict == model.Survives {
 		refusal, unlabelled := d.doubt(ctx, domains)
 		if refusal == nil {
 			return nil, nil

@@ -105,11 +105,12 @@ func harm(loss *model.Loss) string {
 		parts = append(parts, "the managers lose their quorum")
 	}
 	add(loss.Pending, mostUnits, "cannot restart", "cannot restart")
-	if loss.Restart == model.Unknown {
+	switch {
+	case loss.Restart == model.Unknown:
 		parts = append(parts, "no restart found in time")
-	} else if loss.Restart == model.Broken {
+	case loss.Restart == model.Broken:
 		parts = append(parts, "no safe order found to restart")
-	} else if !restarts(loss) && loss.Pending == nil && !loss.NoManagers {
+	case !restarts(loss) && loss.Pending == nil && !loss.NoManagers:
 		parts = append(parts, "not all can restart")
 	}
 	add(loss.LeftBehind, mostUnits, "loses its data", "lose their data")

@@ -105,7 +105,7 @@ func (u *unit) clashes(h *host) bool {
 		case other.app == nil:
 			// Nothing says what it takes, so whoever might mind waits until it has gone.
 			return len(u.ports())+len(u.tallies) > 0 || claims || slices.ContainsFunc(u.needs, func(need model.Quantity) bool { return need > 0 })
-		case claims && other.machine != 0 && other.machine != u.machine && !(u.belongsOn(h) && other.belongsOn(h)):
+		case claims && other.machine != 0 && other.machine != u.machine && (!u.belongsOn(h) || !other.belongsOn(h)):
 			return true
 		}
 		return u.containerOn(h) == other.containerOn(h) && sharePort(u.ports(), other.ports())
