@@ -12,7 +12,6 @@ import (
 	"github.com/berth-planner/berth/internal/roster"
 	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
-	"github.com/berth-planner/berth/solver/internal/exact"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -23,9 +22,11 @@ type finder struct {
 	restrict func(*ground.Problem) *ground.Problem
 	// verdictOnly asks for no plan, so that a slice will do.
 	verdictOnly bool
-	// strategy, unless nil, solves each roster in place of one run of the portfolio.
-	strategy func(context.Context, finder, *roster.Roster) finding
+	strategy    strategy
 }
+
+// A strategy, unless nil, solves each roster in place of one run of the portfolio.
+type strategy func(context.Context, finder, *roster.Roster) finding
 
 // finding is what the portfolio found on one ground problem, which Best and Core refer to.
 type finding struct {
@@ -55,22 +56,6 @@ func (f finder) find(ctx context.Context, r *roster.Roster, g *ground.Problem) (
 		f.keepContainers(ctx, r, &found)
 	}
 	return found
-}
-
-// keepContainers looks for a plan that is as good, in whose slots running units keep their containers.
-func (f finder) keepContainers(ctx context.Context, r *roster.Roster, found *finding) {
-	f.UntilDeadline, f.Improved, f.Incumbent, f.Effort = false, nil, nil, 2*found.Spent+200*portfolio.KiloWork
-	f.strategy = func(ctx context.Context, f finder, r *roster.Roster) finding {
-		f.strategy = nil
-		found := f.run(ctx, r, nil, nil)
-		if found.plan != nil && r.IsExact() && r.ChangesContainers(found.plan) {
-			return finding{Result: portfolio.Result{Answer: exact.Answer{Verdict: sat.Unsatisfiable, Spent: found.Spent}}}
-		}
-		return found
-	}
-	if other := f.among(ctx, r.Choice().WithCompany()); other.plan != nil && !ground.Better(found.Cost, other.Cost, f.Objectives) {
-		found.plan, found.Cost, found.Best = other.plan, other.Cost, nil
-	}
 }
 
 // among solves a choice that need not be its problem's whole.

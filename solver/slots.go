@@ -6,7 +6,9 @@ import (
 
 	"github.com/berth-planner/berth/internal/ground"
 	"github.com/berth-planner/berth/internal/roster"
+	"github.com/berth-planner/berth/internal/sat"
 	"github.com/berth-planner/berth/model"
+	"github.com/berth-planner/berth/solver/internal/exact"
 	"github.com/berth-planner/berth/solver/internal/portfolio"
 )
 
@@ -62,5 +64,28 @@ func dependsOnSlots(problem *model.Problem) func(*ground.Constraint) bool {
 	}
 	return func(c *ground.Constraint) bool {
 		return c.Origin == ground.FromTo || c.Origin == ground.FromMachines || ids[c.ID]
+	}
+}
+
+// keepContainers looks for a plan that is as good, in whose slots running units keep their containers.
+func (f finder) keepContainers(ctx context.Context, r *roster.Roster, found *finding) {
+	f.UntilDeadline, f.Improved, f.Incumbent, f.Effort = false, nil, nil, 2*found.Spent+200*portfolio.KiloWork
+	f.strategy = keepingContainers(func(ctx context.Context, f finder, r *roster.Roster) finding {
+		f.strategy = nil
+		return f.run(ctx, r, nil, nil)
+	})
+	if other := f.among(ctx, r.Choice().WithCompany()); other.plan != nil && !ground.Better(found.Cost, other.Cost, f.Objectives) {
+		found.plan, found.Cost, found.Best = other.plan, other.Cost, nil
+	}
+}
+
+// keepingContainers has a strategy turn down the choices whose plans take a running unit out of its container.
+func keepingContainers(solve strategy) strategy {
+	return func(ctx context.Context, f finder, r *roster.Roster) finding {
+		found := solve(ctx, f, r)
+		if found.plan != nil && r.IsExact() && r.ChangesContainers(found.plan) {
+			return finding{Result: portfolio.Result{Answer: exact.Answer{Verdict: sat.Unsatisfiable, Spent: found.Spent}}}
+		}
+		return found
 	}
 }

@@ -1,12 +1,21 @@
 package solver_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/berth-planner/berth/internal/verify/verifytest"
 	"github.com/berth-planner/berth/model"
 	"github.com/berth-planner/berth/solver"
 )
+
+func machines(plan *model.Plan) string {
+	byUnit := map[string]string{}
+	for _, unit := range plan.Units {
+		byUnit[unit.Name()] = unit.Machine
+	}
+	return fmt.Sprint(byUnit)
+}
 
 func TestSlotsFollowTheContainersOfALiveModel(t *testing.T) {
 	for name, test := range map[string]struct{ apps, running string }{
@@ -22,6 +31,12 @@ func TestSlotsFollowTheContainersOfALiveModel(t *testing.T) {
 		running.Live, running.LiveMachines = true, map[string]string{"a": "0", "b": "1"}
 		if outcome := solver.Check(t.Context(), problem, running); outcome.Status != model.Valid {
 			t.Errorf("%s: %s, %v", name, outcome.Status, outcome.Violations)
+		}
+		// So they do beside a unit that waits.
+		problem.Previous, problem.Partial, problem.Applications[1].Units = running, true, problem.Applications[1].Units+1
+		problem.Applications[1].To = append(problem.Applications[1].To, model.Placement{Kind: model.OnHost, Target: "c"})
+		if outcome := solver.Solve(t.Context(), problem, solver.Options{}); outcome.Status != model.Partial || machines(outcome.Plan) != machines(running) {
+			t.Errorf("%s: %s, %s", name, outcome.Status, verifytest.Words(outcome.Plan))
 		}
 	}
 }
