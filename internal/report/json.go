@@ -152,18 +152,18 @@ func (w *jsonWriter) costs(problem *model.Problem, outcome *model.Outcome) {
 		}
 		w.field("cost", value)
 	}
-	if outcome.Purchase != nil {
-		bound := map[model.Objective]int64{"price": outcome.Purchase.Bound}
-		maps.Copy(bound, outcome.Bound)
+	bound := map[model.Objective]int64{}
+	maps.Copy(bound, outcome.Bound)
+	switch {
+	case outcome.Purchase != nil:
+		bound["price"] = outcome.Purchase.Bound
+	case outcome.Waiting != nil:
+		bound["pending"] = int64(outcome.Waiting.Bound)
+	case outcome.Waves != nil:
+		bound = map[model.Objective]int64{"waves": int64(outcome.Waves.Bound)}
+	}
+	if len(bound) > 0 {
 		w.field("bound", bound)
-	} else if outcome.Waiting != nil {
-		bound := map[model.Objective]int64{"pending": int64(outcome.Waiting.Bound)}
-		maps.Copy(bound, outcome.Bound)
-		w.field("bound", bound)
-	} else if outcome.Waves != nil {
-		w.field("bound", map[string]int{"waves": outcome.Waves.Bound})
-	} else if len(outcome.Bound) > 0 {
-		w.field("bound", outcome.Bound)
 	}
 }
 

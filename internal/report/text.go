@@ -118,9 +118,9 @@ func costWords(objective model.Objective, cost int64) string {
 		return phrase.Count(int(cost), "move")
 	case model.Hosts:
 		return fmt.Sprintf("host cost %d", cost)
-	default:
-		return fmt.Sprintf("penalty %d", cost)
+	case model.Penalty:
 	}
+	return fmt.Sprintf("penalty %d", cost)
 }
 
 func (t *text) check() {

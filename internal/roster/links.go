@@ -18,6 +18,7 @@ func (r *Roster) link() {
 	for i := range r.Units {
 		unit := &r.Units[i]
 		switch to := r.Placement(unit); to.Kind {
+		case model.Anywhere, model.OnHost, model.InZone:
 		case model.OnMachine:
 			if machine, ok := declared[to.Target]; ok {
 				unit.Declared, unit.Singular = machine, true
@@ -55,6 +56,7 @@ func (r *Roster) target(unit *Unit, to *model.Placement, turns map[[2]int32]int3
 		return None, false
 	}
 	switch to.Kind {
+	case model.Anywhere, model.OnHost, model.InZone, model.OnMachine, model.OnSlot:
 	case model.InTurn:
 		pair := [2]int32{unit.App, app}
 		turns[pair]++

@@ -177,7 +177,7 @@ func (r *Roster) globalHosts(app int32) []string {
 		placed := r.running(old[host.Name])
 		stays := placed != nil && placed.Host == host.Name && !application.Renewed
 		refuses := func(f filter) bool {
-			return !(stays && f.rule.OnArrival) && f.pick.Has(host.Name, None) && selection.MatchesHost(host, f.rule.Hosts) != (f.rule.Kind == model.OnHosts)
+			return (!stays || !f.rule.OnArrival) && f.pick.Has(host.Name, None) && selection.MatchesHost(host, f.rule.Hosts) != (f.rule.Kind == model.OnHosts)
 		}
 		admits := func(to model.Placement) bool {
 			return (to.Kind != model.OnHost || to.Target == host.Name) && (to.Kind != model.InZone || to.Target == host.Zone)
