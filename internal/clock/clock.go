@@ -14,10 +14,18 @@ func WithPause(ctx context.Context, pause func()) context.Context {
 	return context.WithValue(ctx, pauseKey{}, pause)
 }
 
-// Sooner gives a context whose deadline, if it has one, leaves so much time for other work, but at most a fifth of what is left.
+// Left is the time until a context's deadline, or 0 if it has none.
+func Left(ctx context.Context) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return max(0, time.Until(deadline))
+	}
+	return 0
+}
+
+// Sooner gives a context whose deadline, if it has one, leaves so much time for other work.
 func Sooner(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(ctx, deadline.Add(-min(by, max(0, time.Until(deadline)/5))))
+		return context.WithDeadline(ctx, deadline.Add(-by))
 	}
 	return ctx, func() {}
 }

@@ -161,22 +161,27 @@ func (p *portfolio) runAll(ctx context.Context) {
 	p.begin(ctx)
 	endBuilding()
 	defer instrument.Phase(ctx, "searching")()
-	// A plan must still be checked, ordered and written.
-	withPlan, cancel := clock.Sooner(ctx, time.Duration(p.g.Units)*5*time.Microsecond)
-	defer cancel()
 	if p.Best != nil {
 		p.report()
 	}
-	for turn := firstTurn + p.Spent/4; p.subsolvers != nil; turn = min(turn*3/2, max(turn, longestTurn)) {
-		if p.Best != nil {
-			ctx = withPlan
+	mostToFinish := clock.Left(ctx) / 4
+	for turn, going := firstTurn+p.Spent/4, p.subsolvers != nil; going; turn = min(turn*3/2, max(turn, longestTurn)) {
+		sooner, cancel := clock.Sooner(ctx, min(mostToFinish, p.timeToFinish()))
+		if going = p.continues(sooner); going {
+			p.takeTurn(sooner, turn)
+			p.report()
 		}
-		if !p.continues(ctx) {
-			return
-		}
-		p.takeTurn(ctx, turn)
-		p.report()
+		cancel()
 	}
+}
+
+// timeToFinish estimates how long the best plan takes to check, order and write.
+func (p *portfolio) timeToFinish() time.Duration {
+	const perUnit, perMove = 5 * time.Microsecond, 25 * time.Microsecond
+	if p.Best == nil {
+		return 0
+	}
+	return time.Duration(p.g.Units)*perUnit + time.Duration(p.Cost.Moves)*perMove
 }
 
 // begin counts and builds side by side. It lists the subsolvers unless that settles or ends the work.
