@@ -6,10 +6,11 @@ import { states } from "./states.js";
 
 const open = pagesForTests();
 
-/** Names the controls that are too small for a finger. Chips may be smaller, and links in a sentence are text. */
+/** Names the controls that are too small for their text, or a finger. Chips may be smaller, and links in a sentence are text. */
 function smallTargets(controls) {
   const isSmall = (control) => {
     const { width, height } = control.getBoundingClientRect();
+    if (control.matches(".examples button") && control.scrollWidth > Math.ceil(width)) return true;
     return width > 0 && Math.round(Math.min(width, height)) < (control.matches(".unit, .line-link") ? 32 : 44);
   };
   return controls.filter(isSmall).map((control) => control.outerHTML.slice(0, 80));
@@ -66,6 +67,11 @@ for (const viewport of [WIDE, NARROW]) {
     assert.ok(await isInView(page.locator(".verdict")));
     await button(page, "Take larch down").click();
     assert.ok(await isInView(page.locator(".what-if .conflict h3").first()));
+
+    await example(page, "Three per zone");
+    await button(page, "host").click();
+    await page.locator("tbody").getByRole("button", { name: "a-0" }).click();
+    assert.ok(await isInView(host(page, "a-0")));
 
     await example(page, "1,000 hosts");
     const search = page.getByRole("searchbox", { name: "Find a host" });

@@ -97,6 +97,10 @@ test("a partial plan shows what waits, and why", async (t) => {
   assert.match(await page.locator(".conflict").innerText(), /cpu/);
   await paste(page, BUNDLE);
   await answer(page, "The files are sound");
+
+  await pick(page, { "hosts.yaml": "hosts: {a: {count: 2}}" });
+  await answer(page, /must wait/);
+  assert.match(await saved(page, "Juju bundle"), /postgresql\s+num_units: 2/);
 });
 
 test("changes are marked on the map", async (t) => {

@@ -39,7 +39,7 @@ export async function launch(folder, extra) {
     /** Opens the page in a profile of its own, and notes what it asks for and what it throws. */
     async open({ fragment = "", before, ...options } = {}) {
       const context = await browser.newContext({ viewport: WIDE, ...options });
-      context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+      context.setDefaultTimeout(60_000);
       const page = Object.assign(await context.newPage(), { asked: [], thrown: [] });
       context.on("request", (request) => page.asked.push(request));
       page.on("pageerror", (error) => page.thrown.push(error.message));

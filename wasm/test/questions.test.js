@@ -40,6 +40,8 @@ test("a chosen application says how many fit, and what stops one more", async (t
   await button(page, "How many fit?").click();
   await page.getByRole("heading", { name: "6 units of web would fit" }).waitFor();
   assert.match(await page.locator(".why").innerText(), /It has 3 now\. That is proven the most[^]*cpu/);
+  await button(page, "Take d down").click();
+  await page.getByRole("heading", { name: "4 units of web would fit" }).waitFor();
 });
 
 test("a sheet of hosts on offer gives the cheapest to add", async (t) => {

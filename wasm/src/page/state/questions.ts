@@ -56,7 +56,9 @@ export const howMany = question({
   job() {
     const chosen = selection.value;
     if (chosen?.kind !== "application" || !chosen.fit || !standing.value) return undefined;
-    return fromRunning(standing.value, "fit", { app: chosen.name });
+    // By default nothing may move, but the plan on show may have had to move some units.
+    const { job, result } = standing.value;
+    return fromRunning(standing.value, "fit", { app: chosen.name, maxMoves: job.flags.maxMoves ?? result.cost?.moves });
   },
   read: toFinished,
 });

@@ -33,9 +33,9 @@ export function Shortfall({ preview }: { preview: Preview }) {
           {more}
         </div>
       )}
-      <Conflict result={result} gain={pending.length ? "places them all" : undefined} />
+      <Conflict result={result} {...(result.pending && { when: "for all units", gain: "places them all" })} />
       {result.other_conflicts?.map((other, i) => (
-        <Conflict key={i} result={other} />
+        <Conflict key={i} result={other} when="either" />
       ))}
       {couldBePartial && (
         <button

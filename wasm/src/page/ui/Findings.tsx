@@ -42,8 +42,16 @@ export function Violations({ result }: { result: Result }) {
   );
 }
 
-/** The rules that clash, if any do. `gain` is what a remedy gives. */
-export function Conflict({ result, gain = "gives a plan" }: { result: Explanation; gain?: string }) {
+interface ConflictProps {
+  result: Explanation;
+  /** When they clash, if not in the plan on show. */
+  when?: string;
+  /** What a remedy gives. */
+  gain?: string;
+}
+
+/** The rules that clash, if any do. */
+export function Conflict({ result, when, gain = "gives a plan" }: ConflictProps) {
   const { conflict = [], summary, remedies = [] } = result;
   if (conflict.length + remedies.length === 0 && !summary) return null;
   const members = conflict.map((member) => ({ ...member, text: member.rule ?? member.text }));
@@ -53,7 +61,7 @@ export function Conflict({ result, gain = "gives a plan" }: { result: Explanatio
       : `These ${members.length} rules cannot ${members.length === 2 ? "both" : "all"} hold`;
   return (
     <div class="card conflict">
-      {members.length > 0 && <h3>{title}</h3>}
+      {members.length > 0 && <h3>{when ? `${title} ${when}` : title}</h3>}
       <Findings findings={members} />
       {summary && (
         <p class="summary">

@@ -50,7 +50,8 @@ export function HeatMap({ frame: Frame }: { frame: FunctionComponent<{ zone: Zon
         <p class="muted" role="status">
           {marked.value ? `${count(marked.value.size, "host")} marked` : "Choose a cell to open its host"}
         </p>
-        <Key hasChanges={changed.value.length > 0} />
+        {changed.value.length > 0 && <p>+ gains units · − only loses some</p>}
+        <Key />
       </div>
       {found.value && <HostCards boxes={found.value} step={FULLEST} />}
       <div class="zones">
@@ -179,10 +180,9 @@ function sign(x: number, y: number, isPlus: boolean): string {
   return isPlus ? `${across}M${x + middle} ${y + middle - arm}v${2 * arm}` : across;
 }
 
-function Key({ hasChanges }: { hasChanges: boolean }) {
+function Key() {
   return (
     <p class="hint">
-      {hasChanges && <span>+ gains units · − only loses some ·</span>}
       empty
       <svg class="cells key" viewBox={`0 0 ${PITCH * LEVELS.length} ${PITCH}`} aria-hidden="true">
         {LEVELS.map((top, level) => {

@@ -40,7 +40,7 @@ export function WhatIf({ isBrief }: { isBrief: boolean }) {
             takeOut([]);
           }}
         >
-          <Undo2 size={16} /> Bring back
+          <Undo2 size={16} /> <span class="label">Bring back</span>
         </button>
       </div>
       {!isBrief && (

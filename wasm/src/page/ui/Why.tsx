@@ -68,7 +68,10 @@ export function HowMany({ application }: { application: string }) {
         </p>
       )}
       {result?.status === "unknown" && <p>The search ended before it could say.</p>}
-      {result && <Conflict result={result} gain="makes room for more" />}
+      {result?.status === "infeasible" && <p>There is no plan for the rest, however few it has.</p>}
+      {result && (
+        <Conflict result={result} {...(result.fit && { when: "with one more", gain: "makes room for more" })} />
+      )}
     </Panel>
   );
 }

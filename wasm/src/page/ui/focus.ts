@@ -15,10 +15,13 @@ export function keepFocus(): void {
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["inert", "disabled"] });
 }
 
-/** Brings the first element that matches into view, once the page has been drawn again. */
-export function reveal(selector: string, focus = false): void {
+/** Brings an element into view, once the page has been drawn again. Of several selectors, the first that finds one counts. */
+export function reveal(selectors: string, focus = false): void {
   requestAnimationFrame(() => {
-    const element = document.querySelector<HTMLElement>(selector);
+    const element = selectors
+      .split(",")
+      .map((one) => document.querySelector<HTMLElement>(one))
+      .find(Boolean);
     element?.closest("details")?.setAttribute("open", "");
     if (focus) element?.focus({ preventScroll: true });
     element?.scrollIntoView({ block: "nearest" });
