@@ -62,3 +62,16 @@ func ExampleDrill() {
 	// ash takes [db/0] and a restart is infeasible
 	// elm takes [db/1] and a restart is infeasible
 }
+
+func ExampleFit() {
+	outcome := solver.Fit(context.Background(), replicas(1), "db", solver.Options{})
+	fmt.Println(outcome.Status, outcome.Fit.Units, outcome.Conflict.Members[0].ID)
+	// Output: optimal 2 db-apart
+}
+
+func ExampleBuy() {
+	types := []model.HostType{{Host: model.Host{Name: "spare", Cost: 900, Resources: model.Resources{"memory": 32 * model.GiB}}, Stock: model.AnyNumber}}
+	outcome := solver.Buy(context.Background(), replicas(3), types, solver.Options{})
+	fmt.Println(outcome.Status, outcome.Purchase.Price, outcome.Purchase.Items[0].Hosts)
+	// Output: optimal 900 [spare-0]
+}

@@ -179,7 +179,9 @@ func (f *fitting) answer(ctx context.Context) *model.Outcome {
 
 // leastSound is the number whose conflict says best why none has a plan.
 func (f *fitting) leastSound() int {
-	if f.verdicts[f.asked] == model.Infeasible {
+	if f.asked == 1 && f.Problem.Survive != "" { // a lone unit would be blamed too
+		return 2
+	} else if f.verdicts[f.asked] == model.Infeasible {
 		return f.asked
 	}
 	least := f.bound + 1

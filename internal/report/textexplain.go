@@ -150,7 +150,7 @@ func (t *text) barredHosts(groups []model.Alternative) {
 	for _, reason := range first(tallies, mostReasons) {
 		at := place(reason.At, reason.ID)
 		if strings.HasPrefix(at, "state ") {
-			at = ""
+			at = "state"
 		}
 		bars := "bars " + phrase.List(reason.hosts, fewNames)
 		if len(reason.hosts) > 1 && len(reason.hosts) == countHosts(t.Explanation.Alternatives) {
