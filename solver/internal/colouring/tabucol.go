@@ -173,9 +173,15 @@ func (s *Search) Spent() int64 { return s.work / workPerEffort }
 // takeStep makes the best move that is not tabu, or that leaves fewer conflicts than ever.
 func (s *Search) takeStep() {
 	s.step++
-	s.work += int64(50 + len(s.inConflict)*len(s.hosts))
+	// Among very many units in conflict, a run of them has a move about as good as the best.
+	const widest = 128
+	units := s.inConflict
+	if len(units) > widest {
+		units = units[s.random.IntN(len(units)-widest+1):][:widest]
+	}
+	s.work += int64(50 + len(units)*(8+len(s.hosts)))
 	bestUnit, bestColour, bestDelta, ties := int32(ground.None), int32(0), int32(barred/2), int32(0)
-	for _, unit := range s.inConflict {
+	for _, unit := range units {
 		row, own := s.row(unit), s.colour[unit]
 		tabuUntil, now := s.tabuUntil[int(unit)*len(row):][:len(row)], row[own]
 		for colour, conflicts := range row {
