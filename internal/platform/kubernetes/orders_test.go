@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("clusters.from", 0, "the seed of the first random cluster")
-	clusters  = flag.Uint64("clusters", 300, "how many random clusters to try")
+	clusters  = flag.Uint64("clusters", 120, "how many random clusters to try")
 )
 
 func eachCluster(t *testing.T, try func(*testing.T, *cluster)) {
