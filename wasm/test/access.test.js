@@ -55,7 +55,7 @@ test("the keyboard alone changes tab, passes the editor and takes a zone down", 
 const isInView = (locator) =>
   locator.evaluate(async (element) => {
     // The page scrolls in the frame after a change.
-    for (const _ of [1, 2]) await new Promise(globalThis.requestAnimationFrame);
+    for (let frame = 0; frame < 2; frame++) await new Promise(globalThis.requestAnimationFrame);
     const { left, top, width, height } = element.getBoundingClientRect();
     return element.contains(globalThis.document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 20)));
   });

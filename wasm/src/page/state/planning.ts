@@ -4,7 +4,7 @@ import { jobFor } from "../core/job.js";
 import { drawn, hasPlan, replan, toPreview, type Preview } from "../core/preview.js";
 import { isBlank } from "../core/work.js";
 import { count, list, naturally } from "../core/words.js";
-import { planner, question } from "./question.js";
+import { dependOn, planner, question } from "./question.js";
 import { example, visit, work } from "./session.js";
 import { describe } from "./storage.js";
 
@@ -21,7 +21,7 @@ export const planning = question({
   label: "Planning",
   runner: planner,
   job() {
-    void visit.value; // opening clears the answer, even where it is the same work again
+    dependOn(visit); // opening clears the answer, even where it is the same work again
     return work.value.files.every(isBlank) ? undefined : drawn(jobFor("preview", work.value));
   },
   read: toPreview,

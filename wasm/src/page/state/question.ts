@@ -42,6 +42,11 @@ interface Asking<T> {
   pauseMs?: () => number;
 }
 
+/** Has the effect that calls it run again whenever the signal changes. */
+export function dependOn(source: ReadonlySignal<unknown>): unknown {
+  return source.value;
+}
+
 export function question<T>({ label, runner, job, read, pauseMs }: Asking<T>): Question<T> {
   const [answer, failure, task] = [signal<T>(), signal<Error>(), signal<Task>()];
   const [isPending, attempts] = [signal(false), signal(0)];
@@ -65,7 +70,7 @@ export function question<T>({ label, runner, job, read, pauseMs }: Asking<T>): Q
     }
   }
   effect(() => {
-    void attempts.value;
+    dependOn(attempts);
     settle();
     try {
       const asked = job();

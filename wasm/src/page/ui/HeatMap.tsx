@@ -45,6 +45,7 @@ export function HeatMap({ frame: Frame }: { frame: FunctionComponent<{ zone: Zon
           onInput={(event) => {
             opened.value = undefined;
             query.value = event.currentTarget.value;
+            if (found.value) reveal(".heat > .hosts .host");
           }}
         />
         <p class="muted" role="status">
