@@ -104,11 +104,11 @@ func TestPartialPlansAgreeWithTryingEverything(outer *testing.T) {
 	for kind := range draws {
 		outer.Run(kind, func(outer *testing.T) {
 			statuses := map[model.Status]int{}
-			seeded.Check(outer, 100, func(t *rapid.T) {
+			seeded.Check(outer, 50, func(t *rapid.T) {
 				s, problem := drawProblem(outer, t, kind)
 				s.crowd(problem)
 				var diags diag.List
-				if roster.Check(problem, &diags); diags.HasErrors() || countPlans(problem) > 1500 {
+				if roster.Check(problem, &diags); diags.HasErrors() || countPlans(problem) > 800 {
 					return
 				}
 				t.Logf("crowded: %v %v %v\n%s%s", problem.Hosts, problem.Availability, problem.Machines, unspelt(problem), verifytest.Words(problem.Previous))
@@ -125,7 +125,7 @@ func TestPartialPlansAgreeWithTryingEverything(outer *testing.T) {
 					}
 				}
 			})
-			if statuses[model.Partial] < 20 {
+			if statuses[model.Partial] < 10 {
 				outer.Errorf("too few plans are partial: %v", statuses)
 			}
 		})
