@@ -128,11 +128,11 @@ func check(ctx context.Context, e *execution) *model.Outcome {
 }
 
 func drill(ctx context.Context, e *execution) *model.Outcome {
-	return solver.Drill(ctx, e.Problem, e.Loaded.Plan, e.Lose, e.options())
+	return e.withdrawUnproven(solver.Drill(ctx, e.Problem, e.Loaded.Plan, e.Lose, e.options()))
 }
 
 func waves(ctx context.Context, e *execution) *model.Outcome {
-	return solver.Waves(ctx, e.Problem, e.Loaded.Plan, e.Loaded.Hosts, e.MaxDown, e.options())
+	return e.withdrawUnproven(solver.Waves(ctx, e.Problem, e.Loaded.Plan, e.Loaded.Hosts, e.MaxDown, e.options()))
 }
 
 // isSound checks the problem, for the commands that do not give it to the solver.

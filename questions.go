@@ -24,7 +24,7 @@ func (r *Request) checkQuestions(diags *diag.List) {
 }
 
 func explain(ctx context.Context, e *execution) *model.Outcome {
-	return solver.Explain(ctx, e.Problem, e.Loaded.Plan, e.Unit, e.Host, e.options())
+	return e.withdrawUnproven(solver.Explain(ctx, e.Problem, e.Loaded.Plan, e.Unit, e.Host, e.options()))
 }
 
 func fit(ctx context.Context, e *execution) *model.Outcome {
@@ -43,5 +43,5 @@ func fit(ctx context.Context, e *execution) *model.Outcome {
 func buy(ctx context.Context, e *execution) *model.Outcome {
 	problem, types := e.WithoutSamples()
 	e.Problem = problem
-	return solver.Buy(ctx, problem, types, e.options())
+	return e.withdrawUnproven(solver.Buy(ctx, problem, types, e.options()))
 }

@@ -39,10 +39,11 @@ type Loaded struct {
 	// NativeRules are those of Problem.Rules that come from native files.
 	NativeRules []model.Rule
 	// HasDeployment says that the files hold one, even if it has no applications.
-	HasDeployment bool
-	Refine        func(*model.Problem, *model.Outcome) *model.Outcome
-	Review        func(*model.Problem, *model.Plan, *diag.List)
-	Writers       map[*platform.Output]platform.Writer
+	HasDeployment  bool
+	Refine         func(*model.Problem, *model.Outcome) *model.Outcome
+	Review         func(*model.Problem, *model.Plan, *diag.List)
+	Writers        map[*platform.Output]platform.Writer
+	OrderDependent map[string]bool
 	// Read names the files that were used, other than as Options.Previous.
 	Read []string
 	// LeftOut names the files of folders that were read and then not used.
@@ -127,7 +128,7 @@ func (l *loader) load() *Loaded {
 	if !l.incomplete {
 		loaded.Hosts = l.chosenHosts(hosts)
 	}
-	loaded.Refine, loaded.Review, loaded.Writers = deployment.Refine, deployment.Review, deployment.Writers
+	loaded.Refine, loaded.Review, loaded.Writers, loaded.OrderDependent = deployment.Refine, deployment.Review, deployment.Writers, deployment.OrderDependent
 	// What is past a limit was not read.
 	loaded.Incomplete = l.incomplete || slices.ContainsFunc(diags.Items, diag.IsLimit)
 	loaded.Read, loaded.LeftOut = l.reportLeftOut(entries)

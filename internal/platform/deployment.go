@@ -102,6 +102,8 @@ type Deployment struct {
 	// Refine, if set, may answer in the solver's place once that has spoken: with a
 	// plan that the output can force, say.
 	Refine func(problem *model.Problem, outcome *model.Outcome) *model.Outcome
+	// OrderDependent has the IDs of the rules that take units to arrive in one order. A conflict with one is no proof.
+	OrderDependent map[string]bool
 	// Review, if set, warns of what only a finished plan shows.
 	Review func(problem *model.Problem, plan *model.Plan, diags *diag.List)
 	// Writers has one for each of the platform's outputs.

@@ -64,6 +64,28 @@ func (c *cluster) judge(t *testing.T, a answer, files folder) {
 	}
 }
 
+// web may be the first of its partners and so start anywhere, but the safe order has it join db.
+func TestNoCommandCallsOneOrderAProof(t *testing.T) {
+	both := "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + hostnameKey +
+		", labelSelector: {matchExpressions: [{key: app, operator: In, values: [db, web]}]}}]}}"
+	files := folder{
+		"nodes.yaml": nodeText("a", "", "cpu: 2, pods: 9") + nodeText("b", "", "cpu: 2, pods: 9"),
+		"shop.yaml":  deployment("db", 1, cpu("2")) + deployment("web", 1, cpu("2")+", "+both),
+	}
+	if a := files.solve(); !a.hasPlan() || !a.says("order-dependent") {
+		t.Fatal(a)
+	}
+	for _, request := range []berth.Request{{Command: berth.Drill, Lose: "host"}, {Command: berth.Waves}, {Command: berth.Explain, Unit: "web/0"}} {
+		if a := files.run(request); a.Status != model.Unknown || !a.says("order-dependent") {
+			t.Errorf("%s: %s", request.Command, a)
+		}
+	}
+	files["nodes.yaml"] = nodeText("a", "", "cpu: 2, pods: 1") + nodeText("b", "", "cpu: 2, pods: 0")
+	if a := files.solve(); a.Conflict == nil || len(a.Conflict.Members) != 1 || a.Conflict.Members[0].ID != "capacity:pods" {
+		t.Errorf("the conflict should hold in every order: %s", a)
+	}
+}
+
 func TestAnswersHoldForEveryOrderOfScheduling(t *testing.T) {
 	seen := map[model.Status]uint64{}
 	eachCluster(t, func(t *testing.T, c *cluster) {

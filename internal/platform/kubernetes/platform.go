@@ -80,7 +80,7 @@ func read(in *platform.Input) *platform.Deployment {
 			adoptKeys(in.Plan, in.Previous)
 		}
 	}
-	return &platform.Deployment{Problem: problem, Refine: c.refine, Review: c.review,
+	return &platform.Deployment{Problem: problem, Refine: c.refine, Review: c.review, OrderDependent: c.orderDependent(),
 		Writers: map[*platform.Output]platform.Writer{manifestsOutput: c.write}}
 }
 

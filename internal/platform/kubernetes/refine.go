@@ -49,11 +49,16 @@ func (c *cluster) refine(problem *model.Problem, outcome *model.Outcome) *model.
 	return outcome
 }
 
-func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome) *model.Outcome {
-	doubted := map[string]bool{}
+func (c *cluster) orderDependent() map[string]bool {
+	ids := map[string]bool{}
 	for key := range c.fallbacks {
-		doubted[key.id] = true
+		ids[key.id] = true
 	}
+	return ids
+}
+
+func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome) *model.Outcome {
+	doubted := c.orderDependent()
 	blamed := slices.IndexFunc(refuted.Conflict.Members, func(member model.Culprit) bool { return doubted[member.ID] })
 	if blamed < 0 {
 		return refuted
@@ -80,6 +85,8 @@ func (c *cluster) tryOtherOrders(problem *model.Problem, refuted *model.Outcome)
 		}
 		outcome := c.in.Solve(&changed)
 		if isLoosest && outcome.Status == model.Infeasible {
+			// Only this conflict holds in every order, but only the first one's remedies were tried on the real rules.
+			outcome.Conflict.Remedies, refuted.Conflict = refuted.Conflict.Remedies, outcome.Conflict
 			return refuted
 		}
 		if outcome.Plan != nil && c.newReplay(problem, c.dealOrdinals(&changed, outcome).Plan).unordered() == nil {
