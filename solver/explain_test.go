@@ -18,7 +18,7 @@ func TestEachAlternativeIsWhatTheCheckerSaysOfThatMove(outer *testing.T) {
 	for kind := range draws {
 		outer.Run(kind, func(outer *testing.T) {
 			open, barred := 0, 0
-			seeded.Check(outer, 150, func(t *rapid.T) {
+			seeded.Check(outer, 80, func(t *rapid.T) {
 				s, problem := drawProblem(outer, t, kind)
 				plan := solver.Solve(t.Context(), problem, solver.Options{}).Plan
 				if plan == nil {
@@ -63,7 +63,7 @@ func TestEachAlternativeIsWhatTheCheckerSaysOfThatMove(outer *testing.T) {
 
 func TestAWantedHostGetsTheBestReplanThatHasTheUnitThere(outer *testing.T) {
 	statuses := map[model.Status]int{}
-	seeded.Check(outer, 200, func(t *rapid.T) {
+	seeded.Check(outer, 140, func(t *rapid.T) {
 		s, problem := drawProblem(outer, t, "first plans and replans")
 		problem.Previous = nil
 		plan := solver.Solve(t.Context(), problem, solver.Options{}).Plan

@@ -91,8 +91,8 @@ func (d *demand) classify(tenants []int, merges bool) (classes []class) {
 
 // newMixes gives nil if the items or the hosts differ too much.
 func (d *demand) newMixes() *mixes {
-	const fewClasses, mostClasses, mostKinds, mostItems = 64, 128, 48, 20_000
-	if len(d.items) > mostItems {
+	const fewClasses, mostClasses, mostKinds, mostTypes, mostItems = 64, 128, 48, 150, 20_000
+	if len(d.items) > mostItems || len(d.Samples) > mostTypes {
 		return nil
 	}
 	tenants := d.tenants()

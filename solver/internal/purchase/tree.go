@@ -1,6 +1,7 @@
 package purchase
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"math"
@@ -18,7 +19,7 @@ type Tree struct {
 	// step divides every price, and scale is the highest cost.
 	step  int64
 	scale float64
-	// Nodes counts the linear programs solved.
+	// Nodes counts the linear programs solved, and the work of opening boxes as some more.
 	Nodes int
 	made  int
 }
@@ -124,6 +125,7 @@ func (t *Tree) push(b *box, at, least, most int) {
 
 // exclude opens all of a box but one purchase. The types in it come first, since rows that lose a host learn from those.
 func (t *Tree) exclude(b *box, counts []int) {
+	t.Nodes += len(counts) / 4
 	for _, isBought := range []bool{true, false} {
 		for at, count := range counts {
 			if count > 0 == isBought {
@@ -155,53 +157,88 @@ func (t *Tree) dive() []int {
 	return nil
 }
 
-// relax solves a box's linear program in its dual form, which has a row for each type.
-// It reports false if the box has no purchase that meets the rows.
+// relax solves a box's linear program. It reports false if the box has no purchase that meets the rows.
 func (t *Tree) relax(b *box) bool {
 	t.Nodes++
-	var dual lp.Program
-	for _, offer := range t.types {
-		dual.AddRow(-float64(offer.Cost) / t.scale)
-	}
+	var shares [][]float64                  // by row and type: what one host gives of what is short
 	useful := make([]float64, len(t.types)) // how many more of a type could help
 	for i := range t.rows {
-		r := &t.rows[i]
-		short := t.shortIn(b, r)
+		short := t.shortIn(b, &t.rows[i])
 		if short <= 0 {
 			continue
 		}
-		own, reach := lp.Column{Cost: -1}, 0.0
-		for at, gives := range r.gives {
+		own, reach := make([]float64, len(t.types)), 0.0
+		for at, gives := range t.rows[i].gives {
 			if share, room := min(1, gives/short), float64(b.most[at]-b.least[at]); share > 0 && room > 0 {
-				own.Entries, reach = append(own.Entries, lp.Entry{Row: at, Value: -share}), reach+float64(share*room)
+				own[at], reach = share, reach+float64(share*room)
 				useful[at] = min(room, max(useful[at], math.Ceil(1/share)))
 			}
 		}
 		if reach < 1-rounding {
 			return false
 		}
-		dual.Columns = append(dual.Columns, own)
+		shares = append(shares, own)
 	}
-	rows := len(dual.Columns)
-	for at, room := range useful {
-		dual.Columns = append(dual.Columns, lp.Column{Cost: room, Entries: []lp.Entry{{Row: at, Value: 1}}})
-	}
-	multipliers, point := dual.Solve(nil)
-	bound, reduced := 0.0, slices.Clone(dual.Floors)
-	for i, multiplier := range multipliers[:rows] {
-		bound += multiplier
-		for _, e := range dual.Columns[i].Entries {
-			reduced[e.Row] -= float64(multiplier * e.Value)
+	// Few types are worth buying, so a long catalogue joins the program a handful at a time.
+	const handful = 24
+	var chosen []int
+	multipliers := slices.Repeat([]float64{unmet}, len(shares))
+	for point := make([]float64, len(t.types)); ; multipliers, point = t.solveFor(chosen, shares, useful) {
+		bound, gains, wanting := 0.0, make([]float64, len(t.types)), []int{}
+		for i, multiplier := range multipliers {
+			bound += multiplier
+			for at, share := range shares[i] {
+				gains[at] += float64(multiplier * share)
+			}
 		}
+		bound -= float64(bound * rounding)
+		for at, room := range useful {
+			if gain := gains[at] - float64(t.types[at].Cost)/t.scale; gain > 0 && room > 0 {
+				if bound -= float64(gain * room); !slices.Contains(chosen, at) {
+					wanting = append(wanting, at)
+				}
+			}
+			point[at] = float64(b.least[at]) + min(point[at], room)
+		}
+		if len(wanting) == 0 {
+			steps := math.Ceil(float64(max(0, bound)*t.scale) / float64(t.step))
+			b.point, b.rows, b.bound = point, len(t.rows), max(b.bound, t.Price(b.least)+int64(min(steps, 1<<50/float64(t.step)))*t.step)
+			return true
+		}
+		value := func(at int) float64 { return gains[at] / float64(1+t.types[at].Cost) }
+		slices.SortStableFunc(wanting, func(x, y int) int { return cmp.Compare(value(y), value(x)) })
+		chosen = append(chosen, wanting[:min(len(wanting), handful)]...)
 	}
-	margin := float64(bound * rounding)
-	for at, room := range useful {
-		bound -= float64(max(0, reduced[at]) * room)
-		point[at] = float64(b.least[at]) + min(point[at], room)
+}
+
+// unmet is the multiplier of a row that the chosen types cannot meet. It is more than any purchase costs.
+const unmet = 1e6
+
+// solveFor solves the dual form, which has a row for each chosen type.
+func (t *Tree) solveFor(chosen []int, shares [][]float64, useful []float64) (multipliers, point []float64) {
+	var dual lp.Program
+	for _, at := range chosen {
+		dual.AddRow(-float64(t.types[at].Cost) / t.scale)
 	}
-	steps := math.Ceil(float64(max(0, bound-margin)*t.scale) / float64(t.step))
-	b.point, b.rows, b.bound = point, len(t.rows), max(b.bound, t.Price(b.least)+int64(steps)*t.step)
-	return true
+	finite := dual.AddRow(-unmet)
+	for _, own := range shares {
+		column := lp.Column{Cost: -1, Entries: []lp.Entry{{Row: finite, Value: -1}}}
+		for row, at := range chosen {
+			if own[at] > 0 {
+				column.Entries = append(column.Entries, lp.Entry{Row: row, Value: -own[at]})
+			}
+		}
+		dual.Columns = append(dual.Columns, column)
+	}
+	for row, at := range chosen {
+		dual.Columns = append(dual.Columns, lp.Column{Cost: useful[at], Entries: []lp.Entry{{Row: row, Value: 1}}})
+	}
+	multipliers, counts := dual.Solve(nil)
+	point = make([]float64, len(t.types))
+	for row, at := range chosen {
+		point[at] = counts[row]
+	}
+	return multipliers[:len(shares)], point
 }
 
 // shortIn is what a row lacks with the least purchase of a box.
