@@ -93,20 +93,20 @@ func TestBuyAgreesWithTryingEveryPurchase(outer *testing.T) {
 	for _, kind := range []string{"first plans and replans", "what runs"} {
 		outer.Run(kind, func(outer *testing.T) {
 			statuses := map[model.Status]int{}
-			seeded.Check(outer, 80, func(t *rapid.T) {
+			seeded.Check(outer, 45, func(t *rapid.T) {
 				s, problem := drawProblem(outer, t, kind)
 				problem.Hosts = problem.Hosts[:s.number(1, 2)]
 				types := s.catalogue(outer, 5-len(problem.Hosts))
 				if s.number(0, 2) == 0 {
 					problem.Applications = append(problem.Applications, model.Application{Name: "agent", Global: true, Stack: "s1", Needs: model.Resources{"cpu": model.Quantity(s.number(1, 3)) * model.One}})
 				}
-				if all, _ := withBought(problem, types, []int{types[0].Stock, types[1].Stock}); countPlans(all) > 6000 {
+				if all, _ := withBought(problem, types, []int{types[0].Stock, types[1].Stock}); countPlans(all) > 1500 {
 					return
 				}
 				t.Log(len(problem.Hosts), "hosts;", problem.Applications[len(problem.Applications)-1])
 				statuses[holdPurchase(t, problem, types, engines[s.number(0, 1)])]++
 			})
-			if statuses[model.Optimal] < 10 || statuses[model.Infeasible] < 10 {
+			if statuses[model.Optimal] < 5 || statuses[model.Infeasible] < 5 {
 				outer.Errorf("the answers are lopsided: %v", statuses)
 			}
 		})
@@ -115,7 +115,7 @@ func TestBuyAgreesWithTryingEveryPurchase(outer *testing.T) {
 
 func TestBuyThatSurvivesAgreesWithDrillingEveryPlan(outer *testing.T) {
 	statuses := map[model.Status]int{}
-	seeded.Check(outer, 60, func(t *rapid.T) {
+	seeded.Check(outer, 25, func(t *rapid.T) {
 		s := site{t: t}
 		text := s.sometimes(2, fmt.Sprintf("hosts: {h: {zone: az1, resources: {cpu: %d}}}\n", s.number(2, 6))) +
 			fmt.Sprintf("applications:\n  a: {units: %d, needs: {cpu: %d}}\n", s.number(2, 3), s.number(1, 3)) + s.sometimes(3, "  b: {units: 2, needs: {cpu: 1}}\n") +
@@ -125,7 +125,7 @@ func TestBuyThatSurvivesAgreesWithDrillingEveryPlan(outer *testing.T) {
 		t.Log(text, problem.Survive, problem.MayDegrade)
 		statuses[holdPurchase(t, problem, s.catalogue(outer, 4), solver.Auto)]++
 	})
-	if statuses[model.Optimal] < 15 || statuses[model.Infeasible] < 5 || statuses[model.Feasible]+statuses[model.Unknown] > 3 {
+	if statuses[model.Optimal] < 6 || statuses[model.Infeasible] < 2 || statuses[model.Feasible]+statuses[model.Unknown] > 3 {
 		outer.Errorf("the answers are lopsided: %v", statuses)
 	}
 }

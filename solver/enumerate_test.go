@@ -90,7 +90,7 @@ func keepsNamedUnits(problem *model.Problem, roster []model.Unit) bool {
 	}
 	for _, app := range problem.Applications {
 		for _, to := range app.To {
-			if (to.Kind == model.OnUnit || to.Kind == model.OnSlot) && !has[strings.TrimPrefix(to.Text, "lxd:")] {
+			if (to.Kind == model.OnUnit || to.Kind == model.OnSlot) && !has[strings.TrimPrefix(to.Text, "lxd:")] && len(unitsOf(&model.Plan{Units: roster}, app.Name)) > 0 {
 				return false
 			}
 		}

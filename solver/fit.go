@@ -282,7 +282,7 @@ func (f *fitting) tighten(ctx context.Context, units int) {
 		if units < relaxed.from {
 			continue
 		}
-		status := model.Unknown
+		var status model.Status
 		if isTried = true; relaxed.isExact {
 			f.try(ctx, units)
 			status = f.verdicts[units]

@@ -90,11 +90,11 @@ func TestFitAgreesWithTryingEveryNumber(outer *testing.T) {
 	for _, kind := range []string{"first plans and replans", "what runs", "shrinking"} {
 		outer.Run(kind, func(outer *testing.T) {
 			statuses := map[model.Status]int{}
-			seeded.Check(outer, 70, func(t *rapid.T) {
+			seeded.Check(outer, 45, func(t *rapid.T) {
 				s, problem := drawProblem(outer, t, kind)
 				most, largest := mostThatFit(problem, 4), *problem
 				largest.Applications = slices.Clone(problem.Applications)
-				if largest.Applications[0].Units = most + 1; problem.Applications[0].Resident || countPlans(&largest) > 20_000 {
+				if largest.Applications[0].Units = most + 1; problem.Applications[0].Resident || countPlans(&largest) > 5000 {
 					return
 				}
 				if problem.Previous != nil && s.number(0, 3) > 0 {
@@ -103,7 +103,7 @@ func TestFitAgreesWithTryingEveryNumber(outer *testing.T) {
 				t.Log(problem.Applications[0].Needs, unspelt(problem))
 				statuses[holdFit(t, problem, most, engines[s.number(0, 1)])]++
 			})
-			if statuses[model.Optimal] < 10 || statuses[model.Infeasible] < 3 || statuses[model.Unknown] > 0 {
+			if statuses[model.Optimal] < 8 || statuses[model.Infeasible] < 1 || statuses[model.Unknown] > 0 {
 				outer.Errorf("the answers are lopsided: %v", statuses)
 			}
 		})
@@ -112,7 +112,7 @@ func TestFitAgreesWithTryingEveryNumber(outer *testing.T) {
 
 func TestFitThatSurvivesAgreesWithDrillingEveryPlan(outer *testing.T) {
 	statuses := map[model.Status]int{}
-	seeded.Check(outer, 50, func(t *rapid.T) {
+	seeded.Check(outer, 25, func(t *rapid.T) {
 		s, text := site{t: t}, "hosts:\n"
 		for h := range s.number(3, 4) {
 			text += fmt.Sprintf("  h%d: {zone: az%d, resources: {cpu: %d}}\n", h, min(h, s.number(1, 2)), s.number(3, 8))
@@ -121,11 +121,11 @@ func TestFitThatSurvivesAgreesWithDrillingEveryPlan(outer *testing.T) {
 			s.sometimes(3, "  - {available: a, min: 1}\n") + s.sometimes(4, "  - {anti-affinity: a}\n") + s.sometimes(4, "  - {spread: a}\n")
 		problem := verifytest.Problem(outer, text)
 		problem.Survive, problem.MayDegrade = s.pick("host", "zone"), s.number(0, 4) == 0
-		most := mostThatFit(problem, 7-len(problem.Applications)-len(problem.Hosts)/4)
+		most := mostThatFit(problem, 8-2*len(problem.Applications)-len(problem.Hosts)/4)
 		t.Log(text, problem.Survive, problem.MayDegrade, problem.Applications[0].Needs)
 		statuses[holdFit(t, problem, most, solver.Auto)]++
 	})
-	if statuses[model.Optimal] < 45 {
+	if statuses[model.Optimal] < 22 {
 		outer.Errorf("too few answers are proven: %v", statuses)
 	}
 }

@@ -177,9 +177,9 @@ func (z *resizer) breaksByRemoval(rule *model.Rule) bool {
 		return z.picksFamily(rule.Units) || z.picksFamily(rule.Others)
 	case model.Together:
 		return rule.OnArrival && z.picksFamily(rule.Units)
-	default:
-		return false
+	case model.OnHosts, model.OffHosts, model.AwayFrom, model.Apart, model.Isolate, model.Stay:
 	}
+	return false
 }
 
 // isOwnSpread reports whether a rule spreads the application's units and counts no others with them.
