@@ -131,7 +131,7 @@ func examples(t testing.TB) map[string]example {
 		losses[i] = model.Loss{Lost: fmt.Sprint("h", i), Verdict: model.Survives, Restart: model.Feasible, Moves: i % 7}
 	}
 	losses[41].Verdict = model.Fails
-	losses[41].Outage, losses[41].Units =  []string{"log"}, []string{"log/0"}
+	losses[41].Outage, losses[41].Units = []string{"log"}, []string{"log/0"}
 	bare("drill-large", model.Outcome{Status: model.Broken, Losses: losses}, report.Options{Command: "drill", Scope: "host"})
 	bare("drill-valid", model.Outcome{Status: model.Valid, Losses: losses[:2]}, report.Options{Command: "drill", Scope: "host"})
 
