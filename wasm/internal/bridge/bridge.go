@@ -3,7 +3,6 @@
 package bridge
 
 import (
-	
 	"context"
 	"encoding/json"
 	"io/fs"
