@@ -109,11 +109,9 @@ test("a Rancher template's methods and fields", async () => {
     ["div 1 0", "invalid"], // a panic, which must be recovered in a stripped module too
   ]) {
     const files = { "shop/docker-compose.yml": `version: "2"\nservices:\n  web-{{ ${asked} }}: {image: nginx}\n` };
-    assert.equal(
-      (await compare("validate", { files, args: Object.keys(files) }, { dialect: "rancher" }, ["--dialect=rancher"]))
-        .status,
-      status,
-    );
+    // A field that Rancher lacks is no sign of Rancher.
+    const forced = status === "invalid" ? [{ dialect: "rancher" }, ["--dialect=rancher"]] : [{}, []];
+    assert.equal((await compare("validate", { files, args: Object.keys(files) }, ...forced)).status, status);
   }
 });
 

@@ -123,6 +123,9 @@ func TestEveryKindOfAnswerFitsTheOutputSchema(t *testing.T) {
 		{Inputs: []string{"juju/nested.yaml"}, Command: berth.Validate},
 		{Inputs: []string{"juju/nested.yaml"}, Previous: "juju/status.yaml"},
 		{Inputs: []string{"juju/nested.yaml"}, Command: berth.Check, Plan: "juju/status.yaml"},
+		{Inputs: []string{"sizing/site"}, Command: berth.Fit, App: "web"},
+		{Inputs: []string{"sizing/site"}, Command: berth.Buy, From: "sizing/catalogue.csv", Survive: "zone"},
+		{Inputs: shop, Command: berth.Explain, Unit: "db/0"},
 	}
 	for _, inputs := range deployments {
 		requests = append(requests, berth.Request{Inputs: inputs}, berth.Request{Inputs: inputs, Command: berth.Drill, Lose: "zone"})

@@ -70,7 +70,7 @@ var (
 	rancherRule  = regexp.MustCompile(`(?m)^[^#\n]*io\.rancher\.(?:scheduler|sidekicks)`)
 	rancherWord  = regexp.MustCompile(`(?m)^[^#\n]*(?:io\.rancher\.|driver: *['"]?rancher-|per_container:|\$\$\{(?:stack|service)_name\})`)
 	rancherImage = regexp.MustCompile(`^rancher/(?:lb-service|load-balancer-service|external-service|dns-service|none)`)
-	rancherData  = regexp.MustCompile(`(?m)^[^#\n]*\{\{[^}]*\.(?:Stack\.Name|Values)\b`)
+	rancherData  = regexp.MustCompile(`(?m)^[^#\n]*\{\{[^}]*\.(?:Stack\.Name|Environment\.Name|Release|Values)\b`)
 	// swarmText tells a Swarm file with a syntax error from a template, which is no YAML yet.
 	swarmText = regexp.MustCompile(`(?m)^\s+deploy:|\.(?:Task|Node|Service)\.`)
 	// newInterpolation finds ${X:+y}, ${X+y} and a default inside a default.
