@@ -82,7 +82,8 @@ func TestBatchStopsWithItsReader(t *testing.T) {
 		for range berth.Batch(t.Context(), fsys, withHosts, jobs, 2) {
 			break
 		}
-		if len(fsys.opened) > 20 {
+		// A job that was reading ends by itself.
+		if synctest.Wait(); len(fsys.opened) > 20 {
 			t.Errorf("%d files were opened", len(fsys.opened))
 		}
 	})
