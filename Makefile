@@ -8,14 +8,18 @@ CADICAL ?= cadical
 DOCKER ?= docker
 DOCKER_COMPOSE ?= $(DOCKER) compose
 
-.PHONY: build test test-cadical test-compose test-heat test-kubernetes test-limits lint bench bench-full bench-ratios fuzz dist dist-programs clean
+.PHONY: build test test-race test-cadical test-compose test-heat test-kubernetes test-limits lint bench bench-full bench-shapes bench-parts bench-ratios fuzz dist dist-programs clean
 
 build:
 	$(GO) build -buildvcs=auto -o berth ./cmd/berth
 
-# TESTFLAGS=-race is what CI adds.
 test:
-	$(GO) test $(TESTFLAGS) ./...
+	$(GO) test ./...
+
+# The race detector is ten times slower, so it gets the tests in which work runs side by side.
+test-race:
+	$(GO) test -race . ./cmd/berth ./internal/load ./internal/yamlnode ./wasm/internal/...
+	$(GO) test -race -run 'Subsolver|Drill|Example' ./solver
 
 # Another SAT solver decides the clauses of the seeded small problems, and its models are decoded and checked.
 test-cadical:
@@ -45,7 +49,7 @@ lint:
 	GOOS=darwin $(GO) build -o /dev/null ./cmd/berth
 	$(GOLANGCI_LINT) run
 
-# These three take in CP-SAT if ORTOOLS_PYTHON names a Python that has it.
+# These take in CP-SAT if ORTOOLS_PYTHON names a Python that has it.
 bench:
 	$(GO) run ./bench/cmd run --kind planted,torn,packing --size 20,100,1000 --timeout 3s
 
@@ -53,6 +57,15 @@ bench-full:
 	$(GO) run ./bench/cmd run --fill 0.7,0.95 --size 10,30,100,1000,10000 --timeout 10s --time-plot docs/time-by-size.svg
 	$(GO) run ./bench/cmd run --kind torn,packing --size 30,300 --timeout 8s --cost-plot docs/cost-by-time.svg
 	$(GO) run ./bench/cmd run --kind interlocked,mixed --size 30 --timeout 8s
+
+SHAPES = consolidate,budget,pools,rebalance,teams,rack-stacks,tenants,services,scarce,wildcards,conflict-stranded
+
+bench-shapes:
+	$(GO) run ./bench/cmd run --kind $(SHAPES),colouring,triples --size 40 --timeout 4s --contenders berth,cp-sat
+	$(GO) run ./bench/cmd run --kind $(SHAPES) --size 3000 --timeout 8s --contenders berth
+
+bench-parts:
+	$(GO) run ./bench/cmd parts
 
 bench-ratios:
 	$(GO) test -run '^$$' -bench '$(BENCH)' -timeout 0 ./bench

@@ -76,11 +76,10 @@ func BenchmarkFit(b *testing.B) {
 func tender(seed uint64, zones int) fstest.MapFS {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var apps, rules, types strings.Builder
-	for i, left := 0, 10_000; left > 0; i++ {
+	for i, left := 0, 10_002; left > 0; i++ {
+		// Multiples of three can keep a quorum over three zones.
 		units, cpu := min(left, 3*(1+random.IntN(12))), 1<<random.IntN(5)
-		if left -= units; left < 3 {
-			units, left = units+left, 0
-		}
+		left -= units
 		fmt.Fprintf(&apps, "  a%d: {units: %d, needs: {cpu: %d, memory: %dG}}\n", i, units, cpu, cpu*(1+random.IntN(8)))
 		if i%2 == 0 {
 			fmt.Fprintf(&rules, "  - {anti-affinity: a%d}\n", i)

@@ -257,7 +257,7 @@ func (b *buying) propose(ctx context.Context) {
 		var proposals [][]int
 		for _, cover := range slices.Backward(b.covers) {
 			if counts := cover.Propose(ctx, slack); counts != nil {
-				proposals = append(proposals, counts)
+				proposals = append(proposals, counts, b.balanced(counts))
 			}
 			b.left -= 20 * portfolio.KiloWork
 		}
@@ -276,6 +276,32 @@ func (b *buying) propose(ctx context.Context) {
 			slack = math.Sqrt(works * fails)
 		}
 	}
+}
+
+// balanced adds the cheapest hosts to a purchase until no domain that may be lost has half of all
+// hosts. What runs on every host would lose its quorum there, which no row of a cover can say.
+func (b *buying) balanced(counts []int) []int {
+	scope := b.problem.Survive
+	if scope == "" || !slices.ContainsFunc(b.problem.Applications, func(app model.Application) bool { return app.Global }) {
+		return counts
+	}
+	hosts := b.with(counts)
+	domains := domainsOf(hosts, scope)
+	if len(domains) < 3 {
+		return counts
+	}
+	largest := slices.MaxFunc(domains, func(x, y domain) int { return cmp.Compare(len(x.hosts), len(y.hosts)) })
+	lacking, cheapest := 2*len(largest.hosts)+1-len(hosts.Hosts), -1
+	for t := range b.types {
+		if b.types[t].Domain(scope) != largest.name && counts[t]+lacking <= b.stock(t) && (cheapest < 0 || b.types[t].Cost < b.types[cheapest].Cost) {
+			cheapest = t
+		}
+	}
+	if lacking > 0 && cheapest >= 0 {
+		counts = slices.Clone(counts)
+		counts[cheapest] += lacking
+	}
+	return counts
 }
 
 // takeNext asks the tree for its next purchase, and reports whether there is one.

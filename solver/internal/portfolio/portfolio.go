@@ -280,12 +280,12 @@ func (p *portfolio) accept(a ground.Assignment, cost model.Cost) {
 	p.Verdict, p.Best, p.Cost = sat.Satisfiable, a, cost
 }
 
-// isMarkedGain reports whether a cost is a 500th or more below the last such. A trickle of
+// isMarkedGain reports whether a cost is a hundredth or more below the last such. A trickle of
 // smaller gains would keep a large problem from ever stalling.
 func (p *portfolio) isMarkedGain(cost model.Cost) bool {
 	for _, objective := range p.Objectives {
 		if before := p.improvedTo.Of(objective); cost.Of(objective) != before {
-			return 500*(before-cost.Of(objective)) >= before || cost.Of(objective) <= p.LowerBound.Of(objective)
+			return 100*(before-cost.Of(objective)) >= before || cost.Of(objective) <= p.LowerBound.Of(objective)
 		}
 	}
 	return false

@@ -46,6 +46,8 @@ func (s *Search) seekPlan() {
 	if s.confined && s.steps%1024 == 0 {
 		// A few violations can wait for a way that leaves units at home. Many would take too long.
 		s.loosenHomes(min(s.homeShare, float64(fewViolations+len(s.open.items)/8)/float64(1+s.hardBroken)))
+	} else if !s.confined && s.moveCap == none {
+		s.homeShare = min(1, max(leastHomeShare, fewViolations/float64(1+s.hardBroken)))
 	}
 	s.repair(s.confined)
 	// Among many violations, one fewer is chance and not progress.
