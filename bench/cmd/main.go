@@ -54,10 +54,10 @@ func generateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if problem.Runs != (previous != "") {
+			if (problem.Previous != nil) != (previous != "") {
 				return errors.New("--previous goes with the kinds that already run, and those need it")
-			} else if problem.Runs {
-				err = outfile.Write(previous, false, func(w io.Writer) error { return contest.WritePlan(w, problem.Hidden) })
+			} else if previous != "" {
+				err = outfile.Write(previous, false, func(w io.Writer) error { return contest.WritePlan(w, problem.Previous) })
 			}
 			if err == nil {
 				_, err = fmt.Fprintf(command.OutOrStdout(), "# %s\n%s", problem.Answer(), problem.YAML)

@@ -20,17 +20,17 @@ var trials = []struct {
 	size       int
 }{
 	{instrument.Counting, "packing", 300},
-	{instrument.LocalSearch, "planted", 1000},
-	{instrument.WholeSAT, "interlocked", 30},
+	{instrument.LocalSearch, "packing", 300},
+	{instrument.WholeSAT, "torn", 20},
 	{instrument.Neighbourhoods, "mixed", 1000},
 	{instrument.Neighbourhoods, "conflict-triangle", 1000},
 	{instrument.Decomposition, "torn", 300},
-	{instrument.FixedMoves, "unchanged", 1000},
+	{instrument.FixedMoves, "loss", 1000},
 	{instrument.TradeOffs, "consolidate", 300},
 	{instrument.Components, "pools", 300},
 	{instrument.TabuCol, "colouring", 20},
-	{instrument.SetCovering, "triples", 40},
-	{instrument.SecondSearch, "rack-stacks", 1000},
+	{instrument.SetCovering, "triples", 100},
+	{instrument.SecondSearch, "budget", 3000},
 }
 
 func partsCommand() *cobra.Command {

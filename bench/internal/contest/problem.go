@@ -89,11 +89,8 @@ func Generate(spec generate.Spec, folder string) (*Problem, error) {
 	if made.Then != "" {
 		request.Objectives = append(request.Objectives, made.Then)
 	}
-	var previous *model.Plan
-	if made.Runs {
-		previous = made.Hidden
-	}
-	p, err := save(folder, fmt.Sprint(made.Series, "-", spec.Size), made.YAML, previous, request)
+
+	p, err := save(folder, fmt.Sprint(made.Series, "-", spec.Size), made.YAML, made.Previous, request)
 	if err != nil {
 		return nil, err
 	}

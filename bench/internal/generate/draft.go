@@ -24,6 +24,7 @@ type host struct {
 	ssd        bool
 	pool       string
 	gpus       int
+	down       bool
 }
 
 type application struct {
@@ -43,8 +44,10 @@ type draft struct {
 	rules  []string
 	// services are the applications of plant that may be given more rules.
 	services []*application
-	answer   Problem
-	write    func(*bytes.Buffer)
+	// before, unless nil, gives the previous host of the units that the hidden plan has on one.
+	before func(*host) *host
+	answer Problem
+	write  func(*bytes.Buffer)
 }
 
 const hostsPerRack = 16
@@ -82,7 +85,10 @@ func (d *draft) finish() *Problem {
 	d.write(&file)
 	d.answer.YAML = file.Bytes()
 	if slices.Sort(d.answer.Guilty); d.answer.Guilty == nil {
-		d.answer.Hidden = d.hiddenPlan()
+		d.answer.Hidden = d.plan(same)
+	}
+	if d.before != nil {
+		d.answer.Previous = d.plan(d.before)
 	}
 	return &d.answer
 }
@@ -120,14 +126,19 @@ func (h *host) write(file *bytes.Buffer) {
 	if h.gpus > 0 {
 		fmt.Fprintf(file, ", gpu: %d", h.gpus)
 	}
-	file.WriteString("}}\n")
+	if file.WriteString("}"); h.down {
+		file.WriteString(", state: down")
+	}
+	file.WriteString("}\n")
 }
 
-func (d *draft) hiddenPlan() *model.Plan {
+func same(h *host) *host { return h }
+
+func (d *draft) plan(hostFor func(home *host) *host) *model.Plan {
 	plan := &model.Plan{}
 	for _, app := range d.apps {
 		for slot, home := range app.homes {
-			plan.Units = append(plan.Units, model.Unit{Application: app.name, Key: strconv.Itoa(slot), Slot: slot, Host: home.name})
+			plan.Units = append(plan.Units, model.Unit{Application: app.name, Key: strconv.Itoa(slot), Slot: slot, Host: hostFor(home).name})
 		}
 	}
 	return plan

@@ -39,8 +39,8 @@ type Problem struct {
 	Series string
 	// Objective is what is measured, and Then, unless empty, what counts after it.
 	Objective, Then model.Objective
-	// Runs says that Hidden is the previous plan, and MaxMoves may cap the moves from it.
-	Runs     bool
+	// Previous, unless nil, is the plan that runs, and MaxMoves may cap the moves from it.
+	Previous *model.Plan
 	MaxMoves *int
 	// Open says that the optimum is not known.
 	Open bool
@@ -54,6 +54,9 @@ type Problem struct {
 // Answer says what is known of the problem, and how to pose it.
 func (p *Problem) Answer() string {
 	flags := strings.TrimSuffix(fmt.Sprintf("--objective %s,%s", p.Objective, p.Then), ",")
+	if p.Previous != nil {
+		flags = "--previous and " + flags
+	}
 	if p.MaxMoves != nil {
 		flags += fmt.Sprint(" --max-moves ", *p.MaxMoves)
 	}
@@ -61,7 +64,7 @@ func (p *Problem) Answer() string {
 	case p.Hidden == nil:
 		return "No plan exists. The conflict is " + strings.Join(p.Guilty, ", ") + "."
 	case p.Open:
-		return "Solve it with --previous and " + flags + "."
+		return "Solve it with " + flags + "."
 	}
 	return fmt.Sprintf("With %s the optimum is %d.", flags, p.Optimum)
 }
@@ -83,7 +86,7 @@ var kinds = map[string]kind{
 	"budget":            filled((*draft).consolidate, (*draft).withinBudget),
 	"pools":             filled((*draft).pools),
 	"rebalance":         filled((*draft).rebalance, (*draft).withinBudget),
-	"unchanged":         planted((*draft).tear, (*draft).replanUnchanged),
+	"loss":              planted((*draft).tear, (*draft).lose),
 	"teams":             filled((*draft).teams),
 	"rack-stacks":       filled((*draft).rackStacks),
 	"tenants":           filled((*draft).tenants),

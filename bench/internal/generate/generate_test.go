@@ -47,7 +47,9 @@ func TestHiddenPlanHoldsAndCostsTheOptimum(t *testing.T) {
 			Fill: rapid.Float64Range(0.1, 1).Draw(t, "fill"), Seed: rapid.Uint64().Draw(t, "seed"),
 			Rules: 1 - share.Draw(t, "rules"), Soft: share.Draw(t, "soft"), Tenants: share.Draw(t, "tenants"),
 		})
-		cost, violations := verify.Plan(read(t, fsys), problem.Hidden)
+		posed := read(t, fsys)
+		posed.Previous = problem.Previous
+		cost, violations := verify.Plan(posed, problem.Hidden)
 		if len(violations) > 0 && !violations[0].Soft || !problem.Open && cost.Of(problem.Objective) != problem.Optimum {
 			t.Fatalf("the hidden plan costs %+v, not %d, or breaks a rule: %v", cost, problem.Optimum, violations)
 		}

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,7 @@ func (d *draft) run(hosts []*host, fill float64, fields string) {
 		d.shelve(&pieces, h, d.carve(size{max(1, share(h.size.cores, own)), max(1, share(h.size.gib, own))}))
 	}
 	d.dealReplicas(&pieces, fields)
-	d.answer.Open, d.answer.Runs = true, true
+	d.answer.Open, d.before = true, same
 }
 
 // dealReplicas makes services of up to five replicas that must be on different hosts.
@@ -77,9 +78,22 @@ func (d *draft) pools() {
 	d.answer.Objective, d.answer.Then = model.Hosts, model.Moves
 }
 
-// replanUnchanged starts from the hidden plan, with the default objectives.
-func (d *draft) replanUnchanged() {
-	d.answer.Runs, d.answer.Objective, d.answer.Then, d.answer.Optimum = true, model.Moves, model.Penalty, 0
+// lose has the units of every fiftieth host come from another, which is down.
+func (d *draft) lose() {
+	dead := map[*host]*host{}
+	for i := 0; i < d.Size; i += 50 {
+		dead[d.hosts[i]] = d.addHost(d.hosts[i].size)
+		dead[d.hosts[i]].down = true
+	}
+	d.answer.Objective, d.answer.Then, d.answer.Optimum = model.Moves, model.Penalty, 0
+	d.before = func(h *host) *host { return cmp.Or(dead[h], h) }
+	for _, app := range d.apps {
+		for _, home := range app.homes {
+			if dead[home] != nil {
+				d.answer.Optimum++
+			}
+		}
+	}
 }
 
 // rebalance has the last zone empty, and services that would rather be spread.

@@ -251,7 +251,10 @@ func (p *portfolio) stallLimit() int64 {
 		changing = min(units, p.Cost.Moves+p.added)
 	}
 	base := min(2*MegaWork, max(2*MegaWork-50*(units-changing), 200*KiloWork+500*changing))
-	limit := cmp.Or(p.StallLimit, base) + 20*changing + p.improvedAt/2
+	limit := cmp.Or(p.StallLimit, base) + 20*changing
+	if base > MegaWork {
+		limit += p.improvedAt / 2
+	}
 	// Less than a hundredth is not worth as long a wait.
 	if gap := p.gap(); gap != "" && 100*(p.Cost.Of(gap)-p.LowerBound.Of(gap)) < p.Cost.Of(gap) {
 		return limit / 3
