@@ -122,7 +122,7 @@ func BenchmarkDrill(b *testing.B) {
 	b.ReportMetric(float64(undecided)/float64(b.N), "undecided")
 }
 
-var rules = contest.Rules{Timeout: time.Minute, Python: os.Getenv(contest.PythonVariable)}
+var rules = contest.Rules{Timeout: 30 * time.Second, Python: os.Getenv(contest.PythonVariable)}
 
 func onDisk(b *testing.B, kind string, size int) *contest.Problem {
 	problem, err := contest.Generate(generate.Default(kind, size), b.TempDir())
