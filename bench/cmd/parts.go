@@ -21,7 +21,7 @@ var trials = []struct {
 }{
 	{instrument.Counting, "packing", 300},
 	{instrument.LocalSearch, "packing", 300},
-	{instrument.WholeSAT, "torn", 20},
+	{instrument.WholeSAT, "pools", 20},
 	{instrument.Neighbourhoods, "mixed", 1000},
 	{instrument.Neighbourhoods, "conflict-triangle", 1000},
 	{instrument.Decomposition, "torn", 300},
