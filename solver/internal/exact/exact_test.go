@@ -73,7 +73,7 @@ func TestANeighbourhoodIsRefutedOnlyIfTheWholeHasNoPlan(t *testing.T) {
 		}
 	})
 	if refuted == 0 {
-		t.Error("no corner was ever refuted")
+		t.Error("no neighbourhood was ever refuted")
 	}
 }
 
