@@ -177,7 +177,9 @@ func (p *portfolio) runAll(ctx context.Context) {
 
 // timeToFinish estimates how long the best plan takes to check, order and write.
 func (p *portfolio) timeToFinish() time.Duration {
-	const perUnit, perMove = 5 * time.Microsecond, 25 * time.Microsecond
+	const perUnit = 8 * time.Microsecond
+	// The more rules there are, the more each move must be checked against.
+	perMove := 25*time.Microsecond + time.Duration(len(p.g.Rules))*3*time.Nanosecond
 	if p.Best == nil {
 		return 0
 	}
