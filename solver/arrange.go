@@ -58,11 +58,7 @@ func arrange(ctx context.Context, r *roster.Roster, options portfolio.Options, d
 
 // share gives some of the time that is left.
 func share(ctx context.Context, fraction float64) (context.Context, context.CancelFunc) {
-	deadline, limited := ctx.Deadline()
-	if !limited {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, time.Duration(fraction*float64(time.Until(deadline))))
+	return clock.Sooner(ctx, time.Duration((1-fraction)*float64(clock.Left(ctx))))
 }
 
 func (a *arrangement) search(ctx context.Context, depth depth) *model.Outcome {

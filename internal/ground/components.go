@@ -16,7 +16,7 @@ func (p *Problem) Components() []*Component {
 	if p.MaxMovesBy != None || slices.ContainsFunc(p.Pools, func(pool Pool) bool { return len(pool.Groups) == 0 && pool.Remain > 0 }) {
 		return nil
 	}
-	l := linker{Problem: p, unionFind: newUnionFind(len(p.Hosts)), linked: map[int32]int32{}}
+	l := linker{Problem: p, UnionFind: NewUnionFind(len(p.Hosts)), linked: map[int32]int32{}}
 	if !l.linkGroups() {
 		return nil
 	}
@@ -24,8 +24,8 @@ func (p *Problem) Components() []*Component {
 	s := splitter{Problem: p, ofHost: make([]int32, len(p.Hosts)), sets: map[int32]map[int32]int32{}, hostSets: map[[2]int32]int32{}}
 	number := map[int32]int32{}
 	for i, host := range l.anchor {
-		if _, known := number[l.find(host)]; !known && p.Groups[i].Fixed == nil {
-			number[l.find(host)] = int32(len(number))
+		if _, known := number[l.Find(host)]; !known && p.Groups[i].Fixed == nil {
+			number[l.Find(host)] = int32(len(number))
 		}
 	}
 	if len(number) < 2 {
@@ -33,7 +33,7 @@ func (p *Problem) Components() []*Component {
 	}
 	// Hosts that no unit may come to go with the first.
 	for host := range s.ofHost {
-		s.ofHost[host] = number[l.find(int32(host))]
+		s.ofHost[host] = number[l.Find(int32(host))]
 	}
 	s.splitHosts(len(number))
 	s.splitGroups(l.anchor)
@@ -72,7 +72,7 @@ func (c *Component) ownHost(host int32) int32 {
 // linker joins the hosts whose units bear on each other.
 type linker struct {
 	*Problem
-	unionFind
+	UnionFind
 	anchor []int32         // by group: one of its hosts
 	linked map[int32]int32 // by set: one of its hosts, once all are joined
 }
@@ -95,7 +95,7 @@ func (l *linker) linkGroups() bool {
 				if first[set] == None {
 					first[set] = host
 				}
-				l.union(first[set], host)
+				l.Union(first[set], host)
 			}
 		}
 		l.anchor[i] = first[set]
@@ -113,9 +113,9 @@ func (l *linker) link(groups []int32) (host int32) {
 	}
 	host = l.anchor[groups[0]]
 	for _, group := range groups {
-		l.union(host, l.anchor[group])
+		l.Union(host, l.anchor[group])
 		for _, fixed := range l.Groups[group].Fixed {
-			l.union(host, fixed)
+			l.Union(host, fixed)
 		}
 	}
 	return host
@@ -137,11 +137,11 @@ func (l *linker) linkRules() {
 		}
 		host := l.linkSet(rule.A)
 		if rule.B != None && len(l.Sets[rule.B]) > 0 {
-			l.union(host, l.linkSet(rule.B))
+			l.Union(host, l.linkSet(rule.B))
 		}
 		for _, compared := range rule.Domains {
 			if rule.Scope == HostScope {
-				l.union(host, compared)
+				l.Union(host, compared)
 			}
 		}
 	}

@@ -45,11 +45,11 @@ func (p *Problem) Allowed() Allowed {
 // Blocks gives, by group, the block whose units the hard Together rules hold on
 // one host, or None for a group that no such rule covers; and each block's groups.
 func (p *Problem) Blocks() (blockOf []int32, blocks [][]int32) {
-	joined, tied := newUnionFind(len(p.Groups)), make([]bool, len(p.Groups))
+	joined, tied := NewUnionFind(len(p.Groups)), make([]bool, len(p.Groups))
 	for i := range p.Rules {
 		if rule := &p.Rules[i]; p.Ties(rule) {
 			for _, group := range p.Sets[rule.A] {
-				joined.union(group, p.Sets[rule.A][0])
+				joined.Union(group, p.Sets[rule.A][0])
 				tied[group] = true
 			}
 		}
@@ -59,7 +59,7 @@ func (p *Problem) Blocks() (blockOf []int32, blocks [][]int32) {
 		if !tied[i] {
 			continue
 		}
-		root := joined.find(int32(i))
+		root := joined.Find(int32(i))
 		if blockOf[root] == None {
 			blockOf[root] = int32(len(blocks))
 			blocks = append(blocks, nil)

@@ -49,23 +49,14 @@ func (c *Counter) tiedSets(rule *ground.Rule) []int32 {
 
 func (c *Counter) formBlocks() {
 	g := c.g
-	leader, tied := make([]int32, len(g.Groups)), make([]bool, len(g.Groups))
-	for i := range leader {
-		leader[i] = int32(i)
-	}
-	find := func(group int32) int32 {
-		for ; leader[group] != group; group = leader[group] {
-			leader[group] = leader[leader[group]]
-		}
-		return group
-	}
+	joined, tied := ground.NewUnionFind(len(g.Groups)), make([]bool, len(g.Groups))
 	var ties []int32
 	for i := range g.Rules {
 		sets := c.tiedSets(&g.Rules[i])
 		for _, set := range sets {
 			for _, group := range g.Sets[set] {
-				a, b := find(group), find(g.Sets[sets[0]][0])
-				leader[max(a, b)], tied[group] = min(a, b), true
+				joined.Union(group, g.Sets[sets[0]][0])
+				tied[group] = true
 			}
 		}
 		if sets != nil {
@@ -75,7 +66,7 @@ func (c *Counter) formBlocks() {
 	c.blockOf = make([]int32, len(g.Groups))
 	c.blocks = make([]block, 0, len(g.Groups))
 	for i := range g.Groups {
-		if first := find(int32(i)); first < int32(i) {
+		if first := joined.Find(int32(i)); first < int32(i) {
 			c.blockOf[i] = c.blockOf[first]
 		} else {
 			c.blockOf[i] = int32(len(c.blocks))
